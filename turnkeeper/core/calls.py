@@ -1,0 +1,128 @@
+"""The names and argument types of workflows and activities.
+
+These are recorded in histories: a name never changes, and a new field needs a default. Text
+travels by reference, so a turn adds the same few bytes to a history however long its messages are.
+"""
+
+from datetime import datetime
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.conversation import ConversationState
+from turnkeeper.core.flows.machine import FlowInput, Started, Step
+from turnkeeper.core.messages import Failure, Message, answer_id
+from turnkeeper.core.settings import ConversationSettings
+
+CONVERSATION_WORKFLOW = "conversation"
+WAKE_SIGNAL = "wake"
+STOP_SIGNAL = "stop"
+CLOSE_SIGNAL = "close"
+COMPACT_UPDATE = "compact"
+
+LOAD_CONVERSATION = "load_conversation"
+CLOSE_CONVERSATION = "close_conversation"
+REPLY = "reply"
+LOAD_FLOW = "load_flow"
+READ_ANSWER = "read_answer"
+COMMIT_FLOW_STEP = "commit_flow_step"
+WRITE_TITLE = "write_title"
+SUMMARISE = "summarise"
+
+
+def conversation_workflow_id(conversation: str) -> str:
+    return f"conversation-{conversation}"
+
+
+class Label(str):
+    """A summary for Temporal's UI. It is not encrypted, so it holds ids and never content."""
+
+    __slots__ = ()
+
+
+class Start(Record):
+    """What a run must be told. The rest is in the conversation's last transition."""
+
+    conversation: str
+    stops: tuple[int, ...] = ()
+    close_after: int | None = None
+
+
+class Loaded(Record):
+    state: ConversationState
+    last_turn: int
+    settings: ConversationSettings
+    llm_id: str
+
+
+class Turn(Record):
+    """The turn that follows `state`."""
+
+    conversation: str
+    state: ConversationState
+
+    @property
+    def number(self) -> int:
+        return self.state.cursor + 1
+
+    @property
+    def revision(self) -> int:
+        return self.state.revision + 1
+
+    def answer(self, content: str, at: datetime, step: int = 1) -> Message:
+        return Message(
+            conversation=self.conversation,
+            id=answer_id(self.number, step),
+            turn=self.number,
+            step=step,
+            revision=self.revision,
+            role="assistant",
+            content=content,
+            at=at,
+        )
+
+    def notice_of(self, failure: Failure, at: datetime) -> Message:
+        notice = self.answer(failure.message, at)
+        return notice.but(role="system", status="failed", error_code=failure.code)
+
+
+class ReplyRequest(Turn):
+    failures: int = 0
+    """Provider errors so far. Worker crashes and store outages are not counted."""
+    stopped: bool = False
+
+
+class Replied(Record):
+    state: ConversationState
+    wants_title: bool = False
+    wants_summary: bool = False
+
+
+class RetryLater(Record):
+    seconds: float
+    code: str
+
+
+class ReplyResult(Record):
+    """Exactly one field is set."""
+
+    replied: Replied | None = None
+    retry: RetryLater | None = None
+    started: Started | None = None
+
+
+class Read(Record):
+    input: FlowInput
+
+
+class FlowCommit(Turn):
+    input: FlowInput
+    step: Step
+
+
+class SummaryRequest(Record):
+    conversation: str
+    keep_recent: bool
+    """Leave the latest turns as they are, as when making room unasked."""
+
+
+class SummaryResult(Record):
+    failure: Failure | None = None

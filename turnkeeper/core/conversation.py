@@ -1,0 +1,72 @@
+"""A conversation, its state, and the transitions that change that state."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field, JsonValue
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.flows.definition import NodeRef
+from turnkeeper.core.flows.machine import FlowInput, FlowState
+
+Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]
+
+
+class ConversationState(Record):
+    revision: int = 0
+    cursor: int = 0
+    """The last turn that was answered."""
+    active_at: datetime
+    """The idle deadline counts from here, so it survives restarts and new runs."""
+    last_turn_failed: bool = False
+    outcome: Outcome | None = None
+    """Set while the conversation is closed."""
+    flows: FlowState = FlowState()
+
+    def after_turn(self, at: datetime, *, failed: bool, flows: FlowState | None = None) -> Self:
+        return self.but(
+            revision=self.revision + 1,
+            cursor=self.cursor + 1,
+            active_at=at,
+            last_turn_failed=failed,
+            outcome=None,
+            flows=flows or self.flows,
+        )
+
+    def after_closing(self) -> Self:
+        unfinished: Outcome = "ABANDONED" if self.flows.stack else "COMPLETED"
+        outcome = "ERROR" if self.last_turn_failed else unfinished
+        return self.but(revision=self.revision + 1, outcome=outcome)
+
+
+class Conversation(Record):
+    id: str
+    created_at: datetime
+    name: str
+    """Who answers: the name of the agent or model when the conversation began."""
+    public: bool
+    agent_id: str | None = None
+    llm_id: str | None = None
+    locale: str | None = None
+    timezone: str | None = None
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    starting_flows: FlowState = FlowState()
+    title: str | None = None
+
+    @property
+    def starting_state(self) -> ConversationState:
+        return ConversationState(active_at=self.created_at, flows=self.starting_flows)
+
+
+class Transition(Record):
+    """One change of state, committed before anyone is told of it."""
+
+    conversation: str
+    revision: int
+    kind: Literal["reply", "flow", "close"]
+    turn: int | None = None
+    at: datetime
+    input: FlowInput | None = None
+    visits: tuple[NodeRef, ...] = ()
+    written: tuple[str, ...] = ()
+    state: ConversationState

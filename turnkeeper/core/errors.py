@@ -1,0 +1,43 @@
+"""Errors that are meant to be read by the person who caused them."""
+
+from enum import Enum
+from typing import Any
+
+
+class Code(Enum):
+    """Why a request was refused. Its name, in lower case, is the stable `code` on the wire."""
+
+    INVALID_REQUEST = 400, "The request is not valid"
+    INVALID_SLOT = 400, "A slot cannot take that value"
+    UNAUTHORIZED = 401, "The admin key is missing or wrong"
+    NOT_PUBLIC = 403, "Visitors may not do this"
+    CONVERSATION_NOT_FOUND = 404, "No such conversation"
+    DEFINITION_NOT_FOUND = 404, "No such definition"
+    MESSAGE_NOT_FOUND = 404, "No such message"
+    MESSAGE_CONFLICT = 409, "That message id is taken"
+    NOTHING_TO_COMPACT = 409, "Nothing to compact"
+    MESSAGE_TOO_LONG = 413, "The message is too long"
+    REQUEST_TOO_LARGE = 413, "The request is too large"
+    INVALID_PROJECT = 422, "The project has problems"
+    QUEUE_FULL = 429, "Too much is waiting in this conversation"
+    NO_WORKER = 503, "No worker is running"
+    SERVICE_UNAVAILABLE = 503, "A backing service cannot be reached"
+
+    def __init__(self, status: int, title: str) -> None:
+        self.status = status
+        self.title = title
+
+
+class RefusedError(Exception):
+    def __init__(self, code: Code, detail: str, **extensions: Any) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.extensions = extensions
+
+
+class SetupError(Exception):
+    """A command cannot go on. The message gives the cause and the remedy."""
+
+
+class UnreachableError(SetupError):
+    """A service does not answer, which may pass."""

@@ -1,0 +1,132 @@
+"""The event vocabulary, and the events that tell of each transition."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self
+
+from turnkeeper.core.conversation import Transition
+from turnkeeper.core.messages import Message, failure_among, reply_text
+from turnkeeper.core.views import FlowView, MessageView
+
+EventType = Literal[
+    "conversation",
+    "snapshot",
+    "user-message",
+    "team-start",
+    "agent-invoked",
+    "process-status",
+    "agent-message",
+    "reset",
+    "slots",
+    "flow-step",
+    "team-done",
+    "summary",
+    "complete",
+    "error",
+    "title",
+    "compacted",
+    "closed",
+    "close",
+]
+
+
+class Event(NamedTuple):
+    type: EventType
+    data: str
+    """JSON, encoded once by the writer and passed along by every reader."""
+
+
+def event(type: EventType, /, **payload: Any) -> Event:
+    # ASCII, because some SSE readers also split lines at U+2028 and U+0085.
+    return Event(type, json.dumps(payload, separators=(",", ":"), ensure_ascii=True))
+
+
+@dataclass(frozen=True)
+class Position:
+    """How much a reader has seen. As text, it is the SSE `id`."""
+
+    epoch: int
+    """Changes whenever the stream was lost and begun again. 0 is no stream at all."""
+    number: int
+    revision: int
+    """The last transition seen whole. A snapshot can put this ahead of the stream."""
+
+    def __str__(self) -> str:
+        return f"{self.epoch}-{self.number}-{self.revision}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        parts = text.split("-")
+        if len(parts) == 3 and all(p.isascii() and p.isdigit() and len(p) < 19 for p in parts):
+            return cls(*map(int, parts))
+        return None
+
+
+def user_message(message: Message) -> Event:
+    return event("user-message", **MessageView.of(message).model_dump(mode="json"))
+
+
+def opening(agent: str) -> list[Event]:
+    return [event("team-start"), event("agent-invoked", agentName=agent)]
+
+
+def status(agent: str, phase: str, description: str) -> Event:
+    return event("process-status", phase=phase, description=description, agentName=agent)
+
+
+def reset(message_id: str) -> Event:
+    return event("reset", id=message_id)
+
+
+def delta(agent: str, message_id: str, turn: int, text: str) -> Event:
+    return event("agent-message", id=message_id, agent=agent, turn=turn, delta=text, isFinal=False)
+
+
+def closed(transition: Transition) -> Event:
+    return event("closed", outcome=transition.state.outcome)
+
+
+def telling(
+    agent: str, transition: Transition, answers: list[Message], *, streamed: int = 0
+) -> list[Event]:
+    """What readers hear of a turn, given `streamed` characters of it already sent."""
+    told: list[Event] = []
+    for answer in answers:
+        if answer.role == "assistant":
+            told += _message(agent, answer, streamed)
+    if transition.kind == "flow":
+        told += _flow_changes(transition)
+    return told + _ending(transition, answers)
+
+
+def _message(agent: str, answer: Message, streamed: int) -> list[Event]:
+    rest = answer.content[streamed:]
+    # The text travels in deltas only, so that adding them up is all a simple client has to do.
+    details = MessageView.of(answer).model_dump(mode="json", exclude={"content"})
+    final = event("agent-message", **details, agent=agent, delta="", isFinal=True)
+    return [delta(agent, answer.id, answer.turn, rest), final] if rest else [final]
+
+
+def _flow_changes(transition: Transition) -> list[Event]:
+    flows = transition.state.flows
+    place = FlowView.of(flows.waiting_at)
+    step = event("flow-step", flow=place.model_dump() if place else None)
+    if set(transition.written) <= set(flows.private):
+        return [step]
+    return [event("slots", slots=flows.public_slots), step]
+
+
+def _ending(transition: Transition, answers: list[Message]) -> list[Event]:
+    if failure := failure_among(answers):
+        return [event("error", **failure.model_dump(), id=answers[-1].id, turn=transition.turn)]
+    reply = reply_text(answers)
+    return [
+        event("team-done"),
+        event("summary", content=reply),
+        event(
+            "complete",
+            _id=transition.conversation,
+            _output={"message": reply},
+            turn=transition.turn,
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Chat flows: their definition, their checks and the machine that runs them."""

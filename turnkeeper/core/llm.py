@@ -1,0 +1,99 @@
+"""LLM instances: which model to call, where, and how patiently."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, model_validator
+
+from turnkeeper.core.base import Authored, Name, Record
+
+Vendor = Literal["openai", "openai_compat", "anthropic", "gemini", "ollama"]
+
+# Where each vendor's own tools look for a key, in the order a fallback is chosen.
+USUAL_KEY_VARIABLES: dict[Vendor, tuple[str, ...]] = {
+    "openai": ("OPENAI_API_KEY",),
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "gemini": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+}
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("is not a web address. Write it like http://127.0.0.1:8080/v1")
+    if parts.password:
+        raise ValueError("holds a password. Remove it, and name the secret in api_key_env")
+    return url
+
+
+def _check_variable_name(name: str) -> str:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError(
+            "must be the name of an environment variable, not the key itself. "
+            "Write a name like MAIN_API_KEY"
+        )
+    return name
+
+
+class LlmInstance(Authored):
+    vendor: Vendor
+    model: Name
+    name: Name | None = None
+    url: Annotated[str, AfterValidator(_check_url)] | None = None
+    api_key_env: Annotated[str, AfterValidator(_check_variable_name)] | None = None
+    context_window: int | None = Field(None, ge=256, le=100_000_000)
+    max_tokens: int | None = Field(None, ge=1, le=10_000_000)
+    temperature: float | None = Field(None, ge=0, le=2)
+    timeout_seconds: float = Field(120, gt=0, le=1800)
+    """The longest silence before or between tokens. A whole answer may take longer."""
+    max_retries: int = Field(3, ge=0, le=10)
+    require_finish_signal: bool = True
+    """Without a finish reason a cut stream looks whole, but a few servers never send one."""
+    default: bool = False
+    public: bool = False
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.vendor == "openai_compat" and not self.url:
+            raise ValueError("has the vendor openai_compat but no url. Add the server's address")
+        if self.max_tokens and self.max_tokens >= self.window:
+            raise ValueError("leaves no room for a question. Set max_tokens below context_window")
+        return self
+
+    @property
+    def window(self) -> int:
+        # Ollama allocates memory for the whole window, so its default is modest.
+        return self.context_window or (8192 if self.vendor == "ollama" else 128_000)
+
+    @property
+    def answer_tokens(self) -> int:
+        """The part of the window that is kept free for the answer."""
+        return self.max_tokens or min(self.window // 4, 8192)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.window - self.answer_tokens
+
+
+class LocalModel(Record):
+    """How far `turnkeeper up` has come with the model that it runs itself."""
+
+    name: str
+    state: Literal["downloading", "importing", "starting", "ready", "failed"]
+    done_bytes: int = 0
+    total_bytes: int = 0
+    cause: str = ""
+    instance: LlmInstance | None = None
+
+    def describe(self) -> str:
+        subject = f"The local model {self.name}"
+        match self.state:
+            case "downloading" if self.total_bytes:
+                share = self.done_bytes / self.total_bytes
+                return f"{subject} is downloading: {share:.0%} of {self.total_bytes / 1e9:.1f} GB."
+            case "importing":
+                return f"{subject} is downloaded and is being prepared."
+            case "failed":
+                return f"{subject} could not be set up: {self.cause}"
+            case _:
+                return f"{subject} is {self.state}."

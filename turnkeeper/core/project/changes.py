@@ -1,0 +1,44 @@
+"""What applying a project does to the catalogue."""
+
+from typing import Literal
+
+from turnkeeper.core.base import Wire
+from turnkeeper.core.definitions import Catalog, Key, Version
+
+Action = Literal["published", "drafted", "unchanged", "removed", "kept"]
+
+
+class Change(Wire):
+    file: str
+    action: Action
+    """`kept`: it is on the server and not in the project."""
+    version: int
+
+
+def with_versions(
+    catalog: Catalog, versions: dict[Key, Version], *, draft: bool, prune: bool
+) -> Catalog:
+    published = {} if prune else dict(catalog.published)
+    drafts = {} if prune else dict(catalog.drafts)
+    (drafts if draft else published).update(versions)
+    # Applying what is already published does not throw away someone's draft.
+    settled = {key for key, version in drafts.items() if version == published.get(key)}
+    settled |= {key for key in published if published[key] != catalog.published.get(key)}
+    drafts = {key: version for key, version in drafts.items() if key not in settled}
+    return Catalog(catalog.revision + 1, published, drafts)
+
+
+def list_changes(
+    before: Catalog, versions: dict[Key, Version], *, draft: bool, prune: bool
+) -> list[Change]:
+    changes = []
+    for key, version in sorted({**before.published, **versions}.items()):
+        action: Action
+        if key not in versions:
+            action = "removed" if prune else "kept"
+        elif version == before.published.get(key):
+            action = "unchanged"
+        else:
+            action = "drafted" if draft else "published"
+        changes.append(Change(file=key.path, action=action, version=version.number))
+    return changes

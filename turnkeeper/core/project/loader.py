@@ -1,0 +1,124 @@
+"""A project's files, parsed and checked one by one and then against each other."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import PurePosixPath
+
+from pydantic import ValidationError
+
+from turnkeeper.core.base import ID_PATTERN, Authored
+from turnkeeper.core.definitions import FOLDERS, KINDS, SETTINGS_KEY, Agent, Key
+from turnkeeper.core.flows.checks import check_flow
+from turnkeeper.core.flows.definition import Flow
+from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.project.problems import Finding, Location, Problem, ProjectError, choose_from
+from turnkeeper.core.project.schema_errors import explain
+from turnkeeper.core.project.yaml_source import Source
+
+MAX_FILES = 2000
+_SUFFIXES = (".yaml", ".yml")
+
+
+@dataclass(frozen=True)
+class Parsed:
+    source: Source
+    body: Authored
+
+
+def meant_as_definition(file: str) -> bool:
+    """True also of a misplaced or misnamed file, which must be reported rather than ignored."""
+    path = PurePosixPath(file.lower())
+    if any(part.startswith((".", "~", "#")) for part in path.parts):
+        return False
+    if not path.name.removesuffix(".txt").endswith(_SUFFIXES):
+        return False
+    if len(path.parts) == 1:
+        return bool(get_close_matches(path.name.partition(".")[0], ["settings"], cutoff=0.85))
+    return bool(get_close_matches(path.parts[0], FOLDERS, cutoff=0.85))
+
+
+def load_project(
+    files: Mapping[str, str], beside: Mapping[Key, Authored] | None = None
+) -> dict[Key, Parsed]:
+    """Raise every problem at once. `beside` holds definitions that the files may refer to."""
+    if len(files) > MAX_FILES:
+        cause = f"The project has more than {MAX_FILES:,} files."
+        raise ProjectError.at(".", 1, cause, "Apply it in parts.")
+    problems: list[Problem] = []
+    named: dict[Key, str] = {}
+    project: dict[Key, Parsed] = {}
+    for file, text in sorted(files.items()):
+        try:
+            key = key_of(file)
+            if named.setdefault(key, file) != file:
+                raise ProjectError.at(file, 1, f"{named[key]} has the same id.", "Remove one.")
+            project[key] = _parse(key, file, text)
+        except ProjectError as error:
+            problems += error.problems
+    known = {*(beside or {}), *named}
+    bodies = {**(beside or {}), **{key: parsed.body for key, parsed in project.items()}}
+    # While a file is unreadable, nobody can tell whether it holds the default.
+    default_unknown = not problems and _needs_default(bodies)
+    for key, parsed in project.items():
+        findings = _check_references(key, project, known, default_unknown)
+        problems += map(parsed.source.problem, findings)
+    if problems:
+        raise ProjectError(problems)
+    return project
+
+
+def key_of(file: str) -> Key:
+    path = PurePosixPath(file)
+    if path.suffix.lower() not in _SUFFIXES:
+        raise ProjectError.at(file, 1, "The file's name does not end in .yaml.", "Rename it.")
+    if len(path.parts) == 1 and path.stem == SETTINGS_KEY.id:
+        return SETTINGS_KEY
+    if len(path.parts) != 2 or path.parts[0] not in FOLDERS:
+        folders = ", ".join(f"{folder}/" for folder in FOLDERS)
+        remedy = f"A project has settings.yaml, and files directly inside {folders}."
+        raise ProjectError.at(file, 1, "The file is not where a definition belongs.", remedy)
+    if not re.fullmatch(ID_PATTERN, path.stem):
+        remedy = "Rename the file, using letters, digits, '_', '-' and '.'; 64 at most."
+        raise ProjectError.at(file, 1, f"{path.stem!r} cannot be an id.", remedy)
+    return Key(path.parts[0], path.stem)
+
+
+def _parse(key: Key, file: str, text: str) -> Parsed:
+    source = Source.parse(file, text)
+    kind = KINDS[key.kind]
+    try:
+        body = kind.model_validate({} if source.data is None else source.data)
+    except ValidationError as error:
+        raise ProjectError(map(source.problem, explain(error, kind))) from error
+    if isinstance(body, Flow) and (findings := list(check_flow(body))):
+        raise ProjectError(map(source.problem, findings))
+    return Parsed(source, body)
+
+
+def _needs_default(bodies: Mapping[Key, Authored]) -> bool:
+    llms = [body for body in bodies.values() if isinstance(body, LlmInstance)]
+    return len(llms) > 1 and not any(llm.default for llm in llms)
+
+
+def _check_references(
+    key: Key, project: Mapping[Key, Parsed], known: set[Key], default_unknown: bool
+) -> Iterator[Finding]:
+    match project[key].body:
+        case Agent(llm=llm, flows=flows):
+            wanted: dict[Location, Key] = {("llm",): Key("llms", llm)} if llm else {}
+            wanted |= {("flows", index): Key("flows", id) for index, id in enumerate(flows)}
+            for at, target in wanted.items():
+                if target not in known:
+                    ids = sorted(other.id for other in known if other.kind == target.kind)
+                    remedy = choose_from(target.id, ids) if ids else "Create that file."
+                    yield Finding(at, f"There is no {target.path}.", remedy)
+            if not llm and default_unknown:
+                cause = "The agent names no llm, and none of several is the default."
+                yield Finding((), cause, "Add 'llm: …' here, or 'default: true' to one in llms/.")
+        case LlmInstance(default=True):
+            for other, parsed in project.items():
+                if other < key and isinstance(parsed.body, LlmInstance) and parsed.body.default:
+                    cause = f"{parsed.source.file} is the default too."
+                    yield Finding(("default",), cause, "Keep 'default: true' in one file.")
