@@ -1,0 +1,76 @@
+"""`TURNKEEPER_*` variables: where the services are, and overrides of `settings.yaml`."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+
+from turnkeeper.core.errors import SetupError
+from turnkeeper.core.settings import ConversationSettings, Limits, Settings
+
+PREFIX = "TURNKEEPER_"
+
+
+class Connections(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+    mongodb_url: str = Field(repr=False)
+    mongodb_database: str = "turnkeeper"
+    valkey_url: str = Field(repr=False)
+    temporal_address: str
+    temporal_namespace: str = "default"
+    temporal_api_key: SecretStr | None = None
+    temporal_tls: bool | None = None
+    task_queue: str = "turnkeeper"
+    payload_key: SecretStr = Field(min_length=32)
+
+
+class _Overrides(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True
+    )
+
+    conversations: ConversationSettings = ConversationSettings()
+    limits: Limits = Limits()
+
+
+def read_connections(recorded: dict[str, Any]) -> Connections:
+    """The variables, and for those that are not set, what a data folder has `recorded`."""
+    try:
+        return Connections(**recorded | EnvSettingsSource(Connections)())
+    except ValidationError as error:
+        missing = [_variable(item["loc"]) for item in error.errors() if item["type"] == "missing"]
+        if not missing:
+            raise _invalid(error) from None
+        raise SetupError(
+            "No services are known: start them with `turnkeeper up` and pass its --data folder, "
+            f"or set {', '.join(missing)}."
+        ) from None
+
+
+@lru_cache(maxsize=8)
+def with_overrides(settings: Settings) -> Settings:
+    merged = settings.model_dump()
+    for section, values in _overrides().items():
+        merged[section] |= values
+    return Settings.model_validate(merged)
+
+
+@cache
+def _overrides() -> dict[str, Any]:
+    try:
+        return _Overrides().model_dump(exclude_unset=True)
+    except ValidationError as error:
+        raise _invalid(error) from None
+    except SettingsError as error:
+        raise SetupError(f"A {PREFIX}* variable is not valid: {error}.") from None
+
+
+def _variable(location: tuple[int | str, ...]) -> str:
+    return PREFIX + "__".join(map(str, location)).upper()
+
+
+def _invalid(error: ValidationError) -> SetupError:
+    first = error.errors()[0]
+    return SetupError(f"{_variable(first['loc'])} is not valid: {first['msg']}.")

@@ -1,0 +1,100 @@
+"""One call to a model, streamed."""
+
+import asyncio
+import codecs
+import logging
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+from turnkeeper.adapters import telemetry
+from turnkeeper.adapters.models.failures import explain
+from turnkeeper.adapters.models.vendors import chat_model
+from turnkeeper.core.context import Line
+from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.messages import Usage
+from turnkeeper.core.model_errors import ModelError
+
+if TYPE_CHECKING:
+    from langchain_core.messages import AIMessageChunk
+
+log = logging.getLogger(__name__)
+
+# A model that never stops is cut off at whichever comes first.
+MAX_ANSWER_CHARS = 200_000
+MAX_ANSWER_SECONDS = 1800
+
+_FINISH_KEYS = ("finish_reason", "stop_reason", "done_reason")
+
+
+@dataclass
+class Completion:
+    text: str = ""
+    usage: Usage | None = None
+    finish_reason: str = ""
+
+    @property
+    def truncated(self) -> bool:
+        return self.finish_reason in ("length", "max_tokens", "content_filter", "safety")
+
+
+async def complete(
+    id: str,
+    llm: LlmInstance,
+    lines: list[Line],
+    on_text: Callable[[str], None] = lambda _: None,
+    *,
+    max_chars: int = MAX_ANSWER_CHARS,
+) -> Completion:
+    """Raises `ModelError`. Cancelling it closes the connection to the provider."""
+    with telemetry.model_span(llm) as span:
+        try:
+            completion = await _stream(llm, lines, on_text, max_chars)
+        except Exception as error:
+            explained = explain(error, id, llm)
+            log.warning("%s (%s)", explained, type(error).__name__)
+            raise explained from error
+        if completion.usage:
+            telemetry.record_usage(span, completion.usage)
+    if not completion.text.strip():
+        reason = f" (finish reason: {completion.finish_reason})" if completion.finish_reason else ""
+        raise ModelError("model_empty_answer", f"The model {id!r} answered with no text{reason}.")
+    return completion
+
+
+async def _stream(
+    llm: LlmInstance, lines: list[Line], on_text: Callable[[str], None], max_chars: int
+) -> Completion:
+    model = await asyncio.to_thread(chat_model, llm)
+    chunks = cast(
+        "AsyncGenerator[AIMessageChunk]", model.astream([(role, text) for role, text in lines])
+    )
+    completion = Completion()
+    # Some providers end a chunk between the two halves of an emoji.
+    joiner = codecs.getincrementaldecoder("utf-16-le")(errors="replace")
+    now = asyncio.get_running_loop().time
+    deadline = now() + MAX_ANSWER_SECONDS
+    async with asyncio.timeout(llm.timeout_seconds) as silence, aclosing(chunks):
+        async for chunk in chunks:
+            silence.reschedule(now() + llm.timeout_seconds)
+            _note_metadata(completion, chunk)
+            if text := joiner.decode(chunk.text.encode("utf-16-le", "surrogatepass")):
+                completion.text += text
+                on_text(text)
+            if len(completion.text) > max_chars or now() > deadline:
+                completion.finish_reason = "length"
+                break
+    return completion
+
+
+def _note_metadata(completion: Completion, chunk: "AIMessageChunk") -> None:
+    if (used := chunk.usage_metadata) and (used["input_tokens"] or used["output_tokens"]):
+        before = completion.usage or Usage(input_tokens=0, output_tokens=0)
+        completion.usage = Usage(
+            input_tokens=before.input_tokens + used["input_tokens"],
+            output_tokens=before.output_tokens + used["output_tokens"],
+        )
+    for key in _FINISH_KEYS:
+        if reason := chunk.response_metadata.get(key):
+            completion.finish_reason = str(reason).lower()

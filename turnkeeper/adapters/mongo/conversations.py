@@ -1,0 +1,57 @@
+"""Conversations, their transitions and their summaries."""
+
+from turnkeeper.adapters.mongo.driver import Database
+from turnkeeper.adapters.mongo.records import find, insert_once
+from turnkeeper.core.conversation import Conversation, ConversationState, Transition
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.messages import Summary
+
+
+class ConversationStore:
+    def __init__(self, database: Database) -> None:
+        self._conversations = database.conversations
+        self._transitions = database.transitions
+        self._summaries = database.summaries
+
+    async def create_indexes(self) -> None:
+        await self._transitions.create_index(["conversation", "revision"], unique=True)
+        await self._summaries.create_index(["conversation", "through"], unique=True)
+
+    async def add(self, conversation: Conversation) -> None:
+        await self._conversations.insert_one({"_id": conversation.id, **conversation.model_dump()})
+
+    async def get(self, id: str) -> Conversation:
+        conversation = await find(self._conversations, Conversation, {"_id": id})
+        if conversation is None:
+            raise not_found()
+        return conversation
+
+    async def set_title_once(self, id: str, title: str) -> bool:
+        untitled = {"_id": id, "title": None}
+        result = await self._conversations.update_one(untitled, {"$set": {"title": title}})
+        return result.modified_count > 0
+
+    async def commit(self, transition: Transition) -> Transition:
+        return await insert_once(self._transitions, transition, "conversation", "revision")
+
+    async def transition_of_turn(self, id: str, turn: int) -> Transition:
+        query = {"conversation": id, "turn": turn}
+        transition = await find(self._transitions, Transition, query, highest="revision")
+        if transition is None:
+            raise LookupError(f"Turn {turn} has not ended")
+        return transition
+
+    async def state(self, conversation: Conversation) -> ConversationState:
+        query = {"conversation": conversation.id}
+        latest = await find(self._transitions, Transition, query, highest="revision")
+        return latest.state if latest else conversation.starting_state
+
+    async def add_summary(self, summary: Summary) -> Summary:
+        return await insert_once(self._summaries, summary, "conversation", "through")
+
+    async def summary(self, id: str) -> Summary | None:
+        return await find(self._summaries, Summary, {"conversation": id}, highest="through")
+
+
+def not_found() -> RefusedError:
+    return RefusedError(Code.CONVERSATION_NOT_FOUND, "There is no conversation with that id.")

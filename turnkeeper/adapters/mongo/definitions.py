@@ -1,0 +1,95 @@
+"""Definitions: immutable versions, and one document that says which are published.
+
+Replacing that one document publishes a whole project or none of it, with no need for a transaction.
+"""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from pymongo.errors import DuplicateKeyError
+
+from turnkeeper.adapters.mongo.driver import Database, Document
+from turnkeeper.core.base import Authored
+from turnkeeper.core.definitions import KINDS, Catalog, Key, Version
+from turnkeeper.core.flows.definition import Flow, FlowRef
+
+
+class DefinitionStore:
+    def __init__(self, database: Database) -> None:
+        self._meta = database.meta
+        self._versions = database.definitions
+        self._catalog = Catalog()
+        self._known: dict[tuple[Key, int], Version] = {}
+
+    async def create_indexes(self) -> None:
+        await self._versions.create_index(["kind", "id", "version"], unique=True)
+
+    async def catalog(self) -> Catalog:
+        """Always current, at the price of one lookup that usually finds nothing."""
+        cached = self._catalog
+        stored = await self._meta.find_one({"_id": "catalog", "revision": {"$ne": cached.revision}})
+        if stored is None:
+            return cached
+        published, drafts = [await self._resolve(stored[part]) for part in ("published", "drafts")]
+        self._catalog = Catalog(stored["revision"], published, drafts)
+        return self._catalog
+
+    async def replace_catalog(self, catalog: Catalog) -> bool:
+        """Store the next revision. False if someone else stored it first."""
+        document = {
+            "revision": catalog.revision,
+            "published": [_address(version) for version in catalog.published.values()],
+            "drafts": [_address(version) for version in catalog.drafts.values()],
+        }
+        previous = {"_id": "catalog", "revision": catalog.revision - 1}
+        try:
+            await self._meta.replace_one(previous, document, upsert=True)
+        except DuplicateKeyError:
+            return False
+        return True
+
+    async def flow(self, ref: FlowRef) -> Flow:
+        version = await self._version(Key("flows", ref.id), ref.version)
+        if not isinstance(version.body, Flow):
+            raise TypeError(f"{version.key.path} is not a flow")
+        return version.body
+
+    async def add_version(self, key: Key, body: Authored, source: str) -> Version:
+        while True:
+            latest = await self._versions.find_one(
+                key._asdict(), {"version": 1}, sort=[("version", -1)]
+            )
+            version = Version(key, latest["version"] + 1 if latest else 1, body)
+            content = {"body": body.model_dump(), "source": source, "at": datetime.now(UTC)}
+            try:
+                await self._versions.insert_one(_address(version) | content)
+            except DuplicateKeyError:
+                continue
+            return version
+
+    async def source(self, version: Version) -> str:
+        """The file as its author wrote it, comments included."""
+        return str((await self._find(version.key, version.number))["source"])
+
+    async def set_source(self, version: Version, source: str) -> None:
+        await self._versions.update_one(_address(version), {"$set": {"source": source}})
+
+    async def _resolve(self, addresses: Iterable[Document]) -> dict[Key, Version]:
+        numbers = {Key(address["kind"], address["id"]): address["version"] for address in addresses}
+        return {key: await self._version(key, number) for key, number in numbers.items()}
+
+    async def _version(self, key: Key, number: int) -> Version:
+        if (key, number) not in self._known:
+            body = KINDS[key.kind].model_validate((await self._find(key, number))["body"])
+            self._known[key, number] = Version(key, number, body)
+        return self._known[key, number]
+
+    async def _find(self, key: Key, number: int) -> Document:
+        stored = await self._versions.find_one({**key._asdict(), "version": number})
+        if stored is None:
+            raise LookupError(f"Version {number} of {key.path} is missing from the database")
+        return stored
+
+
+def _address(version: Version) -> Document:
+    return {**version.key._asdict(), "version": version.number}

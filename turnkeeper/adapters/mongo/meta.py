@@ -1,0 +1,43 @@
+"""Facts about the installation as a whole."""
+
+from pymongo import ReturnDocument
+
+from turnkeeper.adapters.mongo.driver import Database
+from turnkeeper.core.errors import SetupError
+from turnkeeper.core.llm import LocalModel
+
+FORMAT_VERSION = 1
+
+
+class MetaStore:
+    def __init__(self, database: Database) -> None:
+        self._meta = database.meta
+
+    async def claim(self, payload_key_id: str) -> None:
+        """Mark a new database as ours, or make sure that this process can work with an old one."""
+        stored = await self._meta.find_one_and_update(
+            {"_id": "format"},
+            {"$setOnInsert": {"version": FORMAT_VERSION, "payload_key_id": payload_key_id}},
+            upsert=True,
+            return_document=ReturnDocument.AFTER,
+        )
+        if stored["version"] > FORMAT_VERSION:
+            raise SetupError(
+                f"The database has format {stored['version']} and this Turnkeeper reads up to "
+                f"{FORMAT_VERSION}: upgrade Turnkeeper."
+            )
+        if stored["payload_key_id"] != payload_key_id:
+            raise SetupError(
+                "The payload key is not the one this database's workflows were encrypted with: "
+                "give every process the same TURNKEEPER_PAYLOAD_KEY."
+            )
+
+    async def local_model(self) -> LocalModel | None:
+        stored = await self._meta.find_one({"_id": "local_model"})
+        return LocalModel.model_validate(stored) if stored else None
+
+    async def set_local_model(self, model: LocalModel | None) -> None:
+        if model:
+            await self._meta.replace_one({"_id": "local_model"}, model.model_dump(), upsert=True)
+        else:
+            await self._meta.delete_one({"_id": "local_model"})

@@ -1,0 +1,1 @@
+"""The Temporal client and its payload codec."""

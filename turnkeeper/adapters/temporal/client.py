@@ -1,0 +1,118 @@
+"""Calls into conversation workflows. Each one starts the workflow if it is not running."""
+
+import asyncio
+from datetime import timedelta
+from typing import Self
+
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import (
+    Client,
+    WithStartWorkflowOperation,
+    WorkflowUpdateRPCTimeoutOrCancelledError,
+    WorkflowUpdateStage,
+)
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError, RPCStatusCode
+
+from turnkeeper.adapters.environment import Connections
+from turnkeeper.adapters.temporal.codec import data_converter
+from turnkeeper.core import calls
+from turnkeeper.core.errors import Code, RefusedError, UnreachableError
+
+_RPC_TIMEOUT = timedelta(seconds=5)
+# How long a conversation stalls if its worker dies in the middle of a workflow task.
+_TASK_TIMEOUT = timedelta(seconds=4)
+_SECONDS_TO_FIND_A_WORKER = 10
+
+
+class Workflows:
+    def __init__(self, client: Client, task_queue: str) -> None:
+        self.client = client
+        self.task_queue = task_queue
+
+    @classmethod
+    async def connect(cls, connections: Connections) -> Self:
+        api_key = connections.temporal_api_key
+        address, namespace = connections.temporal_address, connections.temporal_namespace
+        try:
+            client = await Client.connect(
+                address,
+                namespace=namespace,
+                api_key=api_key.get_secret_value() if api_key else None,
+                tls=connections.temporal_tls,
+                data_converter=data_converter(connections.payload_key.get_secret_value()),
+            )
+        except (RuntimeError, ValueError) as error:
+            raise UnreachableError(
+                f"Temporal does not answer at {address}: start it, or correct "
+                "TURNKEEPER_TEMPORAL_ADDRESS."
+            ) from error
+        workflows = cls(client, connections.task_queue)
+        if not await workflows.reachable():
+            raise UnreachableError(
+                f"Temporal at {address} does not offer the namespace {namespace!r}: create it, or "
+                "correct TURNKEEPER_TEMPORAL_NAMESPACE."
+            )
+        return workflows
+
+    async def reachable(self) -> bool:
+        request = DescribeNamespaceRequest(namespace=self.client.namespace)
+        try:
+            await self.client.workflow_service.describe_namespace(request, timeout=_RPC_TIMEOUT)
+        except RPCError:
+            return False
+        return True
+
+    async def wake(self, conversation: str, last_turn: int) -> None:
+        await self._signal(conversation, calls.WAKE_SIGNAL, last_turn)
+
+    async def stop(self, conversation: str, turn: int) -> None:
+        await self._signal(conversation, calls.STOP_SIGNAL, turn)
+
+    async def close(self, conversation: str, after_turn: int) -> None:
+        await self._signal(conversation, calls.CLOSE_SIGNAL, after_turn)
+
+    async def compact(self, conversation: str) -> calls.SummaryResult:
+        start: WithStartWorkflowOperation[None, None] = WithStartWorkflowOperation(
+            calls.CONVERSATION_WORKFLOW,
+            calls.Start(conversation=conversation),
+            id=calls.conversation_workflow_id(conversation),
+            task_queue=self.task_queue,
+            task_timeout=_TASK_TIMEOUT,
+            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+        )
+        try:
+            async with asyncio.timeout(_SECONDS_TO_FIND_A_WORKER):
+                update = await self.client.start_update_with_start_workflow(
+                    calls.COMPACT_UPDATE,
+                    start_workflow_operation=start,
+                    wait_for_stage=WorkflowUpdateStage.ACCEPTED,
+                    result_type=calls.SummaryResult,
+                )
+            result: calls.SummaryResult = await update.result()
+        except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError) as error:
+            raise RefusedError(Code.NO_WORKER, "Compacting needs a running worker.") from error
+        except RPCError as error:
+            if error.status == RPCStatusCode.RESOURCE_EXHAUSTED:
+                raise RefusedError(Code.QUEUE_FULL, "It is being compacted already.") from error
+            raise _unavailable() from error
+        return result
+
+    async def _signal(self, conversation: str, name: str, turn: int) -> None:
+        try:
+            await self.client.start_workflow(
+                calls.CONVERSATION_WORKFLOW,
+                calls.Start(conversation=conversation),
+                id=calls.conversation_workflow_id(conversation),
+                task_queue=self.task_queue,
+                task_timeout=_TASK_TIMEOUT,
+                start_signal=name,
+                start_signal_args=[turn],
+                rpc_timeout=_RPC_TIMEOUT,
+            )
+        except RPCError as error:
+            raise _unavailable() from error
+
+
+def _unavailable() -> RefusedError:
+    return RefusedError(Code.SERVICE_UNAVAILABLE, "Temporal cannot be reached. Try again.")

@@ -1,0 +1,1 @@
+"""Valkey or Redis, which carries live events and may lose them."""

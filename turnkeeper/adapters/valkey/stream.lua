@@ -1,0 +1,69 @@
+-- Every write to a conversation's event stream, and the one read that must be atomic with them.
+--
+-- An entry's id is <epoch>-<number>. Beside the stream, `marks` remembers what was announced and
+-- which attempt is answering, and `text` holds that attempt's answer so far.
+local stream, marks, text = KEYS[1], KEYS[2], KEYS[3]
+local operation, seconds_kept, entries_kept = ARGV[1], ARGV[2], ARGV[3]
+
+local function head()
+  local last = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
+  if last then return last[1] end
+  local now = redis.call('TIME')
+  return redis.call('XADD', stream, now[1] .. string.format('%06d', now[2]) .. '-0', 'begun', 1)
+end
+
+local function keep()
+  for _, key in ipairs(KEYS) do redis.call('EXPIRE', key, seconds_kept) end
+end
+
+-- Events are the (type, data) pairs of ARGV from `first` on.
+local function add(first, turn, revision, final)
+  local epoch, number = string.match(head(), '(%d+)-(%d+)')
+  for index = first, #ARGV, 2 do
+    number = number + 1
+    local settles = (final and index + 1 == #ARGV) and 1 or 0
+    redis.call('XADD', stream, 'MAXLEN', '~', entries_kept, string.format('%s-%d', epoch, number),
+      'type', ARGV[index], 'data', ARGV[index + 1],
+      'turn', turn, 'revision', revision, 'settles', settles)
+  end
+  keep()
+end
+
+if operation == 'checkpoint' then
+  local id = head()
+  keep()
+  return {id, redis.call('HGET', marks, 'revision') or '0', redis.call('GET', text) or ''}
+end
+
+if operation == 'notice' then
+  local once = ARGV[4]
+  if redis.call('HSETNX', marks, 'told:' .. once, 1) == 1 then add(5, 0, 0, false) end
+  return 'written'
+end
+
+local turn, revision, attempt, offset, delta = ARGV[4], ARGV[5], ARGV[6], ARGV[7], ARGV[8]
+local final = operation == 'announce'
+local held = redis.call('HMGET', marks, 'announced', 'revision', 'attempt')
+local ahead = tonumber(held[2] or 0) - tonumber(revision)
+
+if tonumber(held[1] or 0) >= tonumber(revision) or ahead > 0 then return 'superseded' end
+-- A stored result outranks every attempt; otherwise the latest attempt speaks.
+if not final and ahead == 0 and tonumber(held[3]) > tonumber(attempt) then return 'superseded' end
+
+if offset == '' then
+  -- Readers hold other text for this answer, and must be told to drop it.
+  if ahead == 0 and ARGV[9] ~= 'reset' and redis.call('STRLEN', text) > 0 then return 'lost' end
+  redis.call('DEL', text)
+  redis.call('HSET', marks, 'revision', revision, 'attempt', attempt)
+elseif ahead ~= 0 or held[3] ~= attempt or redis.call('STRLEN', text) ~= tonumber(offset) then
+  return 'lost'
+end
+
+if final then
+  redis.call('DEL', text)
+  redis.call('HSET', marks, 'announced', revision)
+else
+  redis.call('APPEND', text, delta)
+end
+add(9, turn, revision, final)
+return 'written'

@@ -1,0 +1,96 @@
+"""Accepting a message: store it, which fixes its place, and then wake the workflow."""
+
+import asyncio
+import uuid
+from datetime import UTC, datetime, timedelta
+from weakref import WeakValueDictionary
+
+from turnkeeper.core import events
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.definition import FlowRef
+from turnkeeper.core.messages import Message
+from turnkeeper.core.settings import Limits
+from turnkeeper.services.backend import Backend
+
+_FIRST_SWEEP_AFTER = timedelta(seconds=5)
+_NEXT_SWEEP_AFTER = timedelta(seconds=30)
+_SWEEP_BATCH = 500
+
+# The unique index decides the order. These only spare one process from racing with itself.
+_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+
+async def send(
+    backend: Backend,
+    conversation: Conversation,
+    limits: Limits,
+    *,
+    answered: int,
+    id: str | None,
+    content: str,
+    starts: FlowRef | None = None,
+) -> Message:
+    """Return the inbox entry, which for a repeated `id` is the one stored the first time."""
+    if not starts and len(content) > limits.message_chars:
+        detail = f"It has {len(content):,} characters, and the limit is {limits.message_chars:,}."
+        raise RefusedError(Code.MESSAGE_TOO_LONG, detail)
+    unplaced = Message(
+        conversation=conversation.id,
+        id=id or uuid.uuid4().hex,
+        turn=0,
+        role="system" if starts else "user",
+        content=content,
+        at=datetime.now(UTC),
+        starts=starts,
+    )
+    async with _locks.setdefault(conversation.id, asyncio.Lock()):
+        entry = await _place(backend, unplaced, answered, limits.queued_messages)
+    if entry.turn > answered:
+        try:
+            await _deliver(backend, entry)
+        except RefusedError as error:
+            detail = f"{error} The message is stored, so send it with the id {entry.id!r}."
+            raise RefusedError(error.code, detail, messageId=entry.id) from error
+    return entry
+
+
+async def sweep(backend: Backend) -> None:
+    """Wake conversations whose message was stored by a process that died before it signalled."""
+    while due := await backend.messages.due_for_sweep(datetime.now(UTC), _SWEEP_BATCH):
+        for id in due:
+            state = await backend.conversations.state(await backend.conversations.get(id))
+            last_turn = await backend.messages.last_turn(id)
+            if last_turn > state.cursor:
+                await _deliver(backend, (await backend.messages.of_turn(id, last_turn))[0])
+            again = datetime.now(UTC) + _NEXT_SWEEP_AFTER
+            await backend.messages.mark_swept(id, state.cursor, again)
+
+
+async def _place(backend: Backend, unplaced: Message, answered: int, queue_limit: int) -> Message:
+    messages = backend.messages
+    while True:
+        entry = unplaced.but(turn=await messages.last_turn(unplaced.conversation) + 1)
+        full = entry.turn - answered > queue_limit
+        if not full and await messages.enqueue(entry, entry.at + _FIRST_SWEEP_AFTER):
+            return entry
+        if earlier := await messages.by_id(entry.conversation, entry.id):
+            if _request_in(earlier) != _request_in(entry):
+                detail = f"The id {entry.id!r} was used for another message. Choose a new one."
+                raise RefusedError(Code.MESSAGE_CONFLICT, detail)
+            return earlier
+        if full:
+            detail = f"{queue_limit} messages are already unanswered. Wait for their replies."
+            raise RefusedError(Code.QUEUE_FULL, detail)
+
+
+def _request_in(entry: Message) -> tuple[str, str]:
+    # Not the flow's version or name, which a publish between two sends may have changed.
+    return entry.role, entry.starts.id if entry.starts else entry.content
+
+
+async def _deliver(backend: Backend, entry: Message) -> None:
+    if entry.role == "user":
+        notice = events.user_message(entry)
+        await backend.streams.notify(entry.conversation, f"turn {entry.turn}", notice)
+    await backend.workflows.wake(entry.conversation, entry.turn)

@@ -1,0 +1,97 @@
+"""Publishing an answer while it is being written."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from turnkeeper.adapters.valkey.events import EventStreams, Speaker
+from turnkeeper.core import events
+from turnkeeper.core.conversation import Transition
+from turnkeeper.core.events import Event
+from turnkeeper.core.messages import Message, answer_id
+
+# While the model is silent, this is how soon text that Valkey lost is published again.
+_RECHECK_SECONDS = 1
+
+
+class LiveAnswer:
+    """One attempt's text. Publishing never holds up the model, and never fails the turn.
+
+    The first token goes out at once. Tokens that arrive during a write share the next one.
+    """
+
+    def __init__(self, streams: EventStreams, speaker: Speaker, agent: str, *, retry: bool) -> None:
+        self.text = ""
+        self._streams = streams
+        self._speaker = speaker
+        self._agent = agent
+        self._id = answer_id(speaker.turn, 1)
+        self._reset = [events.reset(self._id)]
+        self._opening = (self._reset if retry else []) + events.opening(agent)
+        self._sent_chars = 0
+        self._sent_bytes: int | None = None
+        """None until the stream is known to hold this attempt's text."""
+        self._changed = asyncio.Event()
+        self._writing = False
+
+    def add(self, text: str) -> None:
+        self.text += text
+        self._changed.set()
+
+    @asynccontextmanager
+    async def publishing(self) -> AsyncIterator[None]:
+        self._opening.append(events.status(self._agent, "generating", "Generating response..."))
+        self._writing = True
+        pump = asyncio.create_task(self._pump())
+        try:
+            yield
+        finally:
+            # Left to finish its write, so that we know how much the stream holds.
+            self._writing = False
+            self._changed.set()
+            await asyncio.shield(pump)
+
+    async def withdraw(self, notice: Event) -> None:
+        """Take back the text of an attempt that failed, and say why."""
+        await self._streams.speak(self._speaker, [*self._reset, notice], offset=None, text="")
+
+    async def announce(self, transition: Transition, answers: list[Message]) -> None:
+        """Tell readers what was stored, which may be another attempt's text."""
+        sent = self.text[: self._sent_chars]
+        stored = "".join(answer.content for answer in answers if answer.role == "assistant")
+        if self._sent_bytes is not None and stored.startswith(sent):
+            rest = events.telling(self._agent, transition, answers, streamed=len(sent))
+            result = await self._streams.announce(self._speaker, rest, offset=self._sent_bytes)
+            if result != "lost":
+                return
+        whole = events.telling(self._agent, transition, answers)
+        await self._streams.announce(self._speaker, self._reset + whole)
+
+    async def _pump(self) -> None:
+        first = self._opening
+        while True:
+            self._changed.clear()
+            unsent = self.text[self._sent_chars :]
+            delta = [events.delta(self._agent, self._id, self._speaker.turn, unsent)] * bool(unsent)
+            continuing = self._sent_bytes is not None
+            result = await self._streams.speak(
+                self._speaker, first + delta, offset=self._sent_bytes, text=unsent
+            )
+            if result == "written":
+                first = []
+                self._sent_chars += len(unsent)
+                self._sent_bytes = (self._sent_bytes or 0) + len(unsent.encode())
+            else:
+                first, self._sent_chars, self._sent_bytes = self._reset, 0, None
+            if self._writing and (result == "written" or not continuing):
+                await self._wait_for_more(valkey_is_down=result != "written")
+            if not self._writing or result == "superseded":
+                return
+
+    async def _wait_for_more(self, *, valkey_is_down: bool) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_RECHECK_SECONDS):
+                await self._changed.wait()
+                while valkey_is_down and self._writing:
+                    self._changed.clear()
+                    await self._changed.wait()

@@ -1,0 +1,174 @@
+"""Following a conversation live, from any process, without missing or repeating anything.
+
+The stream is trusted only while it is contiguous. At any gap, and whenever MongoDB turns out to
+know more than the stream told, the reader is given a checkpoint to start again from.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.adapters.valkey.events import LONGEST_READ_SECONDS, Entry, StreamUnavailableError
+from turnkeeper.core import events
+from turnkeeper.core.conversation import Conversation, ConversationState
+from turnkeeper.core.events import Event, Position
+from turnkeeper.core.messages import answer_id
+from turnkeeper.services import transcript
+from turnkeeper.services.backend import Backend
+
+_POLL_SECONDS = 1
+# A transition is committed first and announced just after, so its events get a moment to arrive.
+_GRACE_SECONDS = 0.3
+# For events rebuilt from the record. A reader that resumes from here gets a snapshot.
+_NOWHERE = Position(0, 0, 0)
+
+
+class Delivery(NamedTuple):
+    position: Position
+    event: Event
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    position: Position
+    state: ConversationState
+    draft: str
+    """The next turn's answer, as far as the stream had it at `position`."""
+
+
+async def checkpoint(backend: Backend, conversation: Conversation) -> Checkpoint:
+    # In this order: the record may be ahead of the stream, but never behind it.
+    head = await backend.streams.head(conversation.id)
+    state = await backend.conversations.state(conversation)
+    draft = head.draft if head.draft_revision > state.revision else ""
+    return Checkpoint(Position(head.epoch, head.number, state.revision), state, draft)
+
+
+async def follow_conversation(
+    backend: Backend,
+    conversation: Conversation,
+    start: Checkpoint,
+    resume: Position | None,
+    *,
+    admin: bool,
+) -> AsyncIterator[list[Delivery]]:
+    """Batches of events, for ever. An empty batch means that nothing has happened."""
+    async for update in _follow(backend, conversation, start, resume, LONGEST_READ_SECONDS):
+        if isinstance(update, Checkpoint):
+            view = await transcript.view(
+                backend, conversation.id, update.state, admin=admin, draft=update.draft
+            )
+            snapshot = events.event("snapshot", **view.model_dump(mode="json"))
+            yield [Delivery(update.position, snapshot)]
+        else:
+            yield [Delivery(position, entry.event) for position, entry in update]
+
+
+async def follow_turn(
+    backend: Backend, conversation: Conversation, turn: int, start: Checkpoint
+) -> AsyncIterator[list[Delivery]]:
+    """One turn's events, to its end. After a gap, its text is reset and given again."""
+    begun = False
+    async for update in _follow(backend, conversation, start, None, _POLL_SECONDS):
+        if isinstance(update, Checkpoint):
+            ended = update.state.cursor >= turn
+            retold = await _retell(backend, conversation, turn, update, begun)
+            batch = [Delivery(_NOWHERE, event) for event in retold]
+        else:
+            ours = [(position, entry) for position, entry in update if entry.turn == turn]
+            ended = any(entry.settles for _, entry in ours)
+            batch = [Delivery(position, entry.event) for position, entry in ours]
+        begun = begun or bool(batch)
+        yield batch
+        if ended:
+            return
+
+
+async def wait_for_closing(backend: Backend, conversation: Conversation, start: Checkpoint) -> None:
+    async for update in _follow(backend, conversation, start, start.position, _POLL_SECONDS):
+        if isinstance(update, Checkpoint):
+            if update.state.outcome and update.state.revision > start.state.revision:
+                return
+        elif any(entry.event.type == "closed" for _, entry in update):
+            return
+
+
+async def _retell(
+    backend: Backend, conversation: Conversation, turn: int, now: Checkpoint, begun: bool
+) -> list[Event]:
+    agent, message_id = conversation.name, answer_id(turn, 1)
+    first = [events.reset(message_id)] if begun else events.opening(agent)
+    if now.state.cursor >= turn:
+        transition, answers = await transcript.settled_turn(backend, conversation, turn)
+        return first + events.telling(agent, transition, answers)
+    if now.draft and now.state.cursor + 1 == turn:
+        return [*first, events.delta(agent, message_id, turn, now.draft)]
+    return first if begun else []
+
+
+async def _follow(
+    backend: Backend,
+    conversation: Conversation,
+    latest: Checkpoint,
+    position: Position | None,
+    poll_seconds: float,
+) -> AsyncIterator[Checkpoint | list[tuple[Position, Entry]]]:
+    while True:
+        if position is None or not _can_go_on(position, latest.position):
+            position = latest.position
+            yield latest
+        while True:
+            behind = position.revision < latest.position.revision
+            seconds = _GRACE_SECONDS if behind else poll_seconds
+            entries = await _read(backend, conversation, position, seconds)
+            position, fresh, gap = _advance(position, entries)
+            yield fresh
+            if gap or not entries:
+                break
+        if gap or behind:
+            position = None
+        while (newer := await _try_checkpoint(backend, conversation)) is None:
+            yield []
+        latest = newer
+
+
+def _can_go_on(position: Position, head: Position) -> bool:
+    same_stream = position.epoch == head.epoch and position.number <= head.number
+    return same_stream and position.revision <= head.revision
+
+
+def _advance(
+    position: Position, entries: list[Entry]
+) -> tuple[Position, list[tuple[Position, Entry]], bool]:
+    """The new position, the entries that are news to the reader, and whether a gap followed."""
+    fresh: list[tuple[Position, Entry]] = []
+    for entry in entries:
+        contiguous = (entry.epoch, entry.number) == (position.epoch, position.number + 1)
+        if not contiguous or entry.revision > position.revision + 1:
+            return position, fresh, True
+        seen_in_checkpoint = 0 < entry.revision <= position.revision
+        settled = max(entry.revision if entry.settles else 0, position.revision)
+        position = replace(position, number=entry.number, revision=settled)
+        if not seen_in_checkpoint:
+            fresh.append((position, entry))
+    return position, fresh, False
+
+
+async def _read(
+    backend: Backend, conversation: Conversation, position: Position, seconds: float
+) -> list[Entry]:
+    try:
+        return await backend.streams.read(conversation.id, position, seconds)
+    except StreamUnavailableError:
+        await asyncio.sleep(min(seconds, _POLL_SECONDS))
+        return []
+
+
+async def _try_checkpoint(backend: Backend, conversation: Conversation) -> Checkpoint | None:
+    try:
+        return await checkpoint(backend, conversation)
+    except OUTAGES:
+        await asyncio.sleep(_POLL_SECONDS)
+        return None

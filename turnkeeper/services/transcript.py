@@ -1,0 +1,70 @@
+"""Reading a conversation back from the record."""
+
+import asyncio
+
+from turnkeeper.core.conversation import Conversation, ConversationState, Transition
+from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.messages import Message, answer_id
+from turnkeeper.core.titles import shorten
+from turnkeeper.core.views import ConversationView, FlowView, MessageView, SummaryView
+from turnkeeper.services.backend import Backend
+
+
+async def view(
+    backend: Backend, id: str, state: ConversationState, *, admin: bool, draft: str = ""
+) -> ConversationView:
+    """The conversation as of `state`, with every message accepted since."""
+    conversation, stored, summary = await asyncio.gather(
+        backend.conversations.get(id), backend.messages.all(id), backend.conversations.summary(id)
+    )
+    last_turn = stored[-1].turn if stored else 0
+    visible = [m for m in stored if m.revision <= state.revision and not m.starts]
+    messages = [MessageView.of(message) for message in visible]
+    if draft:
+        messages.append(_draft_view(state.cursor + 1, draft))
+    outcome = state.outcome if last_turn <= state.cursor else None
+    return ConversationView(
+        id=id,
+        status="closed" if outcome else "open",
+        outcome=outcome,
+        title=conversation.title or (shorten(stored[0].content) if stored else None),
+        agent_id=conversation.agent_id,
+        llm_instance_id=conversation.llm_id,
+        locale=conversation.locale,
+        timezone=conversation.timezone,
+        metadata=conversation.metadata,
+        created_at=conversation.created_at,
+        last_turn=last_turn,
+        answered_turn=state.cursor,
+        messages=sorted(messages, key=lambda message: (message.turn, message.step)),
+        slots=slots_for(state, admin=admin),
+        flow=FlowView.of(state.flows.waiting_at),
+        summary=summary and SummaryView(content=summary.content, through_turn=summary.through),
+    )
+
+
+def slots_for(state: ConversationState, *, admin: bool) -> dict[str, SlotValue]:
+    return state.flows.slots if admin else state.flows.public_slots
+
+
+async def settled_turn(
+    backend: Backend, conversation: Conversation, turn: int
+) -> tuple[Transition, list[Message]]:
+    """The transition that ended a turn, and its answers."""
+    transition, (_, *answers) = await asyncio.gather(
+        backend.conversations.transition_of_turn(conversation.id, turn),
+        backend.messages.of_turn(conversation.id, turn),
+    )
+    return transition, answers
+
+
+def _draft_view(turn: int, text: str) -> MessageView:
+    return MessageView(
+        id=answer_id(turn, 1),
+        role="assistant",
+        content=text,
+        turn=turn,
+        step=1,
+        status="streaming",
+        format="markdown",
+    )
