@@ -1,0 +1,50 @@
+"""What every activity needs in order to be watched, stopped and run more than once."""
+
+import asyncio
+from typing import Any
+
+from temporalio import activity
+from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
+from tenacity import retry, retry_if_exception_type, wait_fixed
+
+from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.adapters.valkey.events import Speaker
+from turnkeeper.core.calls import Turn
+
+# A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
+HEARTBEAT_SECONDS = 0.4
+
+# For holding on to a model's answer, which failing the activity would throw away.
+waiting_out_outages = retry(retry=retry_if_exception_type(OUTAGES), wait=wait_fixed(0.5))
+
+
+def speaker(turn: Turn) -> Speaker:
+    # The server's clock orders attempts across retries, activities and runs alike.
+    attempt = int(activity.info().started_time.timestamp() * 1000)
+    return Speaker(turn.conversation, turn.number, turn.revision, attempt)
+
+
+def stop_was_requested() -> bool:
+    """As opposed to a cancellation because the attempt timed out or its worker is leaving."""
+    details = activity.cancellation_details()
+    return details is not None and details.cancel_requested
+
+
+class Heartbeats(Interceptor):
+    def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
+        return _Heartbeating(next)
+
+
+class _Heartbeating(ActivityInboundInterceptor):
+    async def execute_activity(self, input: ExecuteActivityInput) -> Any:
+        beating = asyncio.create_task(_beat())
+        try:
+            return await super().execute_activity(input)
+        finally:
+            beating.cancel()
+
+
+async def _beat() -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_SECONDS)
+        activity.heartbeat()

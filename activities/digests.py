@@ -1,0 +1,112 @@
+"""Titles and summaries. They are written beside the turns, and change no state."""
+
+import asyncio
+from datetime import UTC, datetime
+from itertools import count
+
+from temporalio import activity
+
+from turnkeeper.adapters.models.streaming import complete
+from turnkeeper.core import calls, context, events, titles
+from turnkeeper.core.context import Line
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.messages import Summary
+from turnkeeper.core.model_errors import ModelError
+from turnkeeper.core.views import SummaryView
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.model_choice import Chosen, choose_model, named_llm_id
+
+_TITLE_INSTRUCTIONS = (
+    "You name conversations. Reply with a title of at most six words for the conversation you are "
+    "given, in its own language, and nothing else."
+)
+_SUMMARY_INSTRUCTIONS = (
+    "You summarise conversations so that an assistant can carry on without the original. Keep "
+    "names, numbers, decisions, preferences and open questions. Be brief, use the conversation's "
+    "own language, and reply with the summary alone."
+)
+_MESSAGES_PER_PASS = 500
+
+
+class Digests:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    @activity.defn(name=calls.WRITE_TITLE)
+    async def write_title(self, id: str) -> bool:
+        conversation = await self._backend.conversations.get(id)
+        if conversation.title:
+            return False
+        state = await self._backend.conversations.state(conversation)
+        opening = await self._backend.messages.oldest(id, 0, state.cursor, limit=4)
+        try:
+            model = await self._model(conversation)
+            lines = [line for turn in context.turns_of(opening).values() for line in turn]
+            text = context.clip(_as_text(lines), min(model.llm.prompt_tokens // 2, 400))
+            prompt = [Line("system", _TITLE_INSTRUCTIONS), Line("user", f"{text}\n\nIts title:")]
+            title = titles.from_model((await complete(*model, prompt, max_chars=100)).text)
+        except ModelError:
+            title = ""
+        title = title or titles.shorten(opening[0].content)
+        if written := await self._backend.conversations.set_title_once(id, title):
+            await self._backend.streams.notify(id, "title", events.event("title", title=title))
+        return written
+
+    @activity.defn(name=calls.SUMMARISE)
+    async def summarise(self, request: calls.SummaryRequest) -> calls.SummaryResult:
+        conversation = await self._backend.conversations.get(request.conversation)
+        first = summary = await self._backend.conversations.summary(conversation.id)
+        after = summary.through if summary else 0
+        through = (await self._backend.conversations.state(conversation)).cursor
+        if request.keep_recent:
+            through -= (through - after) // 3
+        try:
+            model = await self._model(conversation)
+            while (summary.through if summary else 0) < through:
+                summary = await self._extend(conversation.id, model, summary, through)
+        except ModelError as error:
+            return calls.SummaryResult(failure=error.failure)
+        if summary and summary is not first:
+            view = SummaryView(content=summary.content, through_turn=summary.through)
+            notice = events.event("compacted", **view.model_dump())
+            await self._backend.streams.notify(conversation.id, f"summary {through}", notice)
+        return calls.SummaryResult()
+
+    async def _extend(
+        self, id: str, model: Chosen, so_far: Summary | None, through: int
+    ) -> Summary:
+        """Fold into the summary as many further turns as the model can read at once."""
+        room = model.llm.prompt_tokens - context.estimate_tokens(_SUMMARY_INSTRUCTIONS)
+        earlier = context.clip(f"Summary so far:\n{so_far.content}", room // 3) if so_far else ""
+        room -= context.estimate_tokens(earlier) + 10
+        after = so_far.through if so_far else 0
+        # Whole turns only: the limit may cut the last one short.
+        messages = await self._backend.messages.oldest(id, after, through, _MESSAGES_PER_PASS)
+        turns = context.turns_of(messages)
+        if len(messages) == _MESSAGES_PER_PASS and len(turns) > 1:
+            turns.popitem()
+        lines, last_turn = context.leading_turns(turns, room)
+        text = f"{earlier}\n\n{context.clip(_as_text(lines), room)}\n\nThe summary:".strip()
+        prompt = [Line("system", _SUMMARY_INSTRUCTIONS), Line("user", text)]
+        content = (await _complete_with_retries(model, prompt)).strip()
+        summary = Summary(conversation=id, through=last_turn, content=content, at=datetime.now(UTC))
+        return await self._backend.conversations.add_summary(summary)
+
+    async def _model(self, conversation: Conversation) -> Chosen:
+        catalog = await self._backend.definitions.catalog()
+        return await choose_model(self._backend, catalog, named_llm_id(catalog, conversation))
+
+
+async def _complete_with_retries(model: Chosen, prompt: list[Line]) -> str:
+    failures = count()
+    while True:
+        try:
+            return (await complete(*model, prompt, max_chars=model.llm.prompt_tokens)).text
+        except ModelError as error:
+            if (seconds := error.retry_delay(next(failures), model.llm.max_retries)) is None:
+                raise
+            await asyncio.sleep(seconds)
+
+
+def _as_text(lines: list[Line]) -> str:
+    return "\n".join(f"{line.role.title()}: {line.text}" for line in lines)

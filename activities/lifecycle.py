@@ -1,0 +1,44 @@
+"""Opening and closing a conversation."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from temporalio import activity
+
+from activities.attempts import speaker
+from turnkeeper.core import calls, events
+from turnkeeper.core.conversation import ConversationState, Transition
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.model_choice import named_llm_id
+
+
+class Lifecycle:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    @activity.defn(name=calls.LOAD_CONVERSATION)
+    async def load(self, id: str) -> calls.Loaded:
+        backend = self._backend
+        conversation = await backend.conversations.get(id)
+        return calls.Loaded(
+            state=await backend.conversations.state(conversation),
+            last_turn=await backend.messages.last_turn(id),
+            settings=(await backend.settings()).conversations,
+            llm_id=named_llm_id(await backend.definitions.catalog(), conversation) or "default",
+        )
+
+    @activity.defn(name=calls.CLOSE_CONVERSATION)
+    async def close(self, turn: calls.Turn) -> ConversationState:
+        closing = Transition(
+            conversation=turn.conversation,
+            revision=turn.revision,
+            kind="close",
+            at=datetime.now(UTC),
+            state=turn.state.after_closing(),
+        )
+        committed = await self._backend.conversations.commit(closing)
+        if committed.kind == "close":
+            # Turn 0, so that a request following the next turn does not take this for its end.
+            closer = replace(speaker(turn), turn=0)
+            await self._backend.streams.announce(closer, [events.closed(committed)])
+        return committed.state

@@ -1,0 +1,34 @@
+"""What every worker does on its own. Several doing it at once is harmless."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from turnkeeper.adapters.models.vendors import chat_model
+from turnkeeper.services import inbox
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.model_choice import choose_model
+
+log = logging.getLogger(__name__)
+
+_PERIOD_SECONDS = 3
+
+
+async def run(backend: Backend) -> None:
+    while True:
+        await asyncio.sleep(_PERIOD_SECONDS)
+        try:
+            await inbox.sweep(backend)
+            await load_model_clients(backend)
+        # Whatever went wrong, the next round must still happen.
+        except Exception as error:
+            log.warning("The inbox sweep failed, and will be repeated: %s", error)
+
+
+async def load_model_clients(backend: Backend) -> None:
+    """Import provider packages ahead of need, so that no answer and no takeover waits for it."""
+    catalog = await backend.definitions.catalog()
+    for llm_id in catalog.llms or [None]:
+        # A model that cannot be set up is reported by the turn that needs it.
+        with suppress(Exception):
+            await asyncio.to_thread(chat_model, (await choose_model(backend, catalog, llm_id)).llm)

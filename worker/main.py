@@ -1,0 +1,63 @@
+"""Wires workflows and activities to the task queue, and runs until told to stop."""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
+from activities.digests import Digests
+from activities.flows import Flows
+from activities.lifecycle import Lifecycle
+from activities.replies import Replies
+from turnkeeper.services.backend import Backend
+from worker import housekeeping
+from workflows.conversation import ConversationWorkflow
+
+log = logging.getLogger(__name__)
+
+WORKFLOWS = [ConversationWorkflow]
+# Core has no I/O, clock or mutable state, so workflows can share one copy of it.
+RUNNER = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("turnkeeper")
+)
+
+
+def build_worker(backend: Backend, drain_seconds: float) -> Worker:
+    lifecycle, flows, digests = Lifecycle(backend), Flows(backend), Digests(backend)
+    return Worker(
+        backend.workflows.client,
+        task_queue=backend.workflows.task_queue,
+        workflows=WORKFLOWS,
+        workflow_runner=RUNNER,
+        activities=[
+            lifecycle.load,
+            lifecycle.close,
+            Replies(backend).reply,
+            flows.load,
+            flows.read_answer,
+            flows.commit_step,
+            digests.write_title,
+            digests.summarise,
+        ],
+        interceptors=[Heartbeats()],
+        # An answer spends its time waiting for a provider.
+        max_concurrent_activities=500,
+        # How long a dead worker holds on to the workflows that it had cached.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
+        graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
+    )
+
+
+async def run_worker(backend: Backend, stop: asyncio.Event, drain_seconds: float) -> None:
+    await housekeeping.load_model_clients(backend)
+    async with build_worker(backend, drain_seconds):
+        chores = asyncio.create_task(housekeeping.run(backend))
+        log.info("The worker is ready, on task queue %r.", backend.workflows.task_queue)
+        try:
+            await stop.wait()
+        finally:
+            chores.cancel()

@@ -1,0 +1,1 @@
+"""Temporal workflows. A change to the commands they issue needs `workflow.patched`."""

@@ -1,0 +1,200 @@
+"""One conversation: a loop that answers its inbox in order, until the conversation is closed.
+
+Signals only raise marks, so they may be repeated or arrive in any order. Every run begins from the
+last committed transition, which makes starting, continuing as new and reopening the same thing.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import timedelta
+from itertools import count
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError
+
+with workflow.unsafe.imports_passed_through():
+    from turnkeeper.core import calls
+    from turnkeeper.core.conversation import ConversationState
+    from turnkeeper.core.flows import machine
+    from turnkeeper.core.flows.definition import Flow, FlowRef
+    from workflows import activity_calls
+
+
+@workflow.defn(name=calls.CONVERSATION_WORKFLOW)
+class ConversationWorkflow:
+    _loaded: calls.Loaded
+    _state: ConversationState
+
+    @workflow.init
+    def __init__(self, start: calls.Start) -> None:
+        self._id = start.conversation
+        self._stops = set(start.stops)
+        self._close_after = start.close_after
+        self._last_turn = 0
+        self._idle_timer_fired = False
+        self._flows: dict[FlowRef, Flow] = {}
+        self._chores: dict[str, asyncio.Task[None]] = {}
+        self._summarising = asyncio.Lock()
+
+    @workflow.signal(name=calls.WAKE_SIGNAL)
+    def wake(self, last_turn: int) -> None:
+        self._last_turn = max(self._last_turn, last_turn)
+
+    @workflow.signal(name=calls.STOP_SIGNAL)
+    def stop(self, turn: int) -> None:
+        self.wake(turn)
+        self._stops.add(turn)
+
+    @workflow.signal(name=calls.CLOSE_SIGNAL)
+    def close(self, after_turn: int) -> None:
+        self.wake(after_turn)
+        self._close_after = max(self._close_after or 0, after_turn)
+
+    @workflow.update(name=calls.COMPACT_UPDATE)
+    async def compact(self) -> calls.SummaryResult:
+        return await self._summarise(keep_recent=False)
+
+    @workflow.run
+    async def run(self, start: calls.Start) -> None:
+        self._loaded = await activity_calls.start(
+            calls.LOAD_CONVERSATION, start.conversation, calls.Loaded, "load"
+        )
+        self._state = self._loaded.state
+        self.wake(self._loaded.last_turn)
+        asyncio.create_task(self._watch_idle_deadline())  # noqa: RUF006 - the runtime holds it
+        while True:
+            if self._run_is_long():
+                await workflow.wait_condition(self._is_quiet)
+                workflow.continue_as_new(self._carried_over())
+            elif self._should_close():
+                await self._close()
+            elif self._has_mail():
+                await self._take_turn()
+            # No await between the checks above and this return, so no message slips past.
+            elif self._is_over():
+                return
+            else:
+                await workflow.wait_condition(self._needs_attention)
+
+    def _needs_attention(self) -> bool:
+        return self._has_mail() or self._should_close() or self._is_over() or self._run_is_long()
+
+    def _has_mail(self) -> bool:
+        return self._state.cursor < self._last_turn
+
+    def _is_quiet(self) -> bool:
+        chores_done = all(chore.done() for chore in self._chores.values())
+        return chores_done and workflow.all_handlers_finished()
+
+    def _is_over(self) -> bool:
+        return self._state.outcome is not None and self._is_quiet()
+
+    def _run_is_long(self) -> bool:
+        turns = self._state.cursor - self._loaded.state.cursor
+        suggested = workflow.info().is_continue_as_new_suggested()
+        return suggested or turns >= self._loaded.settings.turns_per_run
+
+    def _should_close(self) -> bool:
+        # Asked for after that turn: a request that later turns have overtaken is out of date.
+        requested = self._close_after == self._state.cursor
+        idle = self._idle_timer_fired and not self._has_mail()
+        return self._state.outcome is None and (requested or idle)
+
+    def _carried_over(self) -> calls.Start:
+        stops = sorted(turn for turn in self._stops if turn > self._state.cursor)
+        return calls.Start(conversation=self._id, stops=tuple(stops), close_after=self._close_after)
+
+    def _next_turn(self) -> calls.Turn:
+        return calls.Turn(conversation=self._id, state=self._state)
+
+    async def _watch_idle_deadline(self) -> None:
+        """One timer that is extended when it fires, rather than a new one for every turn."""
+        idle = timedelta(seconds=self._loaded.settings.idle_seconds)
+        while True:
+            await workflow.wait_condition(
+                lambda: not (self._has_mail() or self._idle_timer_fired or self._state.outcome)
+            )
+            left = self._state.active_at + idle - workflow.now()
+            if left > timedelta():
+                await workflow.sleep(left, summary=calls.Label("idle"))
+            else:
+                self._idle_timer_fired = not self._has_mail()
+
+    async def _close(self) -> None:
+        self._state = await activity_calls.start(
+            calls.CLOSE_CONVERSATION, self._next_turn(), ConversationState, "close"
+        )
+
+    async def _take_turn(self) -> None:
+        self._idle_timer_fired = False
+        turn = self._next_turn()
+        if place := turn.state.flows.waiting_at:
+            label = f"turn {turn.number}: read {place.flow.id}/{place.node}"
+            read = await activity_calls.start(calls.READ_ANSWER, turn, calls.Read, label)
+            await self._advance_flow(turn, read.input)
+        elif started := await self._reply(turn):
+            await self._advance_flow(turn, started)
+
+    async def _advance_flow(self, turn: calls.Turn, event: machine.FlowInput) -> None:
+        for ref in machine.flows_needed(turn.state.flows, event):
+            if ref not in self._flows:
+                label = f"load {ref.id} v{ref.version}"
+                self._flows[ref] = await activity_calls.start(calls.LOAD_FLOW, ref, Flow, label)
+        step = machine.advance(self._flows, turn.state.flows, event)
+        commit = calls.FlowCommit(conversation=self._id, state=turn.state, input=event, step=step)
+        place = step.state.waiting_at
+        label = f"turn {turn.number}: " + (f"ask {place.flow.id}/{place.node}" if place else "end")
+        self._state = await activity_calls.start(
+            calls.COMMIT_FLOW_STEP, commit, ConversationState, label
+        )
+
+    async def _reply(self, turn: calls.Turn) -> machine.Started | None:
+        """Have the model answer, unless the turn turns out to start a flow."""
+        failures = count()
+        while (result := await self._try_reply(turn, next(failures))).retry:
+            with suppress(TimeoutError):
+                await workflow.wait_condition(
+                    lambda: turn.number in self._stops,
+                    timeout=result.retry.seconds,
+                    timeout_summary=calls.Label(f"turn {turn.number}: {result.retry.code}"),
+                )
+        if replied := result.replied:
+            self._state = replied.state
+            if replied.wants_title:
+                self._start_chore("title", self._write_title)
+            if replied.wants_summary:
+                self._start_chore("summary", lambda: self._summarise(keep_recent=True))
+        return result.started
+
+    async def _try_reply(self, turn: calls.Turn, failures: int) -> calls.ReplyResult:
+        request = calls.ReplyRequest(conversation=self._id, state=turn.state, failures=failures)
+        label = f"turn {turn.number}: {self._loaded.llm_id}"
+        if turn.number not in self._stops:
+            attempt = activity_calls.start(calls.REPLY, request, calls.ReplyResult, label)
+            await workflow.wait_condition(lambda: attempt.done() or turn.number in self._stops)
+            attempt.cancel()
+            # It fails only if it was cancelled before a worker could store anything.
+            with suppress(ActivityError):
+                return await attempt
+        stopped = request.but(stopped=True)
+        return await activity_calls.start(calls.REPLY, stopped, calls.ReplyResult, f"{label}, stop")
+
+    def _start_chore(self, name: str, chore: Callable[[], Awaitable[object]]) -> None:
+        """Work that no turn waits for."""
+
+        async def run() -> None:
+            await chore()
+
+        if name not in self._chores or self._chores[name].done():
+            self._chores[name] = asyncio.create_task(run())
+
+    async def _write_title(self) -> None:
+        await activity_calls.start(calls.WRITE_TITLE, self._id, bool, "title")
+
+    async def _summarise(self, *, keep_recent: bool) -> calls.SummaryResult:
+        request = calls.SummaryRequest(conversation=self._id, keep_recent=keep_recent)
+        async with self._summarising:
+            return await activity_calls.start(
+                calls.SUMMARISE, request, calls.SummaryResult, "summarise"
+            )
