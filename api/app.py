@@ -1,0 +1,45 @@
+"""The Quart application."""
+
+from quart import Quart, Response
+from quart_schema import HttpSecurityScheme, Info, QuartSchema
+
+from api import catalog, conversations, health, pages, problems, project, turns
+from api.context import attach
+from api.openapi import Documentation
+from turnkeeper import __version__
+from turnkeeper.services.backend import Backend
+
+MAX_BODY_BYTES = 16 * 1024 * 1024
+
+
+def create_app(backend: Backend, admin_key: str) -> Quart:
+    app = Quart(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    # The documentation pages are left out because they load their scripts from other hosts.
+    QuartSchema(
+        app,
+        info=Info(title="Turnkeeper", version=__version__),
+        redoc_ui_path=None,
+        scalar_ui_path=None,
+        swagger_ui_path=None,
+        security_schemes={"adminKey": HttpSecurityScheme(scheme="bearer")},
+        security=[{}, {"adminKey": []}],
+        conversion_preference="pydantic",
+        openapi_provider_class=Documentation,
+    )
+    attach(app, backend, admin_key)
+    problems.register(app)
+    for resource in (catalog, conversations, turns, project):
+        app.register_blueprint(resource.blueprint, url_prefix="/api/v1")
+    app.register_blueprint(health.blueprint)
+    app.register_blueprint(pages.blueprint)
+    app.after_request(_add_safety_headers)
+    return app
+
+
+async def _add_safety_headers(response: Response) -> Response:
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    # A conversation's address is the key to it.
+    response.headers["Referrer-Policy"] = "no-referrer"
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response

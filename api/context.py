@@ -1,0 +1,53 @@
+"""What a request handler has to hand: the backend, who is calling, and what they may reach."""
+
+import hmac
+
+from quart import Quart, current_app, g, request
+
+from turnkeeper.adapters.mongo.conversations import not_found
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.services.backend import Backend
+
+
+def attach(app: Quart, backend: Backend, admin_key: str) -> None:
+    app.extensions["backend"] = backend
+
+    @app.before_request
+    async def identify() -> None:
+        presented = _presented_key() if request.path.startswith("/api/") else None
+        g.admin = presented is not None
+        # A wrong key is refused even on open routes, or its owner would not learn that it is wrong.
+        if presented is not None and not hmac.compare_digest(
+            presented.encode(), admin_key.encode()
+        ):
+            raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
+
+
+def current_backend() -> Backend:
+    backend: Backend = current_app.extensions["backend"]
+    return backend
+
+
+def is_admin() -> bool:
+    return bool(g.admin)
+
+
+async def require_admin() -> None:
+    if not is_admin():
+        raise RefusedError(Code.UNAUTHORIZED, "Send the admin key as 'Authorization: Bearer KEY'.")
+
+
+async def reachable_conversation(id: str) -> Conversation:
+    conversation = await current_backend().conversations.get(id)
+    if not (conversation.public or is_admin()):
+        raise not_found()
+    return conversation
+
+
+def _presented_key() -> str | None:
+    if "Key" in request.headers:
+        return request.headers["Key"]
+    if (credentials := request.authorization) is not None:
+        return credentials.password or credentials.token or ""
+    return None

@@ -1,0 +1,128 @@
+"""Conversations: create, read, follow, compact and close."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from quart import Blueprint, Response, request
+from quart_schema import document_headers, document_request, document_response
+
+from api import problems, sse
+from api.bodies import NewConversation, read_body
+from api.context import current_backend, is_admin, reachable_conversation
+from api.openapi import streams
+from api.responses import json_response
+from api.turns import wait_for_turn
+from turnkeeper.core import events
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.views import ConversationView
+from turnkeeper.services import inbox, relay, starting, transcript
+
+# Past this, with no worker free, the response goes out without the result. The work is not lost.
+_PATIENCE_SECONDS = 10
+
+blueprint = Blueprint("conversations", __name__)
+
+
+@dataclass
+class ResumeHeaders:
+    last_event_id: str = ""
+
+
+@blueprint.post("/conversations")
+@document_request(NewConversation)
+@document_response(ConversationView, 201)
+async def create_conversation() -> Response:
+    """Begin a conversation.
+
+    With `flow`, the flow starts at once and its first question is in `messages`.
+    """
+    backend, body = current_backend(), await read_body(NewConversation)
+    catalog = await backend.definitions.catalog()
+    conversation = starting.new_conversation(
+        catalog,
+        admin=is_admin(),
+        agent_id=body.agent_id,
+        llm_id=body.llm_instance_id,
+        slots=body.slots,
+        locale=body.locale and body.locale.replace("_", "-"),
+        timezone=body.timezone,
+        metadata=body.metadata,
+    )
+    flow = starting.pin_flow(catalog, body.agent_id, body.flow) if body.flow else None
+    await backend.conversations.add(conversation)
+    if flow:
+        start = await relay.checkpoint(backend, conversation)
+        name, limits = catalog.flows[flow.id].name, (await backend.settings()).limits
+        entry = await inbox.send(
+            backend, conversation, limits, answered=0, id=None, content=name, starts=flow
+        )
+        await wait_for_turn(conversation, entry.turn, start, _PATIENCE_SECONDS)
+    response = json_response(await _view(conversation), 201)
+    response.headers["Location"] = f"{request.path}/{conversation.id}"
+    return response
+
+
+@blueprint.get("/conversations/<id>")
+@document_response(ConversationView)
+async def conversation(id: str) -> Response:
+    """Read a conversation, with its whole transcript."""
+    return json_response(await _view(await reachable_conversation(id)))
+
+
+@blueprint.get("/conversations/<id>/events")
+@document_headers(ResumeHeaders)
+@streams
+async def conversation_events(id: str) -> Response:
+    """Follow a conversation across turns.
+
+    Resumes after `Last-Event-ID`. Without one, or if that position is gone, begins with a snapshot.
+    """
+    conversation = await reachable_conversation(id)
+    resume = events.Position.parse(request.headers.get("Last-Event-ID", ""))
+    backend = current_backend()
+    start = await relay.checkpoint(backend, conversation)
+    batches = relay.follow_conversation(backend, conversation, start, resume, admin=is_admin())
+    return sse.respond(batches, events.event("conversation", id=conversation.id))
+
+
+@blueprint.post("/conversations/<id>/compact")
+@document_response(ConversationView)
+async def compact(id: str) -> Response:
+    """Have the model read a summary in place of the turns answered so far."""
+    backend, conversation = current_backend(), await reachable_conversation(id)
+    if not is_admin():
+        starting.require_still_public(await backend.definitions.catalog(), conversation)
+    if not (await backend.conversations.state(conversation)).cursor:
+        raise RefusedError(Code.NOTHING_TO_COMPACT, "No message has been answered yet.")
+    result = await backend.workflows.compact(id)
+    if result.failure:
+        return problems.failed_turn(result.failure)
+    return json_response(await _view(conversation))
+
+
+@blueprint.post("/conversations/<id>/close")
+@document_response(ConversationView)
+@document_response(ConversationView, 202)
+async def close(id: str) -> Response:
+    """End the session, once the messages accepted so far are answered.
+
+    Answers 202 if that takes more than ten seconds. A later message reopens the conversation.
+    """
+    backend, conversation = current_backend(), await reachable_conversation(id)
+    start = await relay.checkpoint(backend, conversation)
+    last_turn = await backend.messages.last_turn(id)
+    if start.state.outcome is None or last_turn > start.state.cursor:
+        await backend.workflows.close(id, last_turn)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                await relay.wait_for_closing(backend, conversation, start)
+    view = await _view(conversation)
+    return json_response(view, 200 if view.status == "closed" else 202)
+
+
+async def _view(conversation: Conversation) -> ConversationView:
+    backend = current_backend()
+    state = await backend.conversations.state(conversation)
+    return await transcript.view(backend, conversation.id, state, admin=is_admin())

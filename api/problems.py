@@ -1,0 +1,87 @@
+"""Every error is an RFC 9457 problem document with a stable `code`."""
+
+import logging
+from typing import Any
+
+from pydantic import ConfigDict
+from quart import Quart, Response
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from api.responses import json_response
+from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.core.base import Wire
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.messages import Failure
+from turnkeeper.core.project.problems import ProjectError
+
+log = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+
+
+class ProblemDocument(Wire):
+    """The request failed. Branch on `code`, and show `detail`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    code: str
+
+
+def register(app: Quart) -> None:
+    app.register_error_handler(RefusedError, _refused)
+    app.register_error_handler(ProjectError, _invalid_project)
+    app.register_error_handler(HTTPException, _http_error)
+    for outage in OUTAGES:
+        app.register_error_handler(outage, _store_outage)
+
+
+def failed_turn(failure: Failure, **extensions: Any) -> Response:
+    status = 500 if failure.code == "flow_failed" else 502
+    return _document(
+        status, failure.code, "No answer could be given", failure.message, **extensions
+    )
+
+
+def _document(status: int, code: str, title: str, detail: str, **extensions: Any) -> Response:
+    document = ProblemDocument(
+        type=f"urn:turnkeeper:problem:{code}",
+        title=title,
+        status=status,
+        detail=detail,
+        code=code,
+        **extensions,
+    )
+    response = json_response(document, status, MEDIA_TYPE)
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if status in (429, 503):
+        response.headers["Retry-After"] = "1"
+    return response
+
+
+async def _refused(error: RefusedError) -> Response:
+    code = error.code
+    return _document(code.status, code.name.lower(), code.title, str(error), **error.extensions)
+
+
+async def _invalid_project(error: ProjectError) -> Response:
+    return await _refused(RefusedError(Code.INVALID_PROJECT, str(error), problems=error.problems))
+
+
+async def _store_outage(error: Exception) -> Response:
+    log.warning("MongoDB failed: %s", error)
+    detail = "MongoDB cannot be reached. Try again."
+    return await _refused(RefusedError(Code.SERVICE_UNAVAILABLE, detail))
+
+
+async def _http_error(error: HTTPException) -> Response:
+    if isinstance(error, RequestEntityTooLarge):
+        return await _refused(RefusedError(Code.REQUEST_TOO_LARGE, "The body is over 16 MB."))
+    code = error.name.lower().replace(" ", "_")
+    response = _document(error.code or 500, code, error.name, error.description or error.name)
+    response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")
+    return response

@@ -1,0 +1,61 @@
+"""The project's files, for `turnkeeper apply` and `export`."""
+
+from dataclasses import dataclass
+
+from quart import Blueprint, Response, current_app
+from quart_schema import (
+    document_querystring,
+    document_request,
+    document_response,
+    security_scheme_blueprint,
+)
+
+from api.bodies import ProjectFiles, query_flag, read_body
+from api.context import current_backend, require_admin
+from api.responses import json_response
+from turnkeeper.core.base import Wire
+from turnkeeper.core.project.changes import Change
+from turnkeeper.services import publishing
+
+blueprint = Blueprint("project", __name__)
+blueprint.before_request(require_admin)
+security_scheme_blueprint(blueprint, [{"adminKey": []}])
+
+
+@dataclass
+class DraftOption:
+    draft: bool = False
+
+
+class Applied(Wire):
+    """What became of each definition."""
+
+    changes: list[Change]
+
+
+class Exported(Wire):
+    """The text of each file, by its path."""
+
+    files: dict[str, str]
+
+
+@blueprint.post("/project")
+@document_request(ProjectFiles)
+@document_response(Applied)
+async def apply_project() -> Response:
+    """Publish what changed in these files. If any has a problem, nothing changes."""
+    body = await read_body(ProjectFiles, current_app.config["MAX_CONTENT_LENGTH"])
+    changes = await publishing.apply_project(
+        current_backend().definitions, body.files, draft=body.draft, prune=body.prune
+    )
+    return json_response(Applied(changes=changes))
+
+
+@blueprint.get("/project")
+@document_querystring(DraftOption)
+@document_response(Exported)
+async def export_project() -> Response:
+    """The published definitions as files; with `draft=true`, drafts in their place."""
+    draft = query_flag("draft", default=False)
+    files = await publishing.export_project(current_backend().definitions, draft=draft)
+    return json_response(Exported(files=files))

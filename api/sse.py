@@ -1,0 +1,46 @@
+"""Server-sent events."""
+
+import time
+from collections.abc import AsyncIterator
+
+from quart import Response, request
+
+from turnkeeper.core.events import Event
+from turnkeeper.services.relay import Delivery
+
+MEDIA_TYPE = "text/event-stream"
+# With the relay's longest read, this keeps a connection from being silent for more than 15 s.
+_KEEP_ALIVE_AFTER_SECONDS = 4
+
+
+def is_requested() -> bool:
+    return any(kind == MEDIA_TYPE and quality for kind, quality in request.accept_mimetypes)
+
+
+def respond(
+    batches: AsyncIterator[list[Delivery]], first: Event, last: Event | None = None
+) -> Response:
+    response = Response(_frames(batches, first, last), content_type=f"{MEDIA_TYPE}; charset=utf-8")
+    response.headers["Cache-Control"] = "no-store, no-transform"
+    response.headers["X-Accel-Buffering"] = "no"
+    # Quart would otherwise cut the stream, silently, after a minute.
+    response.timeout = None
+    return response
+
+
+async def _frames(
+    batches: AsyncIterator[list[Delivery]], first: Event, last: Event | None
+) -> AsyncIterator[bytes]:
+    yield f"retry: 1000\n{_frame(first)}".encode()
+    written_at = time.monotonic()
+    async for batch in batches:
+        if batch or time.monotonic() - written_at > _KEEP_ALIVE_AFTER_SECONDS:
+            frames = "".join(f"id: {position}\n{_frame(event)}" for position, event in batch)
+            yield (frames or ": keep-alive\n\n").encode()
+            written_at = time.monotonic()
+    if last:
+        yield _frame(last).encode()
+
+
+def _frame(event: Event) -> str:
+    return f"event: {event.type}\ndata: {event.data}\n\n"

@@ -1,0 +1,158 @@
+"""Turns: send a message, start a flow, stop an answer."""
+
+import asyncio
+from dataclasses import dataclass
+
+from quart import Blueprint, Response
+from quart_schema import document_querystring, document_request, document_response
+
+from api import problems, sse
+from api.bodies import FlowStart, NewMessage, Stop, query_flag, read_body
+from api.context import current_backend, is_admin, reachable_conversation
+from api.openapi import streams
+from api.responses import json_response
+from turnkeeper.adapters.environment import with_overrides
+from turnkeeper.core import events
+from turnkeeper.core.base import Wire
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.messages import Message, failure_among, reply_text
+from turnkeeper.core.views import FlowView, MessageView
+from turnkeeper.services import inbox, relay, starting, transcript
+
+_LONGEST_WAIT_SECONDS = 300
+# JSON may spend twelve bytes on one character.
+_BYTES_PER_CHARACTER = 12
+
+blueprint = Blueprint("turns", __name__)
+
+
+@dataclass
+class WaitOption:
+    wait: bool = True
+
+
+class Accepted(Wire):
+    """The message is stored and will be answered."""
+
+    id: str
+    turn: int
+
+
+class TurnResult(Accepted):
+    """The answer, and where it left the conversation."""
+
+    reply: str
+    messages: list[MessageView]
+    slots: dict[str, SlotValue]
+    flow: FlowView | None
+
+
+class Stopping(Wire):
+    """The turn that was told to stop; null if it had already ended."""
+
+    turn: int | None
+
+
+@blueprint.post("/conversations/<id>/messages")
+@document_querystring(WaitOption)
+@document_request(NewMessage)
+@document_response(TurnResult)
+@document_response(Accepted, 202)
+@streams
+async def send_message(id: str) -> Response:
+    """Send a message.
+
+    With `Accept: text/event-stream`, streams the turn. With `wait=false`, answers 202 at once.
+    Otherwise waits for the reply, and answers 202 if there is none after five minutes.
+    """
+    return await _take_turn(id, NewMessage)
+
+
+@blueprint.post("/conversations/<id>/flows")
+@document_querystring(WaitOption)
+@document_request(FlowStart)
+@document_response(TurnResult)
+@document_response(Accepted, 202)
+@streams
+async def start_flow(id: str) -> Response:
+    """Start one of the agent's flows. This is a turn, and is answered like a message."""
+    return await _take_turn(id, FlowStart)
+
+
+@blueprint.post("/conversations/<id>/stop")
+@document_request(Stop)
+@document_response(Stopping, 202)
+async def stop(id: str) -> Response:
+    """Stop one turn's answer, keeping what was written. Other turns are not affected."""
+    backend, conversation = current_backend(), await reachable_conversation(id)
+    body = await read_body(Stop)
+    cursor = (await backend.conversations.state(conversation)).cursor
+    turn = body.turn or cursor + 1
+    if body.message_id:
+        named = await backend.messages.by_id(id, body.message_id)
+        if named is None:
+            raise RefusedError(Code.MESSAGE_NOT_FOUND, "No message here has that messageId.")
+        turn = named.turn
+    if not cursor < turn <= await backend.messages.last_turn(id):
+        return json_response(Stopping(turn=None), 202)
+    await backend.workflows.stop(id, turn)
+    return json_response(Stopping(turn=turn), 202)
+
+
+async def wait_for_turn(
+    conversation: Conversation, turn: int, start: relay.Checkpoint, seconds: float
+) -> bool:
+    """Whether the turn ended in time."""
+    try:
+        async with asyncio.timeout(seconds):
+            async for _ in relay.follow_turn(current_backend(), conversation, turn, start):
+                pass
+    except TimeoutError:
+        return False
+    return True
+
+
+async def _take_turn(id: str, kind: type[NewMessage | FlowStart]) -> Response:
+    backend, wait = current_backend(), query_flag("wait", default=True)
+    conversation, catalog = await asyncio.gather(
+        reachable_conversation(id), backend.definitions.catalog()
+    )
+    if not is_admin():
+        starting.require_still_public(catalog, conversation)
+    limits = with_overrides(catalog.settings).limits
+    body = await read_body(kind, limits.message_chars * _BYTES_PER_CHARACTER + 4096)
+    if isinstance(body, FlowStart):
+        flow = starting.pin_flow(catalog, conversation.agent_id, body.flow)
+        content = catalog.flows[flow.id].name
+    else:
+        flow, content = None, body.text
+    # Taken before the message exists, so that none of its events can be missed.
+    start = await relay.checkpoint(backend, conversation)
+    answered = start.state.cursor
+    entry = await inbox.send(
+        backend, conversation, limits, answered=answered, id=body.id, content=content, starts=flow
+    )
+    if wait and sse.is_requested():
+        confirmed = events.event("conversation", id=id, messageId=entry.id, turn=entry.turn)
+        batches = relay.follow_turn(backend, conversation, entry.turn, start)
+        return sse.respond(batches, confirmed, events.event("close"))
+    if wait and await wait_for_turn(conversation, entry.turn, start, _LONGEST_WAIT_SECONDS):
+        return await _result(conversation, entry)
+    return json_response(Accepted(id=entry.id, turn=entry.turn), 202)
+
+
+async def _result(conversation: Conversation, entry: Message) -> Response:
+    transition, answers = await transcript.settled_turn(current_backend(), conversation, entry.turn)
+    if failure := failure_among(answers):
+        return problems.failed_turn(failure, messageId=entry.id, turn=entry.turn)
+    view = TurnResult(
+        id=entry.id,
+        turn=entry.turn,
+        reply=reply_text(answers),
+        messages=[MessageView.of(answer) for answer in answers],
+        slots=transcript.slots_for(transition.state, admin=is_admin()),
+        flow=FlowView.of(transition.state.flows.waiting_at),
+    )
+    return json_response(view)
