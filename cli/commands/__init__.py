@@ -1,0 +1,1 @@
+"""Subcommands. Each imports its heavy parts when it runs, so that the others start quickly."""

@@ -1,0 +1,171 @@
+"""`chat`: a conversation in the terminal."""
+
+import re
+import sys
+import time
+import uuid
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+import click
+import httpx
+from httpx_sse import connect_sse
+
+from cli import options
+from cli.client import Server
+from cli.data_folder import DataFolder
+from turnkeeper.core.errors import SetupError
+
+_HELP = "/flow NAME starts a flow. Also: /slots, /compact, /close, /quit. Ctrl-C stops an answer."
+_RECONNECT_SECONDS = 60
+# A model or a visitor must not be able to drive the terminal.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@click.command()
+@click.argument("agent", required=False)
+@click.option("--llm", help="Chat with an LLM instance directly, or give AGENT this model.")
+@click.option("--flow", help="Begin with this flow.")
+@click.option("--conversation", metavar="ID", help="Carry on an earlier conversation.")
+@options.url
+@options.data
+def chat(
+    agent: str | None,
+    llm: str | None,
+    flow: str | None,
+    conversation: str | None,
+    url: str | None,
+    data: DataFolder,
+) -> None:
+    """Chat with AGENT (by default, the first) in the terminal."""
+    server = Server(url, data)
+    if conversation:
+        view = server.call("GET", f"/conversations/{quote(conversation, safe='')}")
+    else:
+        parties = {
+            "agentId": agent or (None if llm else _first_agent(server)),
+            "llmInstanceId": llm,
+        }
+        view = server.call("POST", "/conversations", parties)
+    session = _Chat(server, view["id"])
+    _note(f"Conversation {view['id']}\n{_HELP}")
+    for message in view["messages"]:
+        _show(f"{'> ' if message['role'] == 'user' else ''}{message['content']}\n")
+    if flow:
+        session.take_turn("flows", {"flow": flow})
+    session.converse()
+    if session.failed and not sys.stdin.isatty():
+        sys.exit(1)
+
+
+def _first_agent(server: Server) -> str:
+    agents = server.call("GET", "/catalog")["agents"]
+    if not agents:
+        raise SetupError("The server offers no agent: apply a project that has one, or pass --llm.")
+    return str(agents[0]["id"])
+
+
+class _Chat:
+    def __init__(self, server: Server, id: str) -> None:
+        self.failed = False
+        self._server = server
+        self._path = f"/conversations/{id}"
+        self._mid_line = False
+
+    def converse(self) -> None:
+        if interactive := sys.stdin.isatty():
+            import readline  # noqa: F401 - gives `input` line editing and history
+        with suppress(EOFError, KeyboardInterrupt):
+            while (line := input("> " if interactive else "").strip()) != "/quit":
+                try:
+                    self._obey(line.encode(errors="replace").decode())
+                except SetupError as error:
+                    self._complain(str(error))
+
+    def take_turn(self, route: str, body: dict[str, str]) -> None:
+        """Repeating the request with the same id follows the same turn, so it is safe to retry."""
+        body = {**body, "id": uuid.uuid4().hex}
+        give_up_at = time.monotonic() + _RECONNECT_SECONDS
+        while time.monotonic() < give_up_at:
+            try:
+                if self._stream(route, body):
+                    return
+            except httpx.ConnectError:
+                time.sleep(1)
+            except httpx.TransportError:
+                give_up_at = time.monotonic() + _RECONNECT_SECONDS
+                time.sleep(1)
+            except KeyboardInterrupt:
+                self._server.call("POST", f"{self._path}/stop", {"messageId": body["id"]})
+                self._interrupt("stopped")
+                return
+            self._interrupt("reconnecting")
+        raise self._server.unreachable()
+
+    def _obey(self, line: str) -> None:
+        match line.split():
+            case []:
+                pass
+            case ["/flow", flow]:
+                self.take_turn("flows", {"flow": flow})
+            case ["/slots"]:
+                for name, value in self._server.call("GET", self._path)["slots"].items():
+                    _show(f"{name}: {value}\n")
+            case ["/compact"]:
+                _show(
+                    self._server.call("POST", f"{self._path}/compact")["summary"]["content"] + "\n"
+                )
+            case ["/close"]:
+                self._server.call("POST", f"{self._path}/close")
+                _note("Closed. Another message reopens it.")
+            case ["/help" | "/flow"]:
+                _note(_HELP)
+            case _:
+                self.take_turn("messages", {"text": line})
+
+    def _stream(self, route: str, body: dict[str, str]) -> bool:
+        with connect_sse(self._server.http, "POST", f"{self._path}/{route}", json=body) as source:
+            self._server.check(source.response)
+            for event in source.iter_sse():
+                if event.event == "close":
+                    return True
+                if event.data:
+                    self._render(event.event, event.json())
+        return False
+
+    def _render(self, type: str, payload: dict[str, Any]) -> None:
+        if type == "agent-message" and payload["isFinal"]:
+            self._end_line()
+            if payload["quickReplies"]:
+                _note(f"[{' | '.join(payload['quickReplies'])}]")
+        elif type == "agent-message":
+            _show(payload["delta"])
+            self._mid_line = True
+        elif type == "reset":
+            self._interrupt("that answer was withdrawn")
+        elif type == "process-status" and payload["phase"] == "retrying":
+            _note(payload["description"])
+        elif type == "error":
+            self._complain(payload["message"])
+
+    def _interrupt(self, reason: str) -> None:
+        if self._mid_line:
+            _show(f" [{reason}]")
+            self._end_line()
+
+    def _end_line(self) -> None:
+        _show("\n" * self._mid_line)
+        self._mid_line = False
+
+    def _complain(self, message: str) -> None:
+        self.failed = True
+        click.secho(_CONTROL_CHARACTERS.sub("", message), fg="red", err=True)
+
+
+def _show(text: str) -> None:
+    click.echo(_CONTROL_CHARACTERS.sub("", text), nl=False)
+
+
+def _note(text: str) -> None:
+    click.secho(_CONTROL_CHARACTERS.sub("", text), dim=True, err=True)

@@ -1,0 +1,56 @@
+"""`api` and `worker`: one role, against services that are already running."""
+
+import asyncio
+import logging
+
+import click
+
+from cli import options
+from cli.data_folder import DataFolder
+from cli.process import address_of, listen, run_until_signalled
+from turnkeeper.adapters.environment import read_connections
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@options.data
+@options.host
+@options.port
+def api(data: DataFolder, host: str, port: int) -> None:
+    """Serve the HTTP API and the chat page."""
+    from api.server import serve
+    from turnkeeper.services.backend import open_backend
+
+    connections = read_connections(data.recorded_connections())
+
+    async def main(stop: asyncio.Event) -> None:
+        async with open_backend(connections) as backend:
+            with listen(host, port) as listener:
+                admin_key = data.admin_key()
+                log.info("The API is ready at %s", address_of(host, listener.getsockname()[1]))
+                await serve(backend, admin_key, listener, stop)
+
+    run_until_signalled(main)
+
+
+@click.command()
+@options.data
+@click.option(
+    "--drain",
+    type=click.FloatRange(0),
+    default=25,
+    help="Seconds that answers in progress get to finish after SIGTERM.",
+)
+def worker(data: DataFolder, drain: float) -> None:
+    """Run conversations. Start as many as you like."""
+    from turnkeeper.services.backend import open_backend
+    from worker.main import run_worker
+
+    connections = read_connections(data.recorded_connections())
+
+    async def main(stop: asyncio.Event) -> None:
+        async with open_backend(connections) as backend:
+            await run_worker(backend, stop, drain)
+
+    run_until_signalled(main)

@@ -1,0 +1,1 @@
+"""Installing, starting and supervising everything that `turnkeeper up` runs."""

@@ -1,0 +1,95 @@
+"""Temporal, MongoDB and Valkey, on loopback."""
+
+import os
+import random
+import socket
+from pathlib import Path
+
+from cli.data_folder import DataFolder
+from cli.launcher import conda
+from cli.launcher.supervisor import Program, Supervisor
+from turnkeeper.adapters.environment import PREFIX
+
+LOOPBACK = "127.0.0.1"
+NAMES = ("Temporal", "MongoDB", "Valkey")
+# A later MongoDB series may refuse these data files, so changing a pin needs an upgrade step.
+_PACKAGES = ("temporalio-cli 1.7.*", "mongodb 8.3.*", "valkey-server 9.1.*")
+# Below the ports that the system hands to outgoing connections, which could take ours meanwhile.
+_PORT_RANGE = range(20_000, 32_000)
+
+
+async def start_services(data: DataFolder, supervisor: Supervisor) -> str | None:
+    """Start those that no variable names. Return the address of Temporal's UI, if it is ours."""
+    services = {
+        "temporal_address": ("temporal", f"{LOOPBACK}:{{}}", _temporal),
+        "mongodb_url": ("mongodb", f"mongodb://{LOOPBACK}:{{}}", _mongodb),
+        "valkey_url": ("valkey", f"redis://{LOOPBACK}:{{}}", _valkey),
+    }
+    local = {
+        key: rest for key, rest in services.items() if not os.environ.get(PREFIX + key.upper())
+    }
+    programs, connections = [], {}
+    if local:
+        binaries = await conda.install("Temporal, MongoDB and Valkey", _PACKAGES)
+        for setting, (name, address, describe) in local.items():
+            port = reserve_port(data, name)
+            programs.append(describe(binaries, data, port))
+            connections[setting] = address.format(port)
+    data.update_record(connections=connections)
+    await supervisor.start(*programs)
+    if "temporal_address" not in local:
+        return None
+    return f"http://{LOOPBACK}:{data.record().ports['temporal-ui']}"
+
+
+def reserve_port(data: DataFolder, name: str) -> int:
+    """The same port as last time if it is free, so that separate workers can reconnect."""
+    ports = data.record().ports
+    taken = {port for other, port in ports.items() if other != name}
+    candidates = [*filter(None, [ports.get(name)]), *random.sample(_PORT_RANGE, 1000)]
+    chosen = next(port for port in candidates if port not in taken and _is_free(port))
+    data.update_record(ports={**ports, name: chosen})
+    return chosen
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError:
+        return False
+    return True
+
+
+def _temporal(binaries: Path, data: DataFolder, port: int) -> Program:
+    options = [
+        f"--ip={LOOPBACK}",
+        f"--port={port}",
+        f"--ui-port={reserve_port(data, 'temporal-ui')}",
+        f"--db-filename={data.subfolder('temporal') / 'temporal.db'}",
+        # Several times faster than the default journal, and as durable.
+        "--sqlite-pragma=journal_mode=WAL",
+        "--sqlite-pragma=synchronous=FULL",
+        "--dynamic-config-value=system.enableActivityEagerExecution=true",
+    ]
+    command = [binaries / "temporal", "server", "start-dev", *options]
+    return Program("Temporal", command, (LOOPBACK, port))
+
+
+def _mongodb(binaries: Path, data: DataFolder, port: int) -> Program:
+    options = [
+        f"--bind_ip={LOOPBACK}",
+        f"--port={port}",
+        f"--dbpath={data.subfolder('mongodb')}",
+        "--nounixsocket",
+        "--quiet",
+        "--wiredTigerCacheSizeGB=1",
+        "--setParameter=diagnosticDataCollectionEnabled=false",
+    ]
+    return Program("MongoDB", [binaries / "mongod", *options], (LOOPBACK, port))
+
+
+def _valkey(binaries: Path, data: DataFolder, port: int) -> Program:
+    # Nothing is saved: a stream restored from an old dump would reuse positions that readers hold.
+    options = ["--bind", LOOPBACK, "--port", str(port), "--save", "", "--appendonly", "no"]
+    command = [binaries / "valkey-server", *options, "--dir", data.subfolder("valkey")]
+    return Program("Valkey", command, (LOOPBACK, port))

@@ -1,0 +1,174 @@
+"""The life of `turnkeeper up`, from an empty folder to a clean stop."""
+
+import asyncio
+import os
+import sys
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from cli.data_folder import DataFolder
+from cli.launcher import local_model, local_services
+from cli.launcher.supervisor import Program, Supervisor, supervising
+from cli.process import address_of, listen
+from cli.project_files import definition_files, read_project
+from cli.reports import report_changes
+from turnkeeper.adapters.environment import read_connections, with_overrides
+from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.core.errors import SetupError, UnreachableError
+from turnkeeper.core.project.loader import load_project
+from turnkeeper.core.project.problems import ProjectError
+from turnkeeper.core.settings import Settings
+from turnkeeper.services.backend import Backend, open_backend
+from turnkeeper.services.model_choice import from_environment
+from turnkeeper.services.publishing import apply_project
+
+_CONNECT_SECONDS = 30
+_WATCH_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Plan:
+    project: Path
+    host: str
+    port: int
+    with_worker: bool
+    prune: bool
+    local_model: str | None
+    """None leaves it to us, and "none" declines one."""
+
+
+class Stack:
+    def __init__(self, plan: Plan, data: DataFolder) -> None:
+        self._plan = plan
+        self._data = data
+        self._model_task: asyncio.Task[None] | None = None
+
+    async def run(self, stop: asyncio.Event) -> None:
+        # Mistakes that need no service to find are reported before anything is downloaded.
+        load_project(read_project(self._plan.project))
+        with_overrides(Settings())
+        if self._plan.local_model not in (None, "none"):
+            local_model.check_choice(str(self._plan.local_model))
+        async with supervising(self._data, local_services.NAMES) as supervisor:
+            serving = asyncio.create_task(self._serve(supervisor))
+            stopping = asyncio.create_task(stop.wait())
+            endings: list[asyncio.Future[object]] = [serving, stopping, supervisor.given_up]  # type: ignore[list-item]
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+            tasks = [task for task in (serving, stopping, self._model_task) if task]
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+            if not serving.cancelled():
+                serving.result()
+            if supervisor.given_up.done():
+                raise supervisor.given_up.result()
+        click.echo("Stopped.")
+
+    async def _serve(self, supervisor: Supervisor) -> None:
+        plan, data = self._plan, self._data
+        with listen(plan.host, plan.port) as trial:
+            port = trial.getsockname()[1]
+        url = address_of(plan.host, port)
+        data.update_record(url=url)
+        data.ensure_payload_key()
+        temporal_ui = await local_services.start_services(data, supervisor)
+        async with self._connected() as backend:
+            applied = self._file_times()
+            await backend.meta.set_local_model(None)
+            await self._apply(backend, supervisor)
+            data.admin_key()
+            await supervisor.start(*self._roles(url, port))
+            click.secho(f"\nTurnkeeper is ready at {url}", bold=True)
+            details = {
+                "Project": plan.project,
+                "Model": await self._describe_model(backend),
+                "Data": data.path,
+                "Temporal": temporal_ui,
+            }
+            for label, detail in details.items():
+                click.echo(f"  {label:9} {detail}\n" if detail else "", nl=False)
+            click.echo("Ctrl-C stops it.\n")
+            await self._apply_on_change(backend, supervisor, applied)
+
+    @asynccontextmanager
+    async def _connected(self) -> AsyncIterator[Backend]:
+        """Temporal listens a moment before it can serve."""
+        connections = read_connections(self._data.recorded_connections())
+        deadline = time.monotonic() + _CONNECT_SECONDS
+        async with AsyncExitStack() as opened:
+            while True:
+                try:
+                    backend = await opened.enter_async_context(open_backend(connections))
+                    break
+                except UnreachableError:
+                    if time.monotonic() > deadline:
+                        raise
+                    await asyncio.sleep(0.1)
+            yield backend
+
+    def _roles(self, url: str, port: int) -> list[Program]:
+        # -P keeps a folder named `api` or `cli` in the working directory from shadowing ours.
+        turnkeeper = [sys.executable, "-P", "-m", "cli"]
+        data = f"--data={self._data.path}"
+        quiet = {"TURNKEEPER_LOG_LEVEL": os.environ.get("TURNKEEPER_LOG_LEVEL", "WARNING")}
+        api = [*turnkeeper, "api", data, f"--host={self._plan.host}", f"--port={port}"]
+        roles = [Program("API", api, (str(urlsplit(url).hostname), port), quiet, True)]
+        if self._plan.with_worker:
+            # An answer that is cut short is written again after the next start.
+            worker = [*turnkeeper, "worker", data, "--drain=2"]
+            roles.append(Program("Worker", worker, None, quiet, True))
+        return roles
+
+    async def _apply(self, backend: Backend, supervisor: Supervisor) -> None:
+        files = read_project(self._plan.project)
+        report_changes(await apply_project(backend.definitions, files, prune=self._plan.prune))
+        choice = self._plan.local_model
+        wanted = choice != "none" and (choice or not from_environment())
+        if wanted and not self._model_task and not (await backend.definitions.catalog()).llms:
+            source = choice or local_model.DEFAULT_MODEL
+            runner = local_model.LocalModelRunner(source, self._data, supervisor, backend.meta)
+            await runner.announce()
+            self._model_task = asyncio.create_task(runner.run())
+
+    async def _apply_on_change(
+        self, backend: Backend, supervisor: Supervisor, applied: dict[str, object]
+    ) -> None:
+        """Polling a few files is cheap, and also works on network and container mounts."""
+        previous = applied
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            current = self._file_times()
+            # Only once the files have held still, since an editor may save in several steps.
+            if current != applied and current == previous:
+                try:
+                    await self._apply(backend, supervisor)
+                except (ProjectError, SetupError, OSError) as error:
+                    click.echo(f"{error}\nNothing was applied.", err=True)
+                except OUTAGES:
+                    continue
+                applied = current
+            previous = current
+
+    def _file_times(self) -> dict[str, object]:
+        times: dict[str, object] = {}
+        for name in definition_files(self._plan.project):
+            with suppress(OSError):
+                status = (self._plan.project / name).stat()
+                times[name] = status.st_mtime_ns, status.st_ctime_ns, status.st_size
+        return times
+
+    async def _describe_model(self, backend: Backend) -> str:
+        if llms := (await backend.definitions.catalog()).llms:
+            return ", ".join(f"{id} ({llm.model})" for id, llm in llms.items())
+        if local := await backend.meta.local_model():
+            later = "" if local.instance else ", on its way; flows work meanwhile"
+            return f"{local.name}, run locally{later} (see --local-model and --no-local-model)"
+        if chosen := from_environment():
+            return f"{chosen.id}, with the key in {chosen.llm.api_key_env}"
+        return "none: flows work, and other messages get an error"

@@ -1,0 +1,61 @@
+"""What the long-running commands share: logging, signals and listening."""
+
+import asyncio
+import errno
+import logging
+import os
+import resource
+import signal
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import uvloop
+
+from turnkeeper.core.errors import SetupError
+
+
+def run_until_signalled(main: Callable[[asyncio.Event], Awaitable[None]]) -> None:
+    """`main` is given an event that is set when the process should end."""
+    level = os.environ.get("TURNKEEPER_LOG_LEVEL", "INFO").upper()
+    if level not in logging.getLevelNamesMapping():
+        raise SetupError("TURNKEEPER_LOG_LEVEL is not valid: use DEBUG, INFO, WARNING or ERROR.")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    for package in ("turnkeeper", "activities", "api", "worker", "cli"):
+        logging.getLogger(package).setLevel(level)
+    _allow_many_connections()
+
+    async def run() -> None:
+        stop = asyncio.Event()
+        hangup = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+        for number in (signal.SIGINT, signal.SIGTERM, *hangup):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await main(stop)
+
+    uvloop.run(run())
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(
+                f"Port {port} is already in use: stop the program that has it, or choose another "
+                "with --port."
+            ) from error
+        raise SetupError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+
+
+def address_of(host: str, port: int) -> str:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)  # noqa: S104 - not a bind
+    return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
+
+
+def _allow_many_connections() -> None:
+    """An event stream takes two descriptors, and the usual soft limit is 1,024 or less."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,0 +1,54 @@
+"""Reading a project's files from disk."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from turnkeeper.core.definitions import FOLDERS
+from turnkeeper.core.errors import SetupError
+from turnkeeper.core.project.loader import meant_as_definition
+from turnkeeper.core.project.problems import Problem, ProjectError
+from turnkeeper.core.project.yaml_source import refuse_if_too_large
+
+EXAMPLE_PROJECT = Path(__file__).parent.parent / "examples" / "starter"
+
+
+def read_project(root: Path) -> dict[str, str]:
+    """The text of each file, by its path in the project."""
+    files: dict[str, str] = {}
+    problems: list[Problem] = []
+    for name in definition_files(root):
+        try:
+            files[name] = _read(root, name)
+        except ProjectError as error:
+            problems += error.problems
+    if problems:
+        raise ProjectError(problems)
+    if not files:
+        folders = ", ".join(f"{folder}/" for folder in FOLDERS)
+        raise SetupError(
+            f"{root} is not a project, as it has no YAML files in {folders}: "
+            "create one with `turnkeeper init`."
+        )
+    return files
+
+
+def definition_files(root: Path) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        relative = Path(folder).relative_to(root)
+        # Leaves out the data folder, virtual environments and whatever else lives beside a project.
+        subfolders[:] = [s for s in subfolders if meant_as_definition(f"{relative / s}/any.yaml")]
+        yield from filter(meant_as_definition, ((relative / name).as_posix() for name in names))
+
+
+def _read(root: Path, name: str) -> str:
+    refuse_if_too_large(name, (root / name).stat().st_size)
+    raw = (root / name).read_bytes()
+    try:
+        # YAML tells UTF-8, UTF-16 and UTF-32 apart just as JSON does, and allows nothing else.
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        cause = "The file is in an older encoding, such as Windows-1252, that YAML does not allow."
+        raise ProjectError.at(name, line, cause, "Save it as UTF-8.") from error

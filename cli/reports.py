@@ -1,0 +1,36 @@
+"""What commands tell the person running them."""
+
+import time
+
+import click
+
+from turnkeeper.core.project.changes import Change
+
+
+def report_changes(changes: list[Change]) -> None:
+    made = [change for change in changes if change.action not in ("unchanged", "kept")]
+    for change in made:
+        click.echo(f"{change.action.capitalize()} {change.file} (version {change.version})")
+    if not made:
+        click.echo("The project is unchanged.")
+    if kept := [change.file for change in changes if change.action == "kept"]:
+        click.echo(
+            f"On the server but not in the project: {', '.join(kept)}. --prune removes them."
+        )
+
+
+class DownloadReport:
+    """Whole lines, because other output comes between them, and a log file should read well."""
+
+    def __init__(self, subject: str, total_bytes: int) -> None:
+        self._subject = subject
+        self._total = max(total_bytes, 1)
+        self._tenths = 0
+        self._shown_at = time.monotonic()
+        click.echo(f"Downloading {subject} ({total_bytes / 1e6:,.0f} MB)")
+
+    def update(self, done_bytes: int) -> None:
+        share = min(done_bytes / self._total, 1)
+        if int(share * 10) > self._tenths or time.monotonic() - self._shown_at > 15:
+            self._tenths, self._shown_at = int(share * 10), time.monotonic()
+            click.echo(f"  {self._subject}: {share:.0%} of {self._total / 1e6:,.0f} MB")
