@@ -1,0 +1,9 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  plugins: [react()],
+  base: "./",
+  build: { outDir: "../api/static", emptyOutDir: true },
+  server: { proxy: { "/api": "http://127.0.0.1:8000" } },
+});
