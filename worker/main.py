@@ -19,9 +19,9 @@ from workflows.conversation import ConversationWorkflow
 log = logging.getLogger(__name__)
 
 WORKFLOWS = [ConversationWorkflow]
-# Core has no I/O, clock or mutable state, so workflows can share one copy of it.
+# Workflows import only core, which has no I/O, clock or mutable state, so they can share one copy.
 RUNNER = SandboxedWorkflowRunner(
-    restrictions=SandboxRestrictions.default.with_passthrough_modules("turnkeeper")
+    restrictions=SandboxRestrictions.default.with_passthrough_all_modules()
 )
 
 

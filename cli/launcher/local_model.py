@@ -108,11 +108,8 @@ class LocalModelRunner:
 
     async def _import(self, ollama: Path, weights: Path) -> None:
         click.echo((await self._report("importing")).describe())
-        # Linked to from here, so that no path has to be quoted in Ollama's own syntax.
-        link, recipe = self._home / "source", self._home / "Modelfile"
-        link.unlink(missing_ok=True)
-        link.symlink_to(weights)
-        recipe.write_text("FROM ./source\n")
+        recipe = self._home / "Modelfile"
+        recipe.write_text(f'FROM "{weights}"\n')
         arguments = ("create", _TAG, "--quantize", "q8_0", "--file", str(recipe))
         status, last_line = await self._supervisor.run(self._ollama("Import", ollama, *arguments))
         if status:

@@ -9,9 +9,11 @@ from contextlib import suppress
 
 from babel import Locale, UnknownLocaleError
 from babel.numbers import NumberFormatError, parse_decimal
+from email_validator import EmailNotValidError, validate_email
 from text_to_num import alpha2digit
 
 from turnkeeper.core.flows.slots import (
+    EMAIL,
     ChoiceSlot,
     EmailSlot,
     IntegerSlot,
@@ -24,7 +26,6 @@ from turnkeeper.core.flows.slots import (
 _LONGEST_TYPED_REPLY = 1000
 _NUMBER_WORD_LANGUAGES = ("en", "pt", "es", "fr", "de", "it", "nl")
 
-_EMAIL = re.compile(r"\w[\w.!#$%&'*+/=?^`{|}~-]*@[\w-]+(?:\.[\w-]+)+")
 _NUMBER = re.compile(r"(?:(?<!\w)-)?[.,]?\d+(?:[.,]\d+)*")
 # Words that make a number or a choice mean something other than itself.
 _NEGATION = re.compile(
@@ -43,12 +44,22 @@ def read_slot(slot: Slot, reply: str, locale: str | None = None) -> SlotValue | 
     reply = unicodedata.normalize("NFKC", reply)
     match slot:
         case EmailSlot():
-            addresses = set(_EMAIL.findall(reply))
-            return addresses.pop() if len(addresses) == 1 and reply.count("@") == 1 else None
+            return _read_email(reply)
         case IntegerSlot():
             return _read_integer(reply, _known_locale(locale))
         case ChoiceSlot(choices=choices):
             return _read_choice(reply, choices)
+
+
+def _read_email(reply: str) -> str | None:
+    found = EMAIL.search(reply)
+    if not found or reply.count("@") > 1:
+        return None
+    try:
+        validate_email(found[0], check_deliverability=False, test_environment=True)
+    except EmailNotValidError:
+        return None
+    return found[0]
 
 
 def _known_locale(tag: str | None) -> Locale:

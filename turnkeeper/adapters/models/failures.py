@@ -62,7 +62,7 @@ def _transient_cause(status: int | None, kinds: set[str]) -> tuple[str, str]:
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
         yield error
-        error = error.__cause__
+        error = error.__cause__ or error.__context__
 
 
 def _status(error: BaseException) -> int | None:

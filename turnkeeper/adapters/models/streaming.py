@@ -8,6 +8,8 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
+from langchain_core.exceptions import IncompleteStreamError
+
 from turnkeeper.adapters import telemetry
 from turnkeeper.adapters.models.failures import explain
 from turnkeeper.adapters.models.vendors import chat_model
@@ -85,6 +87,8 @@ async def _stream(
             if len(completion.text) > max_chars or now() > deadline:
                 completion.finish_reason = "length"
                 break
+    if llm.vendor == "ollama" and llm.require_finish_signal and not completion.finish_reason:
+        raise IncompleteStreamError
     return completion
 
 

@@ -82,7 +82,8 @@ def _gemini(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "Base
 def _ollama(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "BaseChatModel":
     from langchain_ollama import ChatOllama
 
-    options.setdefault("base_url", _OLLAMA_URL)
+    # LangChain's check does not know Ollama's finish signal, so `streaming` looks for it.
+    options |= {"base_url": llm.url or _OLLAMA_URL, "require_finish_signal": False}
     return ChatOllama(
         # Without it Ollama silently cuts the prompt at a small default.
         num_ctx=llm.window,

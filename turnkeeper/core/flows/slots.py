@@ -1,14 +1,20 @@
-"""Slot types, and which values each accepts."""
+"""Slot types, and which values each accepts.
 
+The machine calls `accepts` in workflow code, so it uses no library whose upgrade could change a
+verdict on replay.
+"""
+
+import re
 from typing import Annotated, Literal, Self
 
-from email_validator import EmailNotValidError, validate_email
 from pydantic import Field, field_validator, model_validator
 
 from turnkeeper.core.base import Authored, Name
 
 # The largest integer that survives JSON in a browser.
 MAX_INTEGER = 2**53 - 1
+
+EMAIL = re.compile(r"\w[\w.!#$%&'*+/=?^`{|}~-]*@[\w-]+(?:\.[\w-]+)+")
 
 SlotValue = str | int
 SlotName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
@@ -39,13 +45,7 @@ class EmailSlot(SlotBase):
     type: Literal["email"]
 
     def accepts(self, value: object) -> bool:
-        if not isinstance(value, str) or len(value) > 254:
-            return False
-        try:
-            validate_email(value, check_deliverability=False, test_environment=True)
-        except EmailNotValidError:
-            return False
-        return True
+        return isinstance(value, str) and len(value) <= 254 and bool(EMAIL.fullmatch(value))
 
     def expects(self) -> str:
         return "one email address, like name@example.com"

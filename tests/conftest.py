@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.deployment import Deployment
+from tests.support.processes import Up
+from tests.support.provider import Provider
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def provider():
+    with Provider() as provider:
+        yield provider
+
+
+@pytest.fixture(scope="session")
+def services(tmp_path_factory):
+    """The addresses of real Temporal, MongoDB and Valkey servers."""
+    with Up(tmp_path_factory.mktemp("services") / "data", "--no-worker") as up:
+        up.wait_for("ready at", seconds=900)
+        yield up.record["connections"]
+
+
+@pytest.fixture(scope="session")
+def shared(services, provider):
+    """For tests that kill nothing and change no setting."""
+    with Deployment(services, provider) as deployment:
+        yield deployment.start()
+
+
+@pytest.fixture
+def own(services, provider):
+    """Not started yet."""
+    with Deployment(services, provider) as deployment:
+        yield deployment

@@ -1,0 +1,113 @@
+"""API and worker processes of their own, on a database and a task queue of their own."""
+
+import uuid
+from contextlib import ExitStack
+
+import pymongo
+import redis
+
+from tests.support.client import Chat
+from tests.support.processes import ROOT, Process, Server
+from tests.support.waiting import eventually, run_async
+from turnkeeper.adapters.environment import Connections
+from turnkeeper.services.backend import open_backend
+
+PAYLOAD_KEY = "a-payload-key-that-is-only-for-tests"
+PROVIDER_KEY = "sk-right"
+DEMO_FLOW = (ROOT / "examples/starter/flows/demo.yaml").read_text()
+
+
+def basic_project(provider):
+    return {
+        "llms/main.yaml": (
+            f"vendor: openai_compat\nurl: {provider.url}/v1\nmodel: m\n"
+            "api_key_env: PROVIDER_KEY\ndefault: true\n"
+        ),
+        "agents/sales.yaml": "name: Sales\nsystem_prompt: Sell.\npublic: true\nflows: [demo]\n",
+        "flows/demo.yaml": DEMO_FLOW,
+    }
+
+
+class Deployment(ExitStack):
+    def __init__(self, addresses, provider, **variables):
+        super().__init__()
+        self.name = f"test_{uuid.uuid4().hex[:12]}"
+        self.provider = provider
+        self.settings = {
+            **addresses,
+            "mongodb_database": self.name,
+            "task_queue": self.name,
+            "payload_key": PAYLOAD_KEY,
+        }
+        self.variables = {f"TURNKEEPER_{k.upper()}": v for k, v in self.settings.items()}
+        self.variables |= {"PROVIDER_KEY": PROVIDER_KEY, **variables}
+        mongo = self.enter_context(pymongo.MongoClient(addresses["mongodb_url"], tz_aware=True))
+        self.database = mongo[self.name]
+        self.valkey = self.enter_context(redis.Redis.from_url(addresses["valkey_url"]))
+
+    def start(self, files=None, workers=1):
+        self.api = self.start_api()
+        self.visitor, self.admin = self.api.visitor, self.api.admin
+        self.apply(basic_project(self.provider) if files is None else files)
+        self.workers = [self.start_worker() for _ in range(workers)]
+        return self
+
+    def start_api(self, **variables):
+        return self.enter_context(Server("api", "--port=0", **self.variables | variables)).ready()
+
+    def start_worker(self, drain=0, **variables):
+        worker = Process("worker", f"--drain={drain}", **self.variables | variables)
+        self.enter_context(worker).wait_for("worker is ready")
+        return worker
+
+    def apply(self, files, **options):
+        response = self.admin.post("/project", json={"files": files, **options})
+        assert response.status_code == 200, response.text
+        return {c["file"]: (c["action"], c["version"]) for c in response.json()["changes"]}
+
+    def add_agent(self, llm=None, flows=None, public=True):
+        """Publish an agent with a model (YAML) and flows (id to YAML) of its own. Return its id."""
+        id, flows = f"a{uuid.uuid4().hex[:8]}", flows or {}
+        files = {f"flows/{name}.yaml": text for name, text in flows.items()}
+        files[f"agents/{id}.yaml"] = (
+            f"name: Agent\nsystem_prompt: Help.\npublic: {public}\nflows: [{', '.join(flows)}]\n"
+        )
+        if llm:
+            files[f"llms/{id}.yaml"] = llm
+            files[f"agents/{id}.yaml"] += f"llm: {id}\n"
+        self.apply(files)
+        return id
+
+    def configure(self, **conversation_settings):
+        self.apply({"settings.yaml": f"conversations: {conversation_settings}"})
+
+    def chat(self, agent="sales", **fields):
+        return Chat.begin(self.visitor, agent, **fields)
+
+    def with_backend(self, work):
+        async def opened():
+            async with open_backend(Connections(**self.settings)) as backend:
+                return await work(backend)
+
+        return run_async(opened())
+
+    def histories(self, chat):
+        """Of every run, oldest first."""
+
+        async def fetch(backend):
+            client, id = backend.workflows.client, f"conversation-{chat.id}"
+            runs = {run.run_id async for run in client.list_workflows(f"WorkflowId = '{id}'")}
+            # The list lags a little, so the latest run and its forerunners are asked for by name.
+            pending, found = {*runs, (await client.get_workflow_handle(id).describe()).run_id}, {}
+            while pending:
+                run = pending.pop()
+                found[run] = await client.get_workflow_handle(id, run_id=run).fetch_history()
+                started = found[run].events[0].workflow_execution_started_event_attributes
+                pending |= {started.continued_execution_run_id} - {"", *found}
+            return sorted(found.values(), key=lambda h: h.events[0].event_time.ToNanoseconds())
+
+        return self.with_backend(fetch)
+
+    def wait_for_workflow_to_end(self, chat):
+        ended = "workflow_execution_completed_event_attributes"
+        eventually(lambda: self.histories(chat)[-1].events[-1].HasField(ended))

@@ -1,0 +1,156 @@
+"""A model provider on loopback, which answers as a test scripts it."""
+
+import json
+import select
+import threading
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.wire_formats import format_for
+
+TITLE, SUMMARY = "A fine title", "They talked at length."
+
+
+@dataclass
+class Answer:
+    """`tokens` may hold `threading.Event`s, at which the answer waits."""
+
+    tokens: list
+    pause: float = 0
+    usage: tuple | None = (31, 9)
+    bytewise: bool = False
+    ending: str = "finish"  # or "length", "drop" (the socket closes), "quiet" (no finish signal)
+
+
+@dataclass
+class Refuse:
+    status: int
+    message: str = "Refused."
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Call:
+    prompt: list
+    body: dict
+    key: str | None
+    at: float = field(default_factory=time.monotonic)
+    tokens_sent: int = 0
+    abandoned_at: float | None = None
+
+    @property
+    def purpose(self):
+        opening = self.prompt[0][1]
+        if opening.startswith("You name conversations"):
+            return "title"
+        return "summary" if opening.startswith("You summarise conversations") else "reply"
+
+
+class Provider(ThreadingHTTPServer):
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.calls = []
+        self._scripts = {}
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def script(self, *responses, purpose="reply"):
+        """Return a message that gets these responses, one a call, and from then on the last."""
+        message = f"question-{uuid.uuid4().hex[:8]}"
+        self._scripts[purpose, message] = list(responses)
+        return message
+
+    def calls_about(self, message, purpose="reply"):
+        return [c for c in self.calls if c.purpose == purpose and _is_about(c, message)]
+
+    def response_to(self, call):
+        for (purpose, message), responses in list(self._scripts.items()):
+            if purpose == call.purpose and _is_about(call, message):
+                return responses.pop(0) if len(responses) > 1 else responses[0]
+        usual = {"title": f'Title: "{TITLE}"', "summary": SUMMARY}
+        return Answer([usual.get(call.purpose) or f"You said: {call.prompt[-1][1][:200]}"])
+
+
+def _is_about(call, message):
+    # Anthropic's client joins a message to an unanswered one before it.
+    last = call.prompt[-1][1]
+    return last.endswith(message) if call.purpose == "reply" else message in last
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_POST(self):
+        wire = format_for(self.path.partition("?")[0])
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        call = Call(wire.prompt(body), body, wire.key(self.headers))
+        self.server.calls.append(call)
+        response = self.server.response_to(call)
+        try:
+            if isinstance(response, Refuse):
+                self._refuse(wire, response)
+            else:
+                self._stream(wire, response, call)
+        except ConnectionError:
+            call.abandoned_at = time.monotonic()
+            raise
+
+    def _refuse(self, wire, refusal):
+        body = json.dumps(wire.error(refusal.status, refusal.message)).encode()
+        headers = {"Content-Type": "application/json", "Content-Length": len(body)}
+        self._begin(refusal.status, headers | refusal.headers)
+        self.wfile.write(body)
+
+    def _stream(self, wire, answer, call):
+        self._begin(200, {"Content-Type": wire.content_type, "Transfer-Encoding": "chunked"})
+        self._send(wire.start(answer.usage), answer)
+        for token in answer.tokens:
+            if isinstance(token, threading.Event):
+                while not token.is_set():
+                    self._wait(0.01)
+            else:
+                call.tokens_sent += 1
+                self._send(wire.token(token), answer)
+                self._wait(answer.pause)
+        if answer.ending == "drop":
+            self.close_connection = True
+            return
+        if answer.ending != "quiet":
+            self._send(wire.end(answer.usage, answer.ending == "length"), answer)
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _send(self, data, answer):
+        pieces = [bytes([byte]) for byte in data] if answer.bytewise else [data]
+        for piece in filter(None, pieces):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
+            if answer.bytewise and piece[0] > 127:
+                time.sleep(0.005)
+
+    def _wait(self, seconds):
+        # A client sends nothing while it reads an answer, so a readable socket is a closed one.
+        if select.select([self.connection], [], [], seconds)[0]:
+            raise ConnectionResetError

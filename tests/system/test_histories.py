@@ -1,0 +1,60 @@
+"""What Temporal is given to keep."""
+
+from temporalio.api.enums.v1 import EventType
+
+from tests.support.deployment import PAYLOAD_KEY
+from tests.support.provider import Answer
+from tests.support.waiting import run_async
+from turnkeeper.adapters.temporal.codec import data_converter
+
+
+def scheduled(history):
+    return [
+        e for e in history.events if e.event_type == EventType.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED
+    ]
+
+
+def finished_history(deployment, chat):
+    chat.post("close")
+    deployment.wait_for_workflow_to_end(chat)
+    (history,) = deployment.histories(chat)
+    return history
+
+
+def size(history):
+    return sum(event.ByteSize() for event in history.events)
+
+
+def test_payloads_are_encrypted_and_summaries_are_readable(shared):
+    chat = shared.chat(flow="demo")
+    chat.say("marker@example.com")
+    history = finished_history(shared, chat)
+
+    raw = b"".join(event.SerializeToString() for event in history.events)
+    assert b"marker" not in raw
+    assert b"work email" not in raw
+    assert b"turn 2: read demo/email" in raw
+
+    arguments = scheduled(history)[-1].activity_task_scheduled_event_attributes.input.payloads
+    (closing,) = run_async(data_converter(PAYLOAD_KEY).decode(arguments))
+    assert closing["state"]["flows"]["slots"] == {"email": "marker@example.com"}
+
+
+def test_a_plain_turn_is_one_activity_and_its_text_stays_out_of_the_history(shared, provider):
+    short, long = shared.chat(), shared.chat()
+    for _ in range(3):
+        short.say("hi")
+        long.say("x" * 30_000 + provider.script(Answer(["y" * 30_000])))
+    short_history, long_history = (finished_history(shared, chat) for chat in (short, long))
+
+    names = [
+        e.activity_task_scheduled_event_attributes.activity_type.name
+        for e in scheduled(long_history)
+    ]
+    assert sorted(names) == [
+        "close_conversation",
+        "load_conversation",
+        *["reply"] * 3,
+        "write_title",
+    ]
+    assert size(long_history) < size(short_history) + 5000
