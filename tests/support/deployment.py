@@ -52,8 +52,9 @@ class Deployment(ExitStack):
         self.workers = [self.start_worker() for _ in range(workers)]
         return self
 
-    def start_api(self, **variables):
-        return self.enter_context(Server("api", "--port=0", **self.variables | variables)).ready()
+    def start_api(self, port=0, **variables):
+        api = Server("api", f"--port={port}", **self.variables | variables)
+        return self.enter_context(api).ready()
 
     def start_worker(self, drain=0, **variables):
         worker = Process("worker", f"--drain={drain}", **self.variables | variables)

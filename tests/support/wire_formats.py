@@ -57,7 +57,7 @@ class Anthropic:
         return system + [(m["role"], text(m["content"])) for m in body["messages"]]
 
     def key(self, headers):
-        return headers.get("x-api-key")
+        return headers.get("x-api-key") or OpenAI().key(headers)
 
     def error(self, status, message):
         return {"type": "error", "error": {"type": "api_error", "message": message}}

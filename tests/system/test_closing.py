@@ -3,6 +3,7 @@
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from threading import Event
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from tests.support.deployment import Deployment
 from tests.support.provider import Answer, Refuse
 from tests.support.waiting import eventually
+from turnkeeper.core.messages import Message
 
 
 @pytest.fixture(scope="module")
@@ -73,16 +75,20 @@ def test_messages_that_race_with_closing_are_all_answered(site):
     assert closings > len(chats)
 
 
-def test_a_message_that_arrives_while_the_closing_is_being_committed_is_answered(site):
+def test_a_message_signalled_just_behind_a_closing_is_answered(site):
     site.configure(idle_seconds=600, auto_title=False)
     chat = site.chat()
     chat.say("one")
+    now = datetime.now(UTC)
+    late = Message(conversation=chat.id, id="m", turn=2, role="user", content="two", at=now)
 
-    async def close_then_send(backend):
+    async def close_and_wake(backend):
+        await backend.messages.enqueue(late, sweep_at=now + timedelta(days=1))
         await backend.workflows.close(chat.id, 1)
+        await backend.workflows.wake(chat.id, 2)
 
-    site.with_backend(close_then_send)
-    assert chat.say("two")["reply"] == "You said: two"
+    site.with_backend(close_and_wake)
+    assert chat.answers() == ["You said: one", "You said: two"]
     assert chat.view()["status"] == "open"
 
 

@@ -86,7 +86,8 @@ def test_a_provider_that_counts_more_tokens_gets_a_smaller_prompt(shared, provid
     for number in range(6):
         chat.say(f"{number} " + "words " * 50)
     too_long = Refuse(400, "This model's maximum context length is 300 tokens.")
-    assert chat.say(question := provider.script(too_long, Answer(["Fits."])))["reply"] == "Fits."
+    question = provider.script(too_long, Answer(["Fits."]))
+    assert chat.say(question)["reply"] == "Fits."
     first, second = provider.calls_about(question)
     assert len(second.prompt) < len(first.prompt)
 

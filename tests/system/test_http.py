@@ -66,11 +66,8 @@ def test_taking_public_away_ends_a_visitors_conversation_but_keeps_it_readable(s
 
 
 def test_direct_chat_with_a_public_model(shared, provider):
-    shared.apply(
-        {
-            "llms/open.yaml": f"{{vendor: openai_compat, url: '{provider.url}/v1', model: m, public: true}}"
-        }
-    )
+    llm = {"vendor": "openai_compat", "url": f"{provider.url}/v1", "model": "m", "public": True}
+    shared.apply({"llms/open.yaml": str(llm)})
     details = {
         "locale": "pt-BR",
         "timezone": "America/Sao_Paulo",

@@ -1,5 +1,6 @@
 """What reaches a reader, and when."""
 
+import os
 import socket
 import subprocess
 from threading import Event
@@ -61,9 +62,9 @@ def test_tokens_pass_through_nginx_unbuffered(shared, provider, tmp_path_factory
     folder = tmp_path_factory.mktemp("nginx")
     address = folder / "socket"
     (folder / "nginx.conf").write_text(NGINX.format(socket=address, upstream=shared.api.url))
-    programs = run_async(conda.install("nginx", ["nginx 1.*"]))
-    binary = next(p for p in (programs.with_name("sbin"), programs) if (p / "nginx").exists())
-    command = [binary / "nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    binary = run_async(conda.install("nginx", ["nginx 1.*"])) / "nginx"
+    command = [binary, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    command += ["-g", "user root root;"] if os.geteuid() == 0 else []
     first_arrived = Event()
     question = provider.script(Answer(["a", "b", first_arrived, "c", "d", "e"], pause=0.3))
     transport = httpx.HTTPTransport(uds=str(address))

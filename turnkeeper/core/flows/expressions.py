@@ -49,5 +49,7 @@ def check_types(source: str, examples: Mapping[str, SlotValue]) -> None:
     try:
         holds(source, examples)
     except ExpressionError as error:
+        if unknown := re.match(r"Undefined variable or function: ('\w+')", str(error.__cause__)):
+            raise ExpressionError(f"there is no function {unknown[1]}") from error
         if error.__cause__ is None or isinstance(error.__cause__, TypeError):
             raise

@@ -1,0 +1,62 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+INSTALLED_DEV := .venv/.installed-dev
+PAGE := api/static/index.html
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: up test lint check format ui browser benchmark pins
+
+# make up ARGS="my-project --port 8080"
+up: $(INSTALLED) $(PAGE)
+	@exec $(BIN)/turnkeeper up $(ARGS)
+
+# make test ARGS="-k stop"
+test: $(INSTALLED_DEV) $(PAGE) browser
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+
+lint: $(INSTALLED_DEV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/python hatch_build.py lint
+
+check: lint test
+
+format: $(INSTALLED_DEV)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+benchmark: $(INSTALLED_DEV) $(PAGE)
+	$(BIN)/python -m benchmarks.recovery
+
+ui: $(PAGE)
+
+$(PAGE): $(shell find ui -name node_modules -prune -o -type f -print) | $(INSTALLED)
+	$(BIN)/python hatch_build.py build
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Turnkeeper needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Python packages into .venv (a minute or two)"
+	$(PIP) --editable . hatchling
+	@touch $@
+
+$(INSTALLED_DEV): $(INSTALLED)
+	$(PIP) --editable ".[dev]"
+	@touch $@
+
+# One that is installed, else Debian's if we may install it, else Playwright's own.
+browser: $(INSTALLED_DEV)
+	@command -v "$${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome \
+		|| { [ "$$(id -u)" = 0 ] && [ "$$(. /etc/os-release && echo $$ID)" = debian ] \
+			&& apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
+		|| $(BIN)/playwright install chromium
+
+# After changing a dependency in pyproject.toml.
+pins:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
+		--no-annotate --output-file constraints.txt pyproject.toml

@@ -1,0 +1,106 @@
+"""Record what the workflow does today, for `unit/test_replay.py` to hold every later version to.
+
+    python -m tests.record_histories NAME
+
+Recordings stand for conversations in flight in users' installations: add to them, and never
+replace one.
+"""
+
+import json
+import socket
+import sys
+import tempfile
+from pathlib import Path
+from threading import Event
+
+from tests.support.deployment import Deployment
+from tests.support.processes import Up
+from tests.support.provider import Answer, Provider, Refuse
+
+FOLDER = Path(__file__).parent / "histories"
+
+
+def chat_retry_failure_compact(site):
+    chat, script = site.chat(), site.provider.script
+    chat.say("hello")
+    chat.say(script(Refuse(429), Answer(["Now."])))
+    chat.stream(script(Refuse(401)))
+    chat.post("compact")
+    return chat
+
+
+def stops(site):
+    chat, script = site.chat(), site.provider.script
+    with chat.streaming(script(Answer(["Half", Event()]))) as live:
+        live.until_shown("Half")
+        chat.send("queued")
+        chat.post("stop", turn=2)
+        chat.post("stop", turn=1)
+    with chat.streaming(script(Refuse(429, headers={"Retry-After": "50"}))) as live:
+        live.until("reset")
+        chat.post("stop", turn=3)
+    return chat
+
+
+def flow_across_runs(site):
+    site.configure(turns_per_run=3, idle_seconds=1)
+    chat = site.chat(flow="demo")
+    for reply in ("what?", "ana@example.com", "60"):
+        chat.say(reply)
+    site.wait_for_workflow_to_end(chat)
+    chat.say("Team")
+    return chat
+
+
+def flow_left_waiting(site):
+    chat = site.chat()
+    chat.say("hello")
+    chat.post("flows", flow="demo")
+    chat.say("ana@example.com")
+    chat.say("2")
+    chat.post("flows", flow="demo")
+    return chat
+
+
+def automatic_summary(site):
+    site.configure(context_messages=4)
+    chat = site.chat()
+    for number in range(3):
+        chat.say(str(number))
+    return chat
+
+
+SCENARIOS = [
+    chat_retry_failure_compact,
+    stops,
+    flow_across_runs,
+    flow_left_waiting,
+    automatic_summary,
+]
+
+
+def record(site, scenario, folder):
+    site.configure()
+    chat = scenario(site)
+    chat.settled()
+    if scenario is not flow_left_waiting:
+        chat.post("close")
+        site.wait_for_workflow_to_end(chat)
+    for number, history in enumerate(site.histories(chat), start=1):
+        compact = json.dumps(history.to_json_dict(), separators=(",", ":"))
+        anonymous = compact.replace(f"@{socket.gethostname()}", "@host")
+        (folder / f"{scenario.__name__}-{number}.json").write_text(anonymous + "\n")
+
+
+if __name__ == "__main__":
+    folder = FOLDER / sys.argv[1]
+    folder.mkdir(parents=True)
+    with (
+        tempfile.TemporaryDirectory() as data,
+        Provider() as provider,
+        Up(Path(data), "--no-worker") as up,
+        Deployment(up.ready().record["connections"], provider) as site,
+    ):
+        site.start()
+        for scenario in SCENARIOS:
+            record(site, scenario, folder)

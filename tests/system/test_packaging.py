@@ -1,0 +1,71 @@
+"""Installed somewhere else, with nothing of the checkout to lean on."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.support.client import Chat
+from tests.support.processes import ROOT, Up, environment, write_files
+
+UV = [sys.executable, "-m", "uv", "--quiet"]
+
+
+def call(*command, cwd=None, **variables):
+    options = {"cwd": cwd, "env": environment(**variables), "capture_output": True, "text": True}
+    result = subprocess.run(list(map(str, command)), **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """The working tree as it would be committed."""
+    copy = tmp_path / "repository"
+    listed = call("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.splitlines():
+        if (ROOT / name).exists():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    author = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+    for step in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "test"]):
+        call("git", *step, cwd=copy)
+    return copy
+
+
+def wheel_built_with_node_from_conda_forge(repository, tmp_path):
+    too_old = write_files(tmp_path / "old-node", {"node": "#!/bin/sh\necho v12.0.0"})
+    (too_old / "node").chmod(0o755)
+    path = f"{too_old}{os.pathsep}{os.environ['PATH']}"
+    call(*UV, "build", "--python", sys.executable, "-o", tmp_path / "dist", repository, PATH=path)
+    return next((tmp_path / "dist").glob("*.whl"))
+
+
+def git_url(repository, tmp_path):
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.timeout(900)
+@pytest.mark.usefixtures("services")
+@pytest.mark.parametrize("source", [wheel_built_with_node_from_conda_forge, git_url])
+def test_up_works_from_an_installed_package(source, repository, tmp_path):
+    venv = tmp_path / "venv"
+    call(*UV, "venv", "--python", sys.executable, venv)
+    pins = ("--constraint", ROOT / "constraints.txt")
+    call(
+        *UV, "pip", "install", "--python", venv / "bin/python", *pins, source(repository, tmp_path)
+    )
+    shutil.rmtree(repository)
+
+    with Up(tmp_path / "data", command=venv / "bin/turnkeeper", cwd=tmp_path) as up:
+        page = httpx.get(up.ready().url).text
+        script = httpx.get(f"{up.url}/{re.search(r'assets/[^ ]+[.]js', page)[0]}")
+        assert "New chat" in script.text
+        assert str(venv) in up.output
+        assert (
+            Chat.begin(up.visitor, flow="demo").say("a@example.com")["reply"] == "How many seats?"
+        )
