@@ -10,12 +10,23 @@ import uvicorn
 from api.app import create_app
 from turnkeeper.services.backend import Backend
 
+_SECONDS_TO_FINISH = 1
+
 
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """The caller handles signals, so that the backend is closed after the server."""
         yield
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Event streams never end by themselves. Their clients resume elsewhere.
+        asyncio.get_running_loop().call_later(_SECONDS_TO_FINISH, self._hang_up)
+        await super().shutdown(sockets)
+
+    def _hang_up(self) -> None:
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
 
 
 async def serve(
@@ -29,8 +40,6 @@ async def serve(
         access_log=False,
         server_header=False,
         ws="none",
-        # Event streams never end by themselves. Their clients resume elsewhere.
-        timeout_graceful_shutdown=1,
     )
     server = _Server(config)
     stopping = asyncio.ensure_future(stop.wait())
