@@ -25,6 +25,7 @@ class Server:
                 base_url=f"{self.url}/api/v1",
                 headers={"Authorization": f"Bearer {key}"} if key else {},
                 timeout=httpx.Timeout(600, connect=5),
+                mounts={"all://127.0.0.1": None, "all://localhost": None},  # never by proxy
             )
         except httpx.InvalidURL as error:
             raise SetupError(f"{self.url} is not a web address: {error}.") from error

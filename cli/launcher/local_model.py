@@ -71,7 +71,7 @@ class LocalModelRunner:
             async with AsyncFileLock(self._home / "import.lock"):
                 if not self._imported.exists():
                     await self._import(ollama, self._folder or await self._download())
-            status = await self._report("ready", instance=await self._instance())
+            status = await self._report("ready", instance=await self._load())
         except (SetupError, OSError, httpx.HTTPError) as error:
             await self._supervisor.stop("Ollama")
             status = await self._report("failed", cause=str(error))
@@ -140,20 +140,28 @@ class LocalModelRunner:
         address = (LOOPBACK, self._port) if listens else None
         return Program(name, [ollama, *arguments], address, environment)
 
-    async def _instance(self) -> LlmInstance:
+    async def _load(self) -> LlmInstance:
+        """Have Ollama read the model into memory, so that no visitor waits for that."""
         url = f"http://{LOOPBACK}:{self._port}"
-        async with httpx.AsyncClient(trust_env=False, timeout=60) as http:
-            shown = (await http.post(f"{url}/api/show", json={"model": _TAG})).raise_for_status()
-        facts = shown.json()["model_info"]
-        windows = [value for key, value in facts.items() if key.endswith(".context_length")]
-        return LlmInstance(
-            vendor="ollama",
-            url=url,
-            model=_TAG,
-            context_window=min([*windows, _LARGEST_WINDOW]),
-            temperature=0.3,
-            timeout_seconds=300,
-        )
+        async with httpx.AsyncClient(base_url=url, trust_env=False, timeout=300) as http:
+            shown = (await http.post("/api/show", json={"model": _TAG})).raise_for_status()
+            facts = shown.json()["model_info"]
+            windows = [value for key, value in facts.items() if key.endswith(".context_length")]
+            instance = LlmInstance(
+                vendor="ollama",
+                url=url,
+                model=_TAG,
+                context_window=min([*windows, _LARGEST_WINDOW]),
+                temperature=0.3,
+                timeout_seconds=300,
+            )
+            # Messages sent from here on wait in Ollama's own queue.
+            await self._report("ready", instance=instance)
+            loading = {"model": _TAG, "options": {"num_ctx": instance.window}}
+            loaded = await http.post("/api/generate", json=loading)
+        if loaded.is_error:
+            raise SetupError(f"Ollama cannot load it ({loaded.text[:200]}).")
+        return instance
 
     async def _report(self, state: str, **details: Any) -> LocalModel:
         status = LocalModel.model_validate({"name": self._name, "state": state, **details})

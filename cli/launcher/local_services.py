@@ -70,6 +70,8 @@ def _temporal(binaries: Path, data: DataFolder, port: int) -> Program:
         "--sqlite-pragma=journal_mode=WAL",
         "--sqlite-pragma=synchronous=FULL",
         "--dynamic-config-value=system.enableActivityEagerExecution=true",
+        # By default a short timer may be a second late, which delays retries and takeovers.
+        '--dynamic-config-value=history.timerProcessorMaxTimeShift="200ms"',
     ]
     command = [binaries / "temporal", "server", "start-dev", *options]
     return Program("Temporal", command, (LOOPBACK, port))

@@ -116,13 +116,18 @@ class Stack:
         # -P keeps a folder named `api` or `cli` in the working directory from shadowing ours.
         turnkeeper = [sys.executable, "-P", "-m", "cli"]
         data = f"--data={self._data.path}"
-        quiet = {"TURNKEEPER_LOG_LEVEL": os.environ.get("TURNKEEPER_LOG_LEVEL", "WARNING")}
+        unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+        variables = {
+            "TURNKEEPER_LOG_LEVEL": os.environ.get("TURNKEEPER_LOG_LEVEL", "WARNING"),
+            # An office proxy cannot reach a model on this machine.
+            "no_proxy": ",".join(filter(None, (unproxied, local_services.LOOPBACK))),
+        }
         api = [*turnkeeper, "api", data, f"--host={self._plan.host}", f"--port={port}"]
-        roles = [Program("API", api, (str(urlsplit(url).hostname), port), quiet, True)]
+        roles = [Program("API", api, (str(urlsplit(url).hostname), port), variables, True)]
         if self._plan.with_worker:
             # An answer that is cut short is written again after the next start.
             worker = [*turnkeeper, "worker", data, "--drain=2"]
-            roles.append(Program("Worker", worker, None, quiet, True))
+            roles.append(Program("Worker", worker, None, variables, True))
         return roles
 
     async def _apply(self, backend: Backend, supervisor: Supervisor) -> None:

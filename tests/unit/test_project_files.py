@@ -76,6 +76,7 @@ def flow_in(folder):
         ("name: Café", "name: !!python/object/apply:os.getcwd []", 1, "must be text"),
         ("start: ask", "start: ask\nstart: size", 5, "already set on line 4"),
         ("start: ask", "start: ask\n---", 5, "one definition in a file"),
+        ("slot: seats", "slot:\u00a0seats", 8, "no-break space"),
         ("    slot: seats", "\tslot: seats", 8, "tabs"),
     ],
 )

@@ -50,7 +50,7 @@ async def send(
         try:
             await _deliver(backend, entry)
         except RefusedError as error:
-            detail = f"{error} The message is stored, so send it with the id {entry.id!r}."
+            detail = f"{error} It is stored, and is not doubled if sent with the id {entry.id!r}."
             raise RefusedError(error.code, detail, messageId=entry.id) from error
     return entry
 

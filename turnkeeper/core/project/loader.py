@@ -15,7 +15,7 @@ from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.project.problems import Finding, Location, Problem, ProjectError, choose_from
 from turnkeeper.core.project.schema_errors import explain
-from turnkeeper.core.project.yaml_source import Source
+from turnkeeper.core.project.yaml_source import Source, invisible_space_in
 
 MAX_FILES = 2000
 _SUFFIXES = (".yaml", ".yml")
@@ -56,7 +56,7 @@ def load_project(
                 raise ProjectError.at(file, 1, f"{named[key]} has the same id.", "Remove one.")
             project[key] = _parse(key, file, text)
         except ProjectError as error:
-            problems += error.problems
+            problems += invisible_space_in(file, text) or error.problems
     known = {*(beside or {}), *named}
     bodies = {**(beside or {}), **{key: parsed.body for key, parsed in project.items()}}
     # While a file is unreadable, nobody can tell whether it holds the default.

@@ -4,6 +4,7 @@ Scalars stay text until a field's type says otherwise, so `choices: [No, 1.10, 0
 what it says.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from ruamel.yaml import YAML
@@ -26,6 +27,16 @@ def refuse_if_too_large(file: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         cause = f"The file is larger than {MAX_FILE_BYTES // 1024} KB."
         raise ProjectError.at(file, 1, cause, "Shorten it, or split it into several definitions.")
+
+
+def invisible_space_in(file: str, text: str) -> list[Problem]:
+    """Text pasted from a web page often has these, and the errors that they cause mislead."""
+    found = re.search(r"^ *(?:[\w-]+:|-)?\u00a0", text, flags=re.MULTILINE)
+    if not found:
+        return []
+    line = text.count("\n", 0, found.start()) + 1
+    cause = "This line has a no-break space where YAML needs a plain one."
+    return [Problem(file=file, line=line, cause=cause, remedy="Type the space again.")]
 
 
 @dataclass
