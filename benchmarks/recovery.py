@@ -76,7 +76,6 @@ if __name__ == "__main__":
         results = measure()
     for name, target, times in results:
         median, slowest = statistics.median(times), max(times)
-        print(
-            f"{name:16} median {median:.2f} s, slowest of {len(times)} {slowest:.2f} s (target {target} s)"
-        )
+        figures = f"median {median:.2f} s, slowest of {len(times)} {slowest:.2f} s"
+        print(f"{name:16} {figures} (target {target} s)")
     sys.exit(any(max(times) > target for _, target, times in results))

@@ -116,7 +116,7 @@ class Stack:
         # -P keeps a folder named `api` or `cli` in the working directory from shadowing ours.
         turnkeeper = [sys.executable, "-P", "-m", "cli"]
         data = f"--data={self._data.path}"
-        unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+        unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         variables = {
             "TURNKEEPER_LOG_LEVEL": os.environ.get("TURNKEEPER_LOG_LEVEL", "WARNING"),
             # An office proxy cannot reach a model on this machine.
