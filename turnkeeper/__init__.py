@@ -3,6 +3,8 @@
 Only the names exported here are public. Every submodule may change between releases.
 """
 
-__all__ = ["__version__"]
+from turnkeeper.core.tools import ToolContext, tool
+
+__all__ = ["ToolContext", "__version__", "tool"]
 
 __version__ = "0.1.0"

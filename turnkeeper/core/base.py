@@ -1,8 +1,9 @@
 """The three kinds of data class: stored, written by designers, and sent over HTTP."""
 
 from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 ID_PATTERN = r"^\w[\w.-]{0,63}$"
@@ -10,6 +11,30 @@ ID_PATTERN = r"^\w[\w.-]{0,63}$"
 Identifier = Annotated[str, Field(pattern=ID_PATTERN)]
 Wording = Annotated[str, Field(min_length=1, max_length=8000)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("is not a web address. Write it like http://127.0.0.1:8080/v1")
+    if parts.password:
+        raise ValueError(
+            "holds a password. Remove it, and name the secret in an environment variable"
+        )
+    return url
+
+
+def _check_variable_name(name: str) -> str:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError(
+            "must be the name of an environment variable, not the secret itself. "
+            "Write a name like MAIN_API_KEY"
+        )
+    return name
+
+
+WebAddress = Annotated[str, Field(max_length=2000), AfterValidator(_check_url)]
+VariableName = Annotated[str, AfterValidator(_check_variable_name)]
 
 
 class Record(BaseModel):
@@ -24,7 +49,9 @@ class Record(BaseModel):
 class Authored(Record):
     """Written by hand in a project file, where an unknown key is a typing mistake."""
 
-    model_config = ConfigDict(extra="forbid", serialize_by_alias=True)
+    model_config = ConfigDict(
+        extra="forbid", serialize_by_alias=True, use_attribute_docstrings=True
+    )
 
 
 class Wire(BaseModel):

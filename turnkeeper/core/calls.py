@@ -4,19 +4,20 @@ These are recorded in histories: a name never changes, and a new field needs a d
 travels by reference, so a turn adds the same few bytes to a history however long its messages are.
 """
 
-from datetime import datetime
-
 from turnkeeper.core.base import Record
 from turnkeeper.core.conversation import ConversationState
-from turnkeeper.core.flows.machine import FlowInput, Started, Step
-from turnkeeper.core.messages import Failure, Message, answer_id
+from turnkeeper.core.flows.inputs import FlowInput, Started
+from turnkeeper.core.flows.state import Step
+from turnkeeper.core.messages import Failure
 from turnkeeper.core.settings import ConversationSettings
+from turnkeeper.core.turns import Turn
 
 CONVERSATION_WORKFLOW = "conversation"
 WAKE_SIGNAL = "wake"
 STOP_SIGNAL = "stop"
 CLOSE_SIGNAL = "close"
 COMPACT_UPDATE = "compact"
+ACT_UPDATE = "act"
 
 LOAD_CONVERSATION = "load_conversation"
 CLOSE_CONVERSATION = "close_conversation"
@@ -24,6 +25,7 @@ REPLY = "reply"
 LOAD_FLOW = "load_flow"
 READ_ANSWER = "read_answer"
 COMMIT_FLOW_STEP = "commit_flow_step"
+MAKE_CALL = "make_call"
 WRITE_TITLE = "write_title"
 SUMMARISE = "summarise"
 
@@ -53,37 +55,6 @@ class Loaded(Record):
     llm_id: str
 
 
-class Turn(Record):
-    """The turn that follows `state`."""
-
-    conversation: str
-    state: ConversationState
-
-    @property
-    def number(self) -> int:
-        return self.state.cursor + 1
-
-    @property
-    def revision(self) -> int:
-        return self.state.revision + 1
-
-    def answer(self, content: str, at: datetime, step: int = 1) -> Message:
-        return Message(
-            conversation=self.conversation,
-            id=answer_id(self.number, step),
-            turn=self.number,
-            step=step,
-            revision=self.revision,
-            role="assistant",
-            content=content,
-            at=at,
-        )
-
-    def notice_of(self, failure: Failure, at: datetime) -> Message:
-        notice = self.answer(failure.message, at)
-        return notice.but(role="system", status="failed", error_code=failure.code)
-
-
 class ReplyRequest(Turn):
     failures: int = 0
     """Provider errors so far. Worker crashes and store outages are not counted."""
@@ -109,7 +80,7 @@ class ReplyResult(Record):
     started: Started | None = None
 
 
-class Read(Record):
+class Input(Record):
     input: FlowInput
 
 

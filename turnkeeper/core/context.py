@@ -49,8 +49,27 @@ def turns_of(messages: Iterable[Message]) -> dict[int, list[Line]]:
     return turns
 
 
+def ready_for_flow_step(messages: list[Message]) -> list[Message]:
+    """Providers want the visitor to have spoken last, which within a flow is often not so."""
+    last = messages[-1]
+    if last.step == 0:
+        return messages
+    return [*messages, last.but(role="user", content="(Go on.)", starts=None, error_code=None)]
+
+
 def cost(lines: Iterable[Line]) -> int:
     return sum(estimate_tokens(line.text) for line in lines)
+
+
+def as_text(lines: Iterable[Line]) -> str:
+    return "\n".join(f"{line.role.title()}: {line.text}" for line in lines)
+
+
+def newest_that_fit(lines: list[Line], room: int) -> list[Line]:
+    kept = [Line(role, clip(text, room // 2)) for role, text in lines]
+    while cost(kept) > room:
+        del kept[0]
+    return kept
 
 
 def leading_turns(turns: dict[int, list[Line]], room: int) -> tuple[list[Line], int]:

@@ -7,7 +7,8 @@ from pydantic import Field, JsonValue
 
 from turnkeeper.core.base import Record
 from turnkeeper.core.flows.definition import NodeRef
-from turnkeeper.core.flows.machine import FlowInput, FlowState
+from turnkeeper.core.flows.inputs import FlowInput
+from turnkeeper.core.flows.state import Edge, Ending, FlowState, SlotWrite
 
 Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]
 
@@ -22,21 +23,17 @@ class ConversationState(Record):
     outcome: Outcome | None = None
     """Set while the conversation is closed."""
     flows: FlowState = FlowState()
-
-    def after_turn(self, at: datetime, *, failed: bool, flows: FlowState | None = None) -> Self:
-        return self.but(
-            revision=self.revision + 1,
-            cursor=self.cursor + 1,
-            active_at=at,
-            last_turn_failed=failed,
-            outcome=None,
-            flows=flows or self.flows,
-        )
+    in_turn: bool = False
+    """The turn after `cursor` has begun, and its flow has more to do."""
+    steps: int = 0
+    """How many answers the latest turn has so far."""
 
     def after_closing(self) -> Self:
-        unfinished: Outcome = "ABANDONED" if self.flows.stack else "COMPLETED"
+        left_waiting = self.flows.runs and not self.flows.parked
+        unfinished: Outcome = "ABANDONED" if left_waiting else "COMPLETED"
         outcome = "ERROR" if self.last_turn_failed else unfinished
-        return self.but(revision=self.revision + 1, outcome=outcome)
+        flows = self.flows.without_reminder()
+        return self.but(revision=self.revision + 1, outcome=outcome, flows=flows)
 
 
 class Conversation(Record):
@@ -65,8 +62,15 @@ class Transition(Record):
     revision: int
     kind: Literal["reply", "flow", "close"]
     turn: int | None = None
+    """None for what happens between turns, such as a timer or an approval."""
     at: datetime
     input: FlowInput | None = None
     visits: tuple[NodeRef, ...] = ()
-    written: tuple[str, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    writes: tuple[SlotWrite, ...] = ()
+    endings: tuple[Ending, ...] = ()
     state: ConversationState
+
+    @property
+    def ends_turn(self) -> bool:
+        return self.turn is not None and not self.state.in_turn

@@ -8,7 +8,9 @@ from typing import NamedTuple, TypeVar
 from pydantic import Field
 
 from turnkeeper.core.base import Authored, Identifier, Name
-from turnkeeper.core.flows.definition import Flow
+from turnkeeper.core.flows.definition import Flow, FlowRef
+from turnkeeper.core.flows.inputs import Started
+from turnkeeper.core.flows.linking import called_by
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.settings import Settings
 
@@ -77,6 +79,14 @@ class Catalog:
         """The instance marked `default`, or the only one there is."""
         marked = (id for id, llm in self.llms.items() if llm.default or len(self.llms) == 1)
         return next(marked, None)
+
+    def pin(self, flow_id: str) -> Started:
+        """The published versions of a flow and of every flow that it may call."""
+        ids = (flow_id, *sorted(called_by(flow_id, self.flows)))
+        flow, *callees = (
+            FlowRef(id=id, version=self.published[Key("flows", id)].number) for id in ids
+        )
+        return Started(flow=flow, callees=tuple(callees))
 
     def _all(self, kind: type[Body]) -> dict[str, Body]:
         return {

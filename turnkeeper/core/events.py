@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
 from turnkeeper.core.conversation import Transition
+from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Message, failure_among, reply_text
-from turnkeeper.core.views import FlowView, MessageView
+from turnkeeper.core.views import FlowView, MessageView, WaitingView
 
 EventType = Literal[
     "conversation",
@@ -19,6 +20,8 @@ EventType = Literal[
     "reset",
     "slots",
     "flow-step",
+    "waiting",
+    "resumed",
     "team-done",
     "summary",
     "complete",
@@ -86,17 +89,10 @@ def closed(transition: Transition) -> Event:
     return event("closed", outcome=transition.state.outcome)
 
 
-def telling(
-    agent: str, transition: Transition, answers: list[Message], *, streamed: int = 0
-) -> list[Event]:
-    """What readers hear of a turn, given `streamed` characters of it already sent."""
-    told: list[Event] = []
-    for answer in answers:
-        if answer.role == "assistant":
-            told += _message(agent, answer, streamed)
-    if transition.kind == "flow":
-        told += _flow_changes(transition)
-    return told + _ending(transition, answers)
+def told(agent: str, answers: list[Message], *, streamed: int = 0) -> list[Event]:
+    """The answers, given `streamed` characters of them already sent."""
+    spoken = (answer for answer in answers if answer.role == "assistant")
+    return [event for answer in spoken for event in _message(agent, answer, streamed)]
 
 
 def _message(agent: str, answer: Message, streamed: int) -> list[Event]:
@@ -107,18 +103,28 @@ def _message(agent: str, answer: Message, streamed: int) -> list[Event]:
     return [delta(agent, answer.id, answer.turn, rest), final] if rest else [final]
 
 
-def _flow_changes(transition: Transition) -> list[Event]:
-    flows = transition.state.flows
-    place = FlowView.of(flows.waiting_at)
-    step = event("flow-step", flow=place.model_dump() if place else None)
-    if set(transition.written) <= set(flows.private):
-        return [step]
-    return [event("slots", slots=flows.public_slots), step]
+def flow_changes(before: FlowState, after: FlowState) -> list[Event]:
+    place, waiting = FlowView.of(after.waiting_at), WaitingView.of(after.parked)
+    changes = []
+    if before.public_slots != after.public_slots:
+        changes.append(event("slots", slots=after.public_slots))
+    changes.append(event("flow-step", flow=place.model_dump() if place else None))
+    if before.parked and before.parked != after.parked:
+        changes.append(event("resumed", kind=before.parked.kind))
+    if waiting and before.parked != after.parked:
+        changes.append(event("waiting", **waiting.model_dump(mode="json")))
+    return changes
 
 
-def _ending(transition: Transition, answers: list[Message]) -> list[Event]:
+def ending(transition: Transition, answers: list[Message]) -> list[Event]:
+    """`answers` are those of the whole turn."""
     if failure := failure_among(answers):
-        return [event("error", **failure.model_dump(), id=answers[-1].id, turn=transition.turn)]
+        notice = answers[-1]
+        return [
+            event("error", **failure.model_dump(), id=notice.id, turn=notice.turn, step=notice.step)
+        ]
+    if not transition.ends_turn:
+        return []
     reply = reply_text(answers)
     return [
         event("team-done"),

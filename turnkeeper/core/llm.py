@@ -1,11 +1,10 @@
 """LLM instances: which model to call, where, and how patiently."""
 
-from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
+from typing import Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from turnkeeper.core.base import Authored, Name, Record
+from turnkeeper.core.base import Authored, Name, Record, VariableName, WebAddress
 
 Vendor = Literal["openai", "openai_compat", "anthropic", "gemini", "ollama"]
 
@@ -17,30 +16,12 @@ USUAL_KEY_VARIABLES: dict[Vendor, tuple[str, ...]] = {
 }
 
 
-def _check_url(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("is not a web address. Write it like http://127.0.0.1:8080/v1")
-    if parts.password:
-        raise ValueError("holds a password. Remove it, and name the secret in api_key_env")
-    return url
-
-
-def _check_variable_name(name: str) -> str:
-    if not (name.isascii() and name.isidentifier()):
-        raise ValueError(
-            "must be the name of an environment variable, not the key itself. "
-            "Write a name like MAIN_API_KEY"
-        )
-    return name
-
-
 class LlmInstance(Authored):
     vendor: Vendor
     model: Name
     name: Name | None = None
-    url: Annotated[str, AfterValidator(_check_url)] | None = None
-    api_key_env: Annotated[str, AfterValidator(_check_variable_name)] | None = None
+    url: WebAddress | None = None
+    api_key_env: VariableName | None = None
     context_window: int | None = Field(None, ge=256, le=100_000_000)
     max_tokens: int | None = Field(None, ge=1, le=10_000_000)
     temperature: float | None = Field(None, ge=0, le=2)

@@ -43,8 +43,16 @@ class Message(Record):
     model: str | None = None
     starts: FlowRef | None = None
     """Set on an inbox entry that starts a flow. Its content is the flow's name."""
+    callees: tuple[FlowRef, ...] = ()
+    verbatim: bool = False
+    """A flow's own wording, which is plain text, as opposed to a model's Markdown."""
     spoken_at: NodeRef | None = None
     quick_replies: tuple[str, ...] = ()
+
+    @property
+    def is_shown(self) -> bool:
+        """An empty notice only holds the place of a flow step that the model failed to word."""
+        return not self.starts and (self.role != "system" or bool(self.content))
 
 
 class Summary(Record):
@@ -61,7 +69,9 @@ def answer_id(turn: int, step: int) -> str:
 
 
 def reply_text(answers: list[Message]) -> str:
-    return "\n\n".join(answer.content for answer in answers if answer.role == "assistant")
+    return "\n\n".join(
+        answer.content for answer in answers if answer.role == "assistant" and answer.content
+    )
 
 
 def failure_among(answers: list[Message]) -> Failure | None:

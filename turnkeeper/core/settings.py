@@ -18,6 +18,14 @@ class Limits(Authored):
     queued_messages: int = Field(50, ge=1, le=1000)
 
 
+class RouterSettings(Authored):
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    """That one, a model that fastembed lists, or `none`."""
+    threshold: float = Field(0.4, ge=0, le=1)
+    """The score from which a message starts a flow."""
+
+
 class Settings(Authored):
     conversations: ConversationSettings = ConversationSettings()
     limits: Limits = Limits()
+    router: RouterSettings = RouterSettings()

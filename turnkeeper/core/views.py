@@ -9,6 +9,7 @@ from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Outcome
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.flows.state import Parked, WaitKind
 from turnkeeper.core.messages import Message, Role, Status
 
 
@@ -27,6 +28,15 @@ class FlowView(Wire):
         if place is None:
             return None
         return cls(id=place.flow.id, version=place.flow.version, node=place.node)
+
+
+class WaitingView(Wire):
+    kind: WaitKind
+    until: datetime | None
+
+    @classmethod
+    def of(cls, parked: Parked | None) -> Self | None:
+        return cls(kind=parked.kind, until=parked.until) if parked else None
 
 
 class MessageView(Wire):
@@ -49,7 +59,7 @@ class MessageView(Wire):
 
     @classmethod
     def of(cls, message: Message) -> Self:
-        by_model = message.role == "assistant" and message.spoken_at is None
+        by_model = message.role == "assistant" and not message.verbatim
         return cls(
             id=message.id,
             role=message.role,
@@ -90,5 +100,7 @@ class ConversationView(Wire):
     messages: list[MessageView]
     slots: dict[str, SlotValue]
     flow: FlowView | None
+    waiting: WaitingView | None
+    """What the flow is parked on, when that is not the visitor."""
     summary: SummaryView | None
     """What the model reads in place of earlier turns. The transcript itself is never shortened."""

@@ -1,70 +1,48 @@
 """What a flow file can say."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Literal
 
 from pydantic import Field
 
 from turnkeeper.core.base import Authored, Identifier, Name, Record, Wording
-from turnkeeper.core.flows.slots import Slot, SlotName
+from turnkeeper.core.flows.fields import Localized, SlotName
+from turnkeeper.core.flows.nodes import Node, Question, SubFlow
+from turnkeeper.core.flows.phrases import PhraseName
+from turnkeeper.core.flows.slots import Slot
 
-
-class Question(Authored):
-    type: Literal["question"]
-    slot: SlotName
-    ask: Wording
-    next: Identifier
-
-    def edges(self) -> dict[str, str]:
-        return {"next": self.next}
-
-
-class Say(Authored):
-    type: Literal["say"]
-    say: Wording
-    next: Identifier
-
-    def edges(self) -> dict[str, str]:
-        return {"next": self.next}
-
-
-class Condition(Authored):
-    type: Literal["condition"]
-    when: str = Field(min_length=1, max_length=1000)
-    then: Identifier
-    otherwise: Identifier = Field(alias="else")
-
-    def edges(self) -> dict[str, str]:
-        return {"then": self.then, "else": self.otherwise}
-
-
-class End(Authored):
-    type: Literal["end"]
-    say: Wording | None = None
-
-    def edges(self) -> dict[str, str]:
-        return {}
-
-
-Node = Annotated[Question | Say | Condition | End, Field(discriminator="type")]
+Command = Literal["cancel", "skip", "back"]
+Strictness = Literal["heuristic", "structured", "judge"]
 
 
 class Trigger(Authored):
     description: str = Field("", max_length=2000)
     examples: tuple[Wording, ...] = Field((), max_length=200)
+    mode: Literal["once", "always"] = "once"
+    """How often it may start the flow in one conversation."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.description, *self.examples)))
 
 
 class Flow(Authored):
     name: Name
     trigger: Trigger | None = None
+    strictness: Strictness = "structured"
+    """When the model reads replies: never, when the reader is unsure, or always."""
+    wording: dict[PhraseName, Localized] = Field({})
+    commands: dict[Command, tuple[Name, ...]] = Field({})
+    """Replaces the built-in words for a command. An empty list turns it off."""
     slots: dict[SlotName, Slot] = Field({}, max_length=100)
     start: Identifier
     nodes: dict[Identifier, Node] = Field(min_length=1, max_length=500)
 
-    def slot_asked_at(self, node_id: str) -> tuple[str, Slot]:
-        node = self.nodes[node_id]
-        if not isinstance(node, Question):
-            raise TypeError(f"Node {node_id!r} is a {node.type}, which takes no answer")
-        return node.slot, self.slots[node.slot]
+    def questions(self) -> dict[str, Question]:
+        return {id: node for id, node in self.nodes.items() if isinstance(node, Question)}
+
+    def callees(self) -> set[str]:
+        return {node.flow for node in self.nodes.values() if isinstance(node, SubFlow)}
 
 
 class FlowRef(Record):
@@ -77,3 +55,6 @@ class FlowRef(Record):
 class NodeRef(Record):
     flow: FlowRef
     node: str
+
+
+Flows = Mapping[FlowRef, Flow]

@@ -1,178 +1,202 @@
-"""The flow machine: (definitions, state, input) -> (state, effects).
+"""The flow machine: (definitions, state, input, time) -> (state, effects).
 
-A conversation holds a stack of flows and one set of slots. The flow on top always rests on a
-question. An input moves it from node to node until it reaches a question that needs an answer, or
-an end, which returns to the flow below. The machine never reads a reply or words a message: its
-input is already read, and its effects only name the nodes that speak.
+A conversation holds one set of slots and a stack of runs. The active run rests on a question, on a
+wait, or on a call that it needs made. An input moves it from node to node (`walk`) until it rests
+again or ends. `repair` handles replies, and `rewind` handles changes of mind. The machine never
+reads a reply, words a message or makes a call, so the workflow, flow tests and replay all run it.
 
-This is workflow code. A change to what `advance` returns for the same arguments needs
-`workflow.patched`.
+This is workflow code. A change to what `advance` returns for the same arguments, here or in the
+modules that it uses, needs `workflow.patched`.
 """
 
-from collections.abc import Mapping
-from typing import Annotated, Literal
+from contextlib import suppress
+from datetime import datetime, timedelta
 
-from pydantic import Field
-
-from turnkeeper.core.base import Record
-from turnkeeper.core.flows import expressions
-from turnkeeper.core.flows.definition import Condition, End, Flow, FlowRef, NodeRef, Question, Say
-from turnkeeper.core.flows.slots import SlotValue
-from turnkeeper.core.messages import Failure
-
-
-class Frame(Record):
-    flow: FlowRef
-    node: str
-    asked: tuple[str, ...] = ()
-    """Questions already passed in this run. One that is reached again is asked again."""
-
-    @property
-    def place(self) -> NodeRef:
-        return NodeRef(flow=self.flow, node=self.node)
+from turnkeeper.core.flows import nodes, repair, walk
+from turnkeeper.core.flows.definition import FlowRef, Flows, NodeRef
+from turnkeeper.core.flows.expressions import ExpressionError
+from turnkeeper.core.flows.inputs import (
+    Answered,
+    Decided,
+    FlowInput,
+    Resumed,
+    Returned,
+    Started,
+    TimeUp,
+    Written,
+)
+from turnkeeper.core.flows.ledger import Ledger
+from turnkeeper.core.flows.slots import SlotValue, is_hidden
+from turnkeeper.core.flows.state import Call, FlowState, Run, Step
 
 
-class FlowState(Record):
-    stack: tuple[Frame, ...] = ()
-    slots: dict[str, SlotValue] = Field(default_factory=dict)
-    private: tuple[str, ...] = ()
-    finished: tuple[str, ...] = ()
-    """Flows that ended here. Run again, they ask everything rather than reuse old answers."""
-
-    @property
-    def waiting_at(self) -> NodeRef | None:
-        return self.stack[-1].place if self.stack else None
-
-    @property
-    def public_slots(self) -> dict[str, SlotValue]:
-        return {name: value for name, value in self.slots.items() if name not in self.private}
+def flows_needed(state: FlowState, event: FlowInput | None = None) -> list[FlowRef]:
+    started = [event.flow, *event.callees] if isinstance(event, Started) else []
+    return [ref for run in state.runs for ref in run.pinned] + started
 
 
-class Started(Record):
-    type: Literal["started"] = "started"
-    flow: FlowRef
+def applies(state: FlowState, event: FlowInput) -> bool:
+    """False for an input that has come too late, such as a decision after its timeout."""
+    if state.call or isinstance(event, Returned):
+        return bool(state.call) and isinstance(event, Returned)
+    if isinstance(event, Decided | Resumed):
+        kind = "approval" if isinstance(event, Decided) else "suspension"
+        return bool(state.parked and (state.parked.number, state.parked.kind) == (event.wait, kind))
+    if isinstance(event, TimeUp):
+        return state.deadline is not None
+    return bool(state.runs) or not isinstance(event, Answered)
 
 
-class Answered(Record):
-    type: Literal["answered"] = "answered"
-    value: SlotValue | None
-    """None if the reply was not understood."""
+def advance(flows: Flows, state: FlowState, event: FlowInput, now: datetime) -> Step:
+    if not applies(state, event):
+        raise ValueError(f"{event.type!r} cannot happen to a flow at {state.waiting_at}")
+    ledger = Ledger(flows, state, now)
+    match event:
+        case Started():
+            _start(ledger, event)
+        case Answered():
+            repair.take_reply(ledger, event)
+        case Written():
+            _write(ledger, event)
+        case Returned() if state.call:
+            ledger.state = state.but(call=None)
+            _return(ledger, state.call, event)
+        case Decided(approved=approved):
+            _leave_wait(ledger, "approved" if approved else "rejected")
+        case Resumed():
+            _resume(ledger, event)
+        case TimeUp() if state.parked:
+            _leave_wait(ledger, "next" if state.parked.kind == "timer" else "on_timeout")
+        case TimeUp():
+            _remind(ledger)
+    return ledger.step()
 
 
-FlowInput = Annotated[Started | Answered, Field(discriminator="type")]
+def _start(ledger: Ledger, event: Started) -> None:
+    state = ledger.state.without_reminder()
+    if state.parked:
+        ledger.speak("holding")
+        return
+    others = tuple(run for run in state.runs if run.pinned[0].id != event.flow.id)
+    if running := [run for run in state.runs if run not in others]:
+        ledger.state = state.but(runs=(*others, *running))
+        if isinstance(ledger.node, nodes.Question):
+            walk.ask(ledger)
+        else:
+            walk.go(ledger)
+        return
+    pinned = (event.flow, *event.callees)
+    declared = [item for ref in pinned for item in ledger.flows[ref].slots.items()]
+    filled = {name for name, _ in declared if name in state.slots}
+    # A second run asks again, but never for what the visitor could not have supplied.
+    kept = {name for name, slot in declared if slot.given or slot.private}
+    given = tuple(sorted(filled & kept if event.flow.id in state.started else filled))
+    ledger.state = state.but(
+        hidden=tuple(sorted({*state.hidden, *(n for n, slot in declared if is_hidden(slot))})),
+        started=tuple(sorted({*state.started, event.flow.id})),
+    )
+    place = NodeRef(flow=event.flow, node=ledger.flows[event.flow].start)
+    run = Run(number=ledger.next_number(), pinned=pinned, place=place, given=given, offered=given)
+    ledger.state = ledger.state.but(runs=(*others, run))
+    if event.flow.id in state.started:
+        in_use = {
+            name for other in others for ref in other.pinned for name in ledger.flows[ref].slots
+        }
+        ledger.put(dict.fromkeys(sorted(filled - kept - in_use)))
+    for name, value in repair.usable(ledger, event.values).items():
+        ledger.write(name, value, "extract", ledger.slot(name))
+        ledger.offer(name)
+    walk.go(ledger)
 
 
-class Speak(Record):
-    place: NodeRef
-    again: bool = False
-    """The question is repeated because its answer could not be used."""
+def _write(ledger: Ledger, event: Written) -> None:
+    ledger.state = ledger.state.but(hidden=tuple(sorted({*ledger.state.hidden, *event.hidden})))
+    question = ledger.node if ledger.state.runs else None
+    answers = repair.usable(ledger, event.values) if isinstance(question, nodes.Question) else {}
+    for name, value in event.values.items():
+        if name not in answers:
+            ledger.write(name, value, "endpoint")
+            if ledger.state.runs:
+                ledger.offer(name)
+    if answers and isinstance(question, nodes.Question):
+        repair.take_values(ledger, question, answers, "endpoint")
 
 
-class Step(Record):
-    state: FlowState
-    speech: tuple[Speak, ...] = ()
-    visits: tuple[NodeRef, ...] = ()
-    written: tuple[str, ...] = ()
-    failure: Failure | None = None
+def _return(ledger: Ledger, call: Call, result: Returned) -> None:
+    node = ledger.node
+    if result.status == "stopped" or call.kind == "reminder":
+        return
+    if call.then:
+        if result.status != "ok":
+            ledger.speak("no_answer")
+        if repair.usable(ledger, call.then.values):
+            repair.take_reply(ledger, call.then)
+        else:
+            walk.ask(ledger)
+    elif isinstance(node, nodes.Question | nodes.Say | nodes.End):
+        _after_wording(ledger, node, worded=result.status == "ok")
+    elif walk.attempt(ledger, lambda: _after_work(ledger, result)):
+        walk.go(ledger)
 
 
-def flows_needed(state: FlowState, event: FlowInput) -> list[FlowRef]:
-    started = [event.flow] if isinstance(event, Started) else []
-    return [frame.flow for frame in state.stack] + started
+def _after_wording(
+    ledger: Ledger, node: nodes.Question | nodes.Say | nodes.End, *, worded: bool
+) -> None:
+    """Where the model could not word a step, its fixed wording stands in."""
+    if not worded and (isinstance(node, nodes.Question) or node.say):
+        ledger.speak()
+    if isinstance(node, nodes.Say):
+        ledger.remember("next")
+        ledger.follow("next")
+        walk.go(ledger)
+    elif isinstance(node, nodes.End) and walk.leave_flow(ledger, node.outcome):
+        walk.go(ledger)
 
 
-def advance(flows: Mapping[FlowRef, Flow], state: FlowState, event: FlowInput) -> Step:
-    if isinstance(event, Started):
-        return _start(flows, state, event.flow)
-    if not state.stack:
-        raise ValueError("An answer arrived while no flow waits for one")
-    return _answer(flows, state, event.value)
+def _after_work(ledger: Ledger, result: Returned) -> bool:
+    edges, cause = ledger.node.edges(), result.cause
+    before = {name: ledger.slots.get(name) for name in ledger.node.writes().values()}
+    edge = "next" if result.status == "ok" else "on_error"
+    if result.status == "unknown" and "on_unknown" in edges:
+        edge = "on_unknown"
+    try:
+        for name in before if edge == "next" else ():
+            walk.store(
+                ledger, name, result.value, "node" if ledger.node.type == "model" else "tool"
+            )
+    except walk.NodeError as error:
+        edge, cause = "on_error", str(error)
+    if edge not in edges:
+        raise walk.NodeError(cause)
+    # What plainly failed may be tried again, once a correction has changed its arguments.
+    ledger.remember(edge, before, irreversible=result.status != "failed" and not result.repeatable)
+    ledger.follow(edge)
+    return True
 
 
-def fail(step: Step, place: NodeRef, cause: str) -> Step:
-    """Give up a flow that cannot go on, and those waiting below it. Slots are kept."""
-    message = f"The flow {place.flow.id!r} stopped at its step {place.node!r}: {cause}."
-    failure = Failure(code="flow_failed", message=message)
-    return step.but(state=step.state.but(stack=()), speech=(), failure=failure)
+def _leave_wait(ledger: Ledger, edge: str, before: dict[str, SlotValue] | None = None) -> None:
+    ledger.remember(edge, before)
+    ledger.follow(edge)
+    walk.go(ledger)
 
 
-def _start(flows: Mapping[FlowRef, Flow], state: FlowState, ref: FlowRef) -> Step:
-    others = tuple(frame for frame in state.stack if frame.flow.id != ref.id)
-    if running := [frame for frame in state.stack if frame.flow.id == ref.id]:
-        return _speak(Step(state=state.but(stack=(*others, *running))))
-    flow = flows[ref]
-    private = {*state.private, *(name for name, slot in flow.slots.items() if slot.private)}
-    stack = (*others, Frame(flow=ref, node=flow.start))
-    return _run(flows, Step(state=state.but(stack=stack, private=tuple(sorted(private)))))
+def _resume(ledger: Ledger, event: Resumed) -> None:
+    declared = {name: value for name, value in event.values.items() if name in ledger.flow.slots}
+    before = {name: ledger.slots.get(name) for name in declared}
+    for name, value in declared.items():
+        if ledger.can_hold(name, ledger.slot(name), value):
+            walk.store(ledger, name, value, "endpoint")
+    _leave_wait(ledger, "next", before)
 
 
-def _answer(flows: Mapping[FlowRef, Flow], state: FlowState, value: SlotValue | None) -> Step:
-    frame = state.stack[-1]
-    flow = flows[frame.flow]
-    name, slot = flow.slot_asked_at(frame.node)
-    if not slot.accepts(value):
-        return _speak(Step(state=state), again=True)
-    step = Step(state=state.but(slots={**state.slots, name: value}), written=(name,))
-    return _run(flows, _pass_question(step, flow))
-
-
-def _run(flows: Mapping[FlowRef, Flow], step: Step) -> Step:
-    """Move on until a question waits or the flow ends.
-
-    This always returns: every loop of a checked flow holds a question, and a question is skipped
-    at most once.
-    """
-    while True:
-        frame = step.state.stack[-1]
-        flow = flows[frame.flow]
-        step = step.but(visits=(*step.visits, frame.place))
-        match flow.nodes[frame.node]:
-            case Question() if _already_answered(step.state, flow):
-                step = _pass_question(step, flow)
-            case Question():
-                return _speak(step)
-            case Say(next=target):
-                step = _go_to(_speak(step), target)
-            case Condition(when=when, then=then, otherwise=otherwise):
-                try:
-                    holds = expressions.holds(when, step.state.slots)
-                except expressions.ExpressionError as error:
-                    return fail(step, frame.place, str(error))
-                step = _go_to(step, then if holds else otherwise)
-            case End(say=say):
-                return _end(_speak(step) if say else step)
-
-
-def _already_answered(state: FlowState, flow: Flow) -> bool:
-    frame = state.stack[-1]
-    if frame.flow.id in state.finished:
-        return False
-    name, slot = flow.slot_asked_at(frame.node)
-    asked_before = any(flow.slot_asked_at(node)[0] == name for node in frame.asked)
-    return not asked_before and slot.accepts(state.slots.get(name))
-
-
-def _pass_question(step: Step, flow: Flow) -> Step:
-    frame = step.state.stack[-1]
-    asked = tuple(sorted({*frame.asked, frame.node}))
-    return _with_top(step, frame.but(asked=asked, node=flow.nodes[frame.node].edges()["next"]))
-
-
-def _go_to(step: Step, node: str) -> Step:
-    return _with_top(step, step.state.stack[-1].but(node=node))
-
-
-def _with_top(step: Step, frame: Frame) -> Step:
-    return step.but(state=step.state.but(stack=(*step.state.stack[:-1], frame)))
-
-
-def _speak(step: Step, *, again: bool = False) -> Step:
-    speak = Speak(place=step.state.stack[-1].place, again=again)
-    return step.but(speech=(*step.speech, speak))
-
-
-def _end(step: Step) -> Step:
-    *below, ended = step.state.stack
-    finished = tuple(sorted({*step.state.finished, ended.flow.id}))
-    step = step.but(state=step.state.but(stack=tuple(below), finished=finished))
-    return _speak(step) if below else step
+def _remind(ledger: Ledger) -> None:
+    node, sent = ledger.node, ledger.run.reminders + 1
+    assert isinstance(node, nodes.Question) and node.remind  # noqa: PT018 - narrows the types
+    again = ledger.now + timedelta(seconds=node.remind.after)
+    ledger.update(reminders=sent, guess=None, remind_at=again if sent < node.remind.times else None)
+    ledger.speak("reminder")
+    ledger.speak()
+    if node.remind.webhook:
+        # A reminder is a courtesy. If its data cannot be worked out, the question still stands.
+        with suppress(ExpressionError):
+            ledger.call("reminder", walk.webhook_data(ledger, node.remind.webhook))

@@ -1,63 +1,63 @@
 """Slot types, and which values each accepts.
 
-The machine calls `accepts` in workflow code, so it uses no library whose upgrade could change a
-verdict on replay.
+The machine calls `accepts` in workflow code, so it relies on nothing whose upgrade could change a
+verdict on replay. Stricter checks, such as whether a phone number exists, are the reader's.
 """
 
+import datetime
 import re
-from typing import Annotated, Literal, Self
+from functools import lru_cache
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+import re2
+from pydantic import AfterValidator, Field, JsonValue, model_validator
+from stdnum.br import cnpj, cpf
 
 from turnkeeper.core.base import Authored, Name
-
-# The largest integer that survives JSON in a browser.
-MAX_INTEGER = 2**53 - 1
+from turnkeeper.core.flows.fields import Expression, Localized
+from turnkeeper.core.json_values import MAX_INTEGER, check_json
 
 EMAIL = re.compile(r"\w[\w.!#$%&'*+/=?^`{|}~-]*@[\w-]+(?:\.[\w-]+)+")
+MAX_JSON_SLOT_BYTES = 16_384
 
-SlotValue = str | int
-SlotName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+SlotValue = JsonValue
 
 
 class SlotBase(Authored):
+    label: Localized | None = None
+    """What to call it when speaking to the visitor. By default, its name."""
+    cues: tuple[Name, ...] = Field((), max_length=50)
+    """Words, besides its name and label, that show a reply to be about this slot."""
+    description: str = Field("", max_length=2000)
+    """What a good answer is, for the model."""
     writable: bool = False
-    """A visitor may supply the value when creating a conversation."""
+    """Visitors may set it over HTTP."""
     private: bool = False
     """Visitors never see the value."""
+    given: bool = False
+    """It is set from outside the flow, so `check` does not look for a node that sets it."""
+
+
+def _is_text(value: object, pattern: str) -> bool:
+    return isinstance(value, str) and len(value) <= 2000 and bool(re.fullmatch(pattern, value))
 
 
 class TextSlot(SlotBase):
     type: Literal["text"]
     max_length: int = Field(2000, ge=1, le=8000)
+    verbatim: bool = False
+    """Take the whole reply, even if it looks like a question or holds other answers."""
 
     def accepts(self, value: object) -> bool:
         return isinstance(value, str) and bool(value.strip()) and len(value) <= self.max_length
-
-    def expects(self) -> str:
-        return f"some text of at most {self.max_length} characters"
 
     def example(self) -> SlotValue:
         return "1"
 
 
-class EmailSlot(SlotBase):
-    type: Literal["email"]
-
-    def accepts(self, value: object) -> bool:
-        return isinstance(value, str) and len(value) <= 254 and bool(EMAIL.fullmatch(value))
-
-    def expects(self) -> str:
-        return "one email address, like name@example.com"
-
-    def example(self) -> SlotValue:
-        return "name@example.com"
-
-
-class IntegerSlot(SlotBase):
-    type: Literal["integer"]
-    min: int | None = Field(None, ge=-MAX_INTEGER, le=MAX_INTEGER)
-    max: int | None = Field(None, ge=-MAX_INTEGER, le=MAX_INTEGER)
+class _Bounded(SlotBase):
+    min: Any = None
+    max: Any = None
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:
@@ -65,41 +65,240 @@ class IntegerSlot(SlotBase):
             raise ValueError("has a min above its max. Swap them")
         return self
 
-    def accepts(self, value: object) -> bool:
-        if not isinstance(value, int) or isinstance(value, bool) or abs(value) > MAX_INTEGER:
-            return False
+    def within(self, value: Any) -> bool:
         return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
 
-    def expects(self) -> str:
-        if self.min is not None and self.max is not None:
-            return f"a whole number from {self.min} to {self.max}"
-        if self.min is not None:
-            return f"a whole number, {self.min} or more"
-        return "a whole number" if self.max is None else f"a whole number, {self.max} or less"
+
+class IntegerSlot(_Bounded):
+    type: Literal["integer"]
+    min: int | None = Field(None, ge=-MAX_INTEGER, le=MAX_INTEGER)
+    max: int | None = Field(None, ge=-MAX_INTEGER, le=MAX_INTEGER)
+
+    def accepts(self, value: object) -> bool:
+        return type(value) is int and abs(value) <= MAX_INTEGER and self.within(value)
 
     def example(self) -> SlotValue:
         return self.max or self.min or 1
 
 
-class ChoiceSlot(SlotBase):
-    type: Literal["choice"]
-    choices: tuple[Name, ...] = Field(min_length=1, max_length=200)
-
-    @field_validator("choices")
-    @classmethod
-    def _check_distinct(cls, choices: tuple[str, ...]) -> tuple[str, ...]:
-        if len({choice.casefold() for choice in choices}) < len(choices):
-            raise ValueError("lists a choice twice. Remove one")
-        return choices
+class NumberSlot(_Bounded):
+    type: Literal["number"]
+    min: float | None = Field(None, allow_inf_nan=False)
+    max: float | None = Field(None, allow_inf_nan=False)
 
     def accepts(self, value: object) -> bool:
-        return value in self.choices
-
-    def expects(self) -> str:
-        return f"one of these: {', '.join(self.choices)}"
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return False
+        return abs(value) <= MAX_INTEGER and self.within(value)
 
     def example(self) -> SlotValue:
-        return self.choices[0]
+        return self.max or self.min or 1.5
 
 
-Slot = Annotated[TextSlot | EmailSlot | IntegerSlot | ChoiceSlot, Field(discriminator="type")]
+class BooleanSlot(SlotBase):
+    type: Literal["boolean"]
+
+    def accepts(self, value: object) -> bool:
+        return isinstance(value, bool)
+
+    def example(self) -> SlotValue:
+        return True
+
+
+class ChoiceSlot(SlotBase):
+    type: Literal["choice"]
+    choices: tuple[Name, ...] = Field((), max_length=200)
+    choices_from: Expression | None = None
+    """Gives the list while the flow runs, such as from a tool's result."""
+    multiple: bool = False
+    synonyms: dict[Name, tuple[Name, ...]] = Field({}, max_length=200)
+    display: dict[Name, Localized] = Field({}, max_length=200)
+    """What a choice is called, where that differs from what is stored."""
+
+    @model_validator(mode="after")
+    def _check_choices(self) -> Self:
+        if bool(self.choices) == bool(self.choices_from):
+            raise ValueError("needs either choices or choices_from. Give it one of them")
+        if len({choice.casefold() for choice in self.choices}) < len(self.choices):
+            raise ValueError("lists a choice twice. Remove one")
+        if self.choices and (unknown := {*self.synonyms, *self.display} - {*self.choices}):
+            raise ValueError(f"describes {min(unknown)!r}, which is not a choice. Correct it")
+        return self
+
+    def accepts(self, value: object) -> bool:
+        if not self.multiple:
+            return value in self.choices
+        if not isinstance(value, list) or not all(item in self.choices for item in value):
+            return False
+        return 0 < len(value) == len(set(value))
+
+    def example(self) -> SlotValue:
+        first = self.choices[0] if self.choices else "1"
+        return [first] if self.multiple else first
+
+
+class EmailSlot(SlotBase):
+    type: Literal["email"]
+
+    def accepts(self, value: object) -> bool:
+        return _is_text(value, EMAIL.pattern) and len(str(value)) <= 254
+
+    def example(self) -> SlotValue:
+        return "name@example.com"
+
+
+class PhoneSlot(SlotBase):
+    type: Literal["phone"]
+    region: Annotated[str, Field(pattern=r"^[A-Z]{2}$")] | None = None
+    """The country of a number given without one. By default, that of the visitor's locale."""
+
+    def accepts(self, value: object) -> bool:
+        return _is_text(value, r"\+[1-9][0-9]{5,14}")
+
+    def example(self) -> SlotValue:
+        return "+12025550123"
+
+
+class UrlSlot(SlotBase):
+    type: Literal["url"]
+
+    def accepts(self, value: object) -> bool:
+        return _is_text(value, r"https?://[\w-]+(\.[\w-]+)+(:\d{1,5})?([/?#]\S*)?")
+
+    def example(self) -> SlotValue:
+        return "https://example.com"
+
+
+def _is_date(value: object) -> bool:
+    try:
+        return datetime.date.fromisoformat(str(value)).isoformat() == value
+    except ValueError:
+        return False
+
+
+def _is_time(value: object) -> bool:
+    return _is_text(value, r"([01][0-9]|2[0-3]):[0-5][0-9]")
+
+
+def _check_date(value: str) -> str:
+    if not _is_date(value):
+        raise ValueError("is not a date. Write it like 2027-03-01")
+    return value
+
+
+def _check_time(value: str) -> str:
+    if not _is_time(value):
+        raise ValueError("is not a time. Write it like 09:30")
+    return value
+
+
+class DateSlot(_Bounded):
+    type: Literal["date"]
+    min: Annotated[str, AfterValidator(_check_date)] | None = None
+    max: Annotated[str, AfterValidator(_check_date)] | None = None
+    prefer: Literal["future", "past"] = "future"
+    """Which Friday, or which 3 March, is meant when the reply does not say."""
+
+    def accepts(self, value: object) -> bool:
+        return _is_date(value) and self.within(value)
+
+    def example(self) -> SlotValue:
+        return self.min or self.max or "2027-03-01"
+
+
+class TimeSlot(_Bounded):
+    type: Literal["time"]
+    min: Annotated[str, AfterValidator(_check_time)] | None = None
+    max: Annotated[str, AfterValidator(_check_time)] | None = None
+
+    def accepts(self, value: object) -> bool:
+        return _is_time(value) and self.within(value)
+
+    def example(self) -> SlotValue:
+        return self.min or self.max or "09:30"
+
+
+@lru_cache(maxsize=1024)
+def compile_pattern(pattern: str) -> Any:
+    """RE2 runs in linear time, so no reply can make a designer's pattern hang a worker."""
+    options = re2.Options()
+    options.log_errors = False
+    return re2.compile(pattern, options)
+
+
+def _check_pattern(pattern: str) -> str:
+    try:
+        compile_pattern(pattern)
+    except re2.error as error:
+        raise ValueError("is not an RE2 pattern. Avoid lookarounds and backreferences") from error
+    return pattern
+
+
+class PatternSlot(SlotBase):
+    type: Literal["pattern"]
+    pattern: Annotated[Expression, AfterValidator(_check_pattern)]
+
+    def accepts(self, value: object) -> bool:
+        return _is_text(value, r"(?s).+") and bool(compile_pattern(self.pattern).fullmatch(value))
+
+    def example(self) -> SlotValue:
+        return "1"
+
+
+class BrazilianIdSlot(SlotBase):
+    """Stored without punctuation."""
+
+    type: Literal["cpf", "cnpj", "cep"]
+
+    def accepts(self, value: object) -> bool:
+        if self.type == "cep":
+            return _is_text(value, r"(?!00)[0-9]{8}")
+        # Repeated digits pass the checksum, and are what people type to get past a form.
+        plausible = _is_text(value, r"[0-9A-Z]{11,14}") and len(set(str(value))) > 1
+        return plausible and bool((cpf if self.type == "cpf" else cnpj).is_valid(str(value)))
+
+    def example(self) -> SlotValue:
+        return {"cpf": "39053344705", "cnpj": "16727230000197", "cep": "01310100"}[self.type]
+
+
+class JsonSlot(SlotBase):
+    """For a tool's or a webhook's result. Wording may use it, but visitors are not sent it."""
+
+    type: Literal["json"]
+
+    def accepts(self, value: object) -> bool:
+        try:
+            check_json(value, max_bytes=MAX_JSON_SLOT_BYTES, max_depth=10)
+        except ValueError:
+            return False
+        return value is not None
+
+    def example(self) -> SlotValue:
+        return {}
+
+
+Slot = Annotated[
+    TextSlot
+    | IntegerSlot
+    | NumberSlot
+    | BooleanSlot
+    | ChoiceSlot
+    | EmailSlot
+    | PhoneSlot
+    | UrlSlot
+    | DateSlot
+    | TimeSlot
+    | PatternSlot
+    | BrazilianIdSlot
+    | JsonSlot,
+    Field(discriminator="type"),
+]
+
+
+def is_hidden(slot: Slot) -> bool:
+    return slot.private or isinstance(slot, JsonSlot)
+
+
+def as_stored(slot: Slot, value: SlotValue) -> SlotValue:
+    """CEL does not mix integers and doubles, so a number slot always holds a double."""
+    return float(value) if isinstance(slot, NumberSlot) and isinstance(value, int) else value

@@ -1,6 +1,7 @@
 """Wording with `{{ slot }}` in it. Slot values are data, and are never rendered themselves."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -28,8 +29,22 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return left * right
 
 
-_SANDBOX = _Sandbox()
+def _as_written(value: object) -> object:
+    if isinstance(value, list):
+        return ", ".join(str(_as_written(item)) for item in value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return "" if value is None else value
+
+
+_SANDBOX = _Sandbox(finalize=_as_written)
 _compile = lru_cache(maxsize=4096)(_SANDBOX.from_string)
+
+
+def words_in(sources: Iterable[str]) -> set[str]:
+    """Every word inside braces: a superset of `names_in`, and cheap enough for workflow code."""
+    tags = re.findall(r"\{[{%].*?[}%]\}", " ".join(sources), flags=re.DOTALL)
+    return set(re.findall(r"\w+", " ".join(tags)))
 
 
 def names_in(source: str) -> set[str]:

@@ -1,22 +1,119 @@
 """The words for what the machine says."""
 
+import json
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from turnkeeper.core.flows import templates
-from turnkeeper.core.flows.definition import End, Flow, Question, Say
-from turnkeeper.core.flows.machine import Speak
-from turnkeeper.core.flows.slots import ChoiceSlot, SlotValue
+from turnkeeper.core.flows import expressions, templates
+from turnkeeper.core.flows.definition import Flow, Flows, NodeRef
+from turnkeeper.core.flows.fields import pick
+from turnkeeper.core.flows.nodes import Node, Question
+from turnkeeper.core.flows.phrases import EXPECTED, PHRASES, RANGES, PhraseName
+from turnkeeper.core.flows.slots import BooleanSlot, ChoiceSlot, Slot, SlotValue
+from turnkeeper.core.flows.state import Speak, Step
+from turnkeeper.core.flows.walk import failure_at
 
 
-def word(flow: Flow, speak: Speak, slots: Mapping[str, SlotValue]) -> tuple[str, tuple[str, ...]]:
-    """The text of a message, and its quick replies."""
-    match flow.nodes[speak.place.node]:
-        case Question(ask=ask, slot=name):
-            slot = flow.slots[name]
-            hint = f"Sorry, I need {slot.expects()}.\n" if speak.again else ""
-            choices = slot.choices if isinstance(slot, ChoiceSlot) else ()
-            return hint + templates.render(ask, slots), choices
-        case Say(say=say) | End(say=str(say)):
-            return templates.render(say, slots), ()
-        case silent:
-            raise TypeError(f"Node {speak.place.node!r}, a {silent.type}, has nothing to say")
+class Worded(NamedTuple):
+    place: NodeRef
+    text: str
+    quick_replies: tuple[str, ...] = ()
+
+
+def word_step(flows: Flows, step: Step, locale: str | None) -> tuple[Step, list[Worded]]:
+    """A step's messages, without blank ones. Wording that breaks turns the step into a failure."""
+    worded = []
+    for speak in step.speech:
+        try:
+            worded.append(_word(flows[speak.place.flow], speak, locale))
+        except templates.TemplateError:
+            failure = failure_at(speak.place, "its wording could not be filled in")
+            step = step.but(state=step.state.but(runs=(), call=None), failure=failure)
+            break
+    return step, [message for message in worded if message.text.strip()]
+
+
+def _word(flow: Flow, speak: Speak, locale: str | None) -> Worded:
+    node = flow.nodes[speak.place.node]
+    own = None if speak.phrase else getattr(node, "ask", None) or getattr(node, "say", None)
+    variables = dict(speak.values)
+    if own is None:
+        variables |= _phrase_variables(flow, node, speak, locale)
+    text = templates.render(pick(own or _phrase(flow, node, speak.phrase), locale), variables)
+    if speak.phrase == "guess":
+        return Worded(speak.place, text, (button(flow, "yes", locale), button(flow, "no", locale)))
+    if speak.phrase or not isinstance(node, Question):
+        return Worded(speak.place, text)
+    return Worded(speak.place, text, quick_replies(flow, node, speak.values, locale))
+
+
+def instruction(node: Node, values: Mapping[str, SlotValue], locale: str | None) -> str:
+    """Text that a visitor typed is quoted, so that the model can tell it from the designer's."""
+    quoted = {
+        name: json.dumps(value, ensure_ascii=False) if isinstance(value, str) else value
+        for name, value in values.items()
+    }
+    return templates.render(pick(node.texts()["instruction",], locale), quoted)
+
+
+def quick_replies(
+    flow: Flow, node: Question, values: Mapping[str, SlotValue], locale: str | None
+) -> tuple[str, ...]:
+    slot = expressions.with_choices(flow.slots[node.slot], values)
+    offered: list[str] = []
+    if node.quick_replies is not None:
+        offered = [pick(reply, locale) for reply in node.quick_replies]
+    elif isinstance(slot, ChoiceSlot):
+        offered = [_shown(flow, slot, choice, locale) for choice in slot.choices]
+    elif isinstance(slot, BooleanSlot):
+        offered = [_shown(flow, slot, answer, locale) for answer in (True, False)]
+    return (*offered, *[button(flow, "skip", locale)] * node.optional)
+
+
+def button(flow: Flow, name: PhraseName, locale: str | None) -> str:
+    return pick(flow.wording.get(name, PHRASES[name]), locale)
+
+
+def expects(slot: Slot, locale: str | None = None) -> str:
+    if isinstance(slot, ChoiceSlot):
+        choices = (pick(slot.display.get(choice, {"*": choice}), locale) for choice in slot.choices)
+        return pick(EXPECTED["choices" if slot.multiple else "choice"], locale) + ", ".join(choices)
+    limits = {key: getattr(slot, key, None) for key in ("min", "max", "max_length")}
+    limits = {key: f"{v:.15g}" if isinstance(v, float) else v for key, v in limits.items()}
+    bounds = RANGES[limits["min"] is not None, limits["max"] is not None]
+    return (pick(EXPECTED[slot.type], locale) + pick(bounds, locale)).format(**limits)
+
+
+def _phrase(flow: Flow, node: Node, name: PhraseName | None) -> dict[str, str]:
+    """The node's own wording for it, else the flow's, else ours."""
+    keys = {"retry": ("retry",), "holding": ("holding",), "reminder": ("remind", "say")}
+    own = node.texts().get(keys.get(name or "", ()))
+    return own or flow.wording.get(name or "ask") or PHRASES[name or "ask"]
+
+
+def _phrase_variables(
+    flow: Flow, node: Node, speak: Speak, locale: str | None
+) -> dict[str, SlotValue]:
+    variables: dict[str, SlotValue] = {"flow_name": flow.name}
+    name = speak.about or (node.slot if isinstance(node, Question) else None)
+    if name:
+        variables |= {"label": name.removeprefix("pii_").replace("_", " ")}
+        variables |= {"value": speak.values.get(name)}
+    if name in flow.slots:
+        slot = expressions.with_choices(flow.slots[name], speak.values)
+        variables["expects"] = expects(slot, locale)
+        variables["value"] = (
+            None if slot.private else _shown(flow, slot, variables["value"], locale)
+        )
+        variables |= {"label": pick(slot.label, locale)} if slot.label else {}
+    return variables
+
+
+def _shown(flow: Flow, slot: Slot, value: SlotValue, locale: str | None) -> str:
+    if isinstance(value, list):
+        return ", ".join(_shown(flow, slot, item, locale) for item in value)
+    if isinstance(value, bool):
+        return button(flow, "yes" if value else "no", locale)
+    if isinstance(slot, ChoiceSlot) and value in slot.display:
+        return pick(slot.display[str(value)], locale)
+    return templates.render("{{ value }}", {"value": value})

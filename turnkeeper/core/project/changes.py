@@ -4,6 +4,7 @@ from typing import Literal
 
 from turnkeeper.core.base import Wire
 from turnkeeper.core.definitions import Catalog, Key, Version
+from turnkeeper.core.project.problems import Problem
 
 Action = Literal["published", "drafted", "unchanged", "removed", "kept"]
 
@@ -13,6 +14,13 @@ class Change(Wire):
     action: Action
     """`kept`: it is on the server and not in the project."""
     version: int
+
+
+class Applied(Wire):
+    """What became of each definition."""
+
+    changes: list[Change]
+    warnings: list[Problem]
 
 
 def with_versions(

@@ -1,7 +1,7 @@
 """A project's files, parsed and checked one by one and then against each other."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import PurePosixPath
@@ -9,13 +9,16 @@ from pathlib import PurePosixPath
 from pydantic import ValidationError
 
 from turnkeeper.core.base import ID_PATTERN, Authored
-from turnkeeper.core.definitions import FOLDERS, KINDS, SETTINGS_KEY, Agent, Key
+from turnkeeper.core.definitions import FOLDERS, KINDS, SETTINGS_KEY, Agent, Body, Key
 from turnkeeper.core.flows.checks import check_flow
+from turnkeeper.core.flows.conflicts import find_conflicts
 from turnkeeper.core.flows.definition import Flow
+from turnkeeper.core.flows.linking import check_links
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.project.problems import Finding, Location, Problem, ProjectError, choose_from
 from turnkeeper.core.project.schema_errors import explain
 from turnkeeper.core.project.yaml_source import Source, invisible_space_in
+from turnkeeper.core.tools import ToolSignature
 
 MAX_FILES = 2000
 _SUFFIXES = (".yaml", ".yml")
@@ -25,6 +28,10 @@ _SUFFIXES = (".yaml", ".yml")
 class Parsed:
     source: Source
     body: Authored
+
+
+class Project(dict[Key, Parsed]):
+    warnings: Sequence[Problem] = ()
 
 
 def meant_as_definition(file: str) -> bool:
@@ -40,15 +47,17 @@ def meant_as_definition(file: str) -> bool:
 
 
 def load_project(
-    files: Mapping[str, str], beside: Mapping[Key, Authored] | None = None
-) -> dict[Key, Parsed]:
+    files: Mapping[str, str],
+    beside: Mapping[Key, Authored] | None = None,
+    tools: Mapping[str, ToolSignature] | None = None,
+) -> Project:
     """Raise every problem at once. `beside` holds definitions that the files may refer to."""
     if len(files) > MAX_FILES:
         cause = f"The project has more than {MAX_FILES:,} files."
         raise ProjectError.at(".", 1, cause, "Apply it in parts.")
     problems: list[Problem] = []
     named: dict[Key, str] = {}
-    project: dict[Key, Parsed] = {}
+    project = Project()
     for file, text in sorted(files.items()):
         try:
             key = key_of(file)
@@ -57,16 +66,45 @@ def load_project(
             project[key] = _parse(key, file, text)
         except ProjectError as error:
             problems += invisible_space_in(file, text) or error.problems
-    known = {*(beside or {}), *named}
     bodies = {**(beside or {}), **{key: parsed.body for key, parsed in project.items()}}
-    # While a file is unreadable, nobody can tell whether it holds the default.
-    default_unknown = not problems and _needs_default(bodies)
+    # What an unreadable file holds is unknown, so nothing is concluded from its absence.
+    readable = not problems
     for key, parsed in project.items():
-        findings = _check_references(key, project, known, default_unknown)
+        findings = _check_references(
+            key, project, {*bodies, *named}, readable and _needs_default(bodies)
+        )
         problems += map(parsed.source.problem, findings)
-    if problems:
-        raise ProjectError(problems)
+    if readable:
+        problems += _check_flows_together(project, bodies, tools or {})
+    if errors := [problem for problem in problems if not problem.warning]:
+        raise ProjectError(errors)
+    project.warnings = problems
     return project
+
+
+def _check_flows_together(
+    project: Project, bodies: Mapping[Key, Authored], tools: Mapping[str, ToolSignature]
+) -> Iterator[Problem]:
+    flows = {key.id: body for key, body in bodies.items() if isinstance(body, Flow)}
+    changed = {key.id for key in project if key.kind == "flows"}
+    for id, flow in flows.items():
+        key = Key("flows", id)
+        if id in changed:
+            yield from map(project[key].source.problem, check_links(id, flows, tools))
+        # A flow that only the server has can be broken by a change to one that it calls.
+        elif callees := sorted(flow.callees() & changed):
+            for finding in check_links(id, flows, tools):
+                blamed = finding._replace(at=(), cause=f"This breaks {key.path}: {finding.cause}")
+                yield project[Key("flows", callees[0])].source.problem(blamed)
+    agents = (body for body in bodies.values() if isinstance(body, Agent))
+    for conflict in dict.fromkeys(
+        c for agent in agents for c in find_conflicts(agent.flows, flows)
+    ):
+        if culprit := next((id for id in conflict.flows if id in changed), None):
+            pair = " and ".join(map(repr, conflict.flows))
+            cause = f"The triggers of {pair} overlap ({conflict.severity})."
+            finding = Finding(("trigger",), cause, "Say what sets them apart.", warning=True)
+            yield project[Key("flows", culprit)].source.problem(finding)
 
 
 def key_of(file: str) -> Key:
@@ -85,13 +123,16 @@ def key_of(file: str) -> Key:
     return Key(path.parts[0], path.stem)
 
 
-def _parse(key: Key, file: str, text: str) -> Parsed:
+def parse_as(kind: type[Body], file: str, text: str) -> tuple[Source, Body]:
     source = Source.parse(file, text)
-    kind = KINDS[key.kind]
     try:
-        body = kind.model_validate({} if source.data is None else source.data)
+        return source, kind.model_validate({} if source.data is None else source.data)
     except ValidationError as error:
         raise ProjectError(map(source.problem, explain(error, kind))) from error
+
+
+def _parse(key: Key, file: str, text: str) -> Parsed:
+    source, body = parse_as(KINDS[key.kind], file, text)
     if isinstance(body, Flow) and (findings := list(check_flow(body))):
         raise ProjectError(map(source.problem, findings))
     return Parsed(source, body)

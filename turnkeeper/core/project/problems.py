@@ -15,6 +15,8 @@ class Finding(NamedTuple):
     at: Location
     cause: str
     remedy: str
+    warning: bool = False
+    """It may be intended, so it does not stop publishing."""
 
 
 class Problem(Wire):
@@ -22,9 +24,10 @@ class Problem(Wire):
     line: int
     cause: str
     remedy: str
+    warning: bool = False
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.cause} {self.remedy}"
+        return f"{self.file}:{self.line}: {'warning: ' * self.warning}{self.cause} {self.remedy}"
 
 
 class ProjectError(Exception):

@@ -8,11 +8,16 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from turnkeeper.core.base import ID_PATTERN, Authored
+from turnkeeper.core.flows.fields import LOCALE_PATTERN
 from turnkeeper.core.project.problems import Finding, Location, choose_from
 
 _SECRET_KEYS = ("api_key", "apikey", "key", "token", "password", "secret")
-_ID_RULE = "letters, digits, '_', '-' and '.'"
-_SLOT_NAME_RULE = "a letter from a to z, then letters, digits and '_'"
+_RULES = {
+    ID_PATTERN: "up to 64 letters, digits, '_', '-' and '.'",
+    "{0,63}": "a letter from a to z, then up to 63 letters, digits and '_'",
+    LOCALE_PATTERN: "a locale, like en or pt-BR",
+    "[A-Z]{2}": "a country's two capital letters, like BR",
+}
 _SHAPES = {
     "string_type": ("text", "Write it in double quotes."),
     "tuple_type": ("a list", "Write it like [first, second]."),
@@ -32,7 +37,7 @@ def explain(error: ValidationError, kind: type[Authored]) -> Iterator[Finding]:
 
 
 def _word(detail: ErrorDetails, at: Location, siblings: list[str]) -> tuple[str, str]:
-    key = next((part for part in reversed(at) if isinstance(part, str)), None)
+    key = next((part for part in reversed(at) if isinstance(part, str) and part != "*"), None)
     subject = repr(key) if key else "The file"
     context = detail.get("ctx", {})
     match detail["type"]:
@@ -50,8 +55,8 @@ def _word(detail: ErrorDetails, at: Location, siblings: list[str]) -> tuple[str,
             wrong = str(detail["input"])
             return f"{subject} cannot be {wrong[:60]!r}.", choose_from(wrong, options)
         case "string_pattern_mismatch":
-            plain = _ID_RULE if context["pattern"] == ID_PATTERN else _SLOT_NAME_RULE
-            return f"{detail['input'][:80]!r} is not a valid name.", f"Use {plain}; 64 at most."
+            rule = next((rule for mark, rule in _RULES.items() if mark in context["pattern"]), "")
+            return f"{detail['input'][:80]!r} is not a valid name.", f"Use {rule}."
         case "value_error":
             cause, _, remedy = str(context["error"]).partition(". ")
             return f"{subject} {cause}.", f"{remedy or 'Correct it'}."
@@ -95,7 +100,9 @@ def _locate(loc: Location, kind: type[Authored]) -> tuple[Location, list[str]]:
 
 
 def _child(schema: dict[str, Any], part: str | int) -> dict[str, Any]:
-    values: dict[str, Any] = next(iter(schema.get("patternProperties", {}).values()), {})
+    values: dict[str, Any] = next(
+        iter(schema.get("patternProperties", {}).values()), schema.get("items", {})
+    )
     child: dict[str, Any] = schema.get("properties", {}).get(part, values)
     return dict(child.get("anyOf", [child])[0])
 

@@ -4,8 +4,10 @@ Scalars stay text until a field's type says otherwise, so `choices: [No, 1.10, 0
 what it says.
 """
 
+import json
 import re
 from dataclasses import dataclass, field
+from io import StringIO
 
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
@@ -21,6 +23,32 @@ MAX_VALUES = 20_000
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _QUOTE_IT = "Put the value in double quotes."
+
+
+class Scalar(str):
+    """Written like a number or a boolean, which it becomes only where any type would do."""
+
+    __slots__ = ()
+
+
+def with_yaml_types(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: with_yaml_types(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_yaml_types(item) for item in value]
+    if isinstance(value, Scalar):
+        try:
+            return json.loads(value.lower())
+        # Such as 007 or +351, which are codes rather than amounts.
+        except ValueError:
+            return str(value)
+    return value
+
+
+def as_yaml(data: object) -> str:
+    text = StringIO()
+    YAML().dump(data, text)
+    return text.getvalue()
 
 
 def refuse_if_too_large(file: str, size: int) -> None:
@@ -61,7 +89,8 @@ class Source:
         while at and at not in self._lines:
             at = at[:-1]
         line = self._lines.get(at, 1)
-        return Problem(file=self.file, line=line, cause=finding.cause, remedy=finding.remedy)
+        _, cause, remedy, warning = finding
+        return Problem(file=self.file, line=line, cause=cause, remedy=remedy, warning=warning)
 
     def _compose(self) -> Node | None:
         yaml = YAML(typ="safe", pure=True)
@@ -111,7 +140,9 @@ class Source:
         if not str(node.tag).startswith(_STANDARD_TAG):
             raise ProjectError.at(self.file, line, "YAML reads a leading '!' as a tag.", _QUOTE_IT)
         if isinstance(node, ScalarNode):
-            return None if node.tag == f"{_STANDARD_TAG}null" else self._text(node)
+            tag = str(node.tag).removeprefix(_STANDARD_TAG)
+            text = Scalar if tag in ("int", "float", "bool") else str
+            return None if tag == "null" else text(self._text(node))
         if isinstance(node, MappingNode):
             return self._mapping(node, at)
         return [

@@ -1,0 +1,75 @@
+"""What can happen to a flow. Each is already read: the machine never sees a reply's text."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.flows.definition import Command, FlowRef
+from turnkeeper.core.flows.slots import SlotValue
+
+Values = dict[str, SlotValue]
+
+
+class Started(Record):
+    type: Literal["started"] = "started"
+    flow: FlowRef
+    callees: tuple[FlowRef, ...] = ()
+    """Every flow that it may call, pinned at the same moment."""
+    values: Values = Field(default_factory=dict)
+    """Answers that the triggering message already gave."""
+
+
+class Answered(Record):
+    """A visitor's reply. With nothing set, it was not understood."""
+
+    type: Literal["answered"] = "answered"
+    values: Values = Field(default_factory=dict)
+    """For the slot that was asked, for later ones, and corrections of earlier ones."""
+    command: Command | None = None
+    aside: bool = False
+    """The visitor asked a question of their own."""
+    guess: SlotValue = None
+    """A model's reading that the reply's own words do not show. It needs confirming."""
+    by_model: bool = False
+
+
+class Written(Record):
+    """Slots set over HTTP. None clears one."""
+
+    type: Literal["written"] = "written"
+    values: Values = Field(default_factory=dict)
+    hidden: tuple[str, ...] = ()
+
+
+class Returned(Record):
+    type: Literal["returned"] = "returned"
+    status: Literal["ok", "failed", "unknown", "unusable", "stopped"] = "ok"
+    """`unknown`: it may have had its effect. `unusable`: it did, but its result cannot be kept."""
+    value: SlotValue = None
+    cause: str = ""
+    repeatable: bool = True
+
+
+class Decided(Record):
+    type: Literal["decided"] = "decided"
+    wait: int
+    approved: bool
+    by: str | None = None
+    comment: str | None = None
+
+
+class Resumed(Record):
+    type: Literal["resumed"] = "resumed"
+    wait: int
+    values: Values = Field(default_factory=dict)
+
+
+class TimeUp(Record):
+    type: Literal["time-up"] = "time-up"
+
+
+FlowInput = Annotated[
+    Started | Answered | Written | Returned | Decided | Resumed | TimeUp,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,148 @@
+"""Where a conversation's flows stand, and what one step of the machine produces."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.flows.definition import FlowRef, NodeRef
+from turnkeeper.core.flows.inputs import Answered, Returned, Values
+from turnkeeper.core.flows.phrases import PhraseName
+from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.messages import Failure
+
+Origin = Literal["node", "tool", "endpoint", "extract"]
+CallKind = Literal["tool", "webhook", "reminder", "think", "speak", "aside"]
+WaitKind = Literal["approval", "suspension", "timer"]
+
+
+class Passed(Record):
+    """A node that was passed, with enough to undo it and to pass it again without redoing it."""
+
+    place: NodeRef
+    callers: tuple[NodeRef, ...] = ()
+    edge: str
+    asked: str | None = None
+    """A question's slot."""
+    inputs: str = ""
+    """A digest of the slot values that it depended on."""
+    values: Values = Field(default_factory=dict)
+    """On the trail, what the slots that it set held before. Once undone, what it had set."""
+    locks: tuple[str, ...] | None = None
+    """Set if it had an effect that must not be repeated: the slots that the effect used."""
+
+
+class Call(Record):
+    """Work that the machine needs done, and answered with `Returned`, before it can go on."""
+
+    number: int
+    kind: CallKind
+    place: NodeRef
+    arguments: Values = Field(default_factory=dict)
+    then: Answered | None = None
+    """The rest of the reply that a side question came in."""
+    returned: Returned | None = None
+    """Set by a call that commits a message of its own, so that it is never made twice."""
+
+
+class Parked(Record):
+    number: int
+    kind: WaitKind
+    until: datetime | None = None
+
+
+class Run(Record):
+    """One flow that was started, with the sub-flows that it has called."""
+
+    number: int
+    pinned: tuple[FlowRef, ...]
+    """The flow itself comes first."""
+    place: NodeRef
+    callers: tuple[NodeRef, ...] = ()
+    offered: tuple[str, ...] = ()
+    """Slots filled ahead of their questions, which are then skipped."""
+    given: tuple[str, ...] = ()
+    """Slots filled before it started, which a correction does not take away."""
+    trail: tuple[Passed, ...] = ()
+    undone: tuple[Passed, ...] = ()
+    retries: int = 0
+    guess: SlotValue = None
+    reminders: int = 0
+    remind_at: datetime | None = None
+    parked: Parked | None = None
+
+
+class FlowState(Record):
+    runs: tuple[Run, ...] = ()
+    """The last is active. Those below it were put aside at a question."""
+    slots: Values = Field(default_factory=dict)
+    hidden: tuple[str, ...] = ()
+    started: tuple[str, ...] = ()
+    """Flows that have run here. Run again, they ask everything rather than reuse old answers."""
+    call: Call | None = None
+    counter: int = 0
+    """Numbers runs, calls and waits, so that each has an identity that survives any retry."""
+    timezone: str = "UTC"
+
+    @property
+    def waiting_at(self) -> NodeRef | None:
+        return self.runs[-1].place if self.runs else None
+
+    @property
+    def parked(self) -> Parked | None:
+        return self.runs[-1].parked if self.runs else None
+
+    @property
+    def deadline(self) -> datetime | None:
+        if self.parked:
+            return self.parked.until
+        return self.runs[-1].remind_at if self.runs else None
+
+    @property
+    def public_slots(self) -> dict[str, SlotValue]:
+        return {name: value for name, value in self.slots.items() if name not in self.hidden}
+
+    def without_reminder(self) -> Self:
+        active = [run.but(remind_at=None) for run in self.runs[-1:]]
+        return self.but(runs=(*self.runs[:-1], *active))
+
+
+class Speak(Record):
+    place: NodeRef
+    phrase: PhraseName | None = None
+    """None for the node's own question or message."""
+    about: str | None = None
+    values: Values = Field(default_factory=dict)
+    """The slots that its wording uses, as they were at that moment."""
+
+
+class Edge(Record):
+    place: NodeRef
+    label: str
+
+
+class SlotWrite(Record):
+    slot: str
+    old: SlotValue
+    new: SlotValue
+    origin: Origin
+    place: NodeRef | None = None
+
+
+class Ending(Record):
+    run: int
+    flow: FlowRef
+    outcome: str
+    submitted: dict[str, SlotValue] | None = None
+    """None unless it reached an `end` node."""
+
+
+class Step(Record):
+    state: FlowState
+    speech: tuple[Speak, ...] = ()
+    visits: tuple[NodeRef, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    writes: tuple[SlotWrite, ...] = ()
+    endings: tuple[Ending, ...] = ()
+    failure: Failure | None = None

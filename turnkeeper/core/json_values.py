@@ -1,0 +1,35 @@
+"""Free-form JSON that MongoDB, a browser and a workflow history can all hold unchanged."""
+
+import json
+
+# The largest integer that survives JSON in a browser.
+MAX_INTEGER = 2**53 - 1
+
+
+def size_of(value: object) -> int:
+    return len(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
+
+
+def check_json(value: object, *, max_bytes: int, max_depth: int) -> None:
+    """Raises `ValueError`, worded to follow the value's name."""
+    _check(value, max_depth, max_depth)
+    if size_of(value) > max_bytes:
+        raise ValueError(f"must be at most {max_bytes:,} bytes of JSON")
+
+
+def _check(value: object, depth_left: int, max_depth: int) -> None:
+    if isinstance(value, int) and abs(value) > MAX_INTEGER:
+        raise ValueError("holds a number too large to keep exactly; send it as text")
+    if isinstance(value, dict) and not all(map(_is_plain_key, value)):
+        raise ValueError("has a key that is not text, begins with '$' or holds a NUL")
+    if isinstance(value, dict | list):
+        if not depth_left:
+            raise ValueError(f"must be at most {max_depth} levels deep")
+        for child in value.values() if isinstance(value, dict) else value:
+            _check(child, depth_left - 1, max_depth)
+    elif not isinstance(value, str | int | float | None):
+        raise ValueError(f"holds a {type(value).__name__}, which JSON does not have")
+
+
+def _is_plain_key(key: object) -> bool:
+    return isinstance(key, str) and "\0" not in key and not key.startswith("$")

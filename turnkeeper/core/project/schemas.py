@@ -1,0 +1,23 @@
+"""JSON Schemas of project files, for editors."""
+
+from typing import Any
+
+from turnkeeper.core.base import Authored
+from turnkeeper.core.definitions import Agent
+from turnkeeper.core.flows.definition import Flow
+from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.project.flow_tests import FlowTests
+from turnkeeper.core.settings import Settings
+
+SCHEMAS: dict[str, type[Authored]] = {
+    "flow": Flow,
+    "agent": Agent,
+    "llm": LlmInstance,
+    "settings": Settings,
+    "test": FlowTests,
+}
+
+
+def json_schema(kind: str) -> dict[str, Any]:
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **SCHEMAS[kind].model_json_schema()}

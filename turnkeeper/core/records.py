@@ -1,0 +1,63 @@
+"""What is kept of flows beside their transitions, so that it can be listed across conversations."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.flows.definition import FlowRef, NodeRef
+from turnkeeper.core.flows.inputs import Decided, FlowInput, Resumed, TimeUp, Values
+from turnkeeper.core.flows.state import WaitKind
+
+WaitStatus = Literal["pending", "approved", "rejected", "resumed", "expired", "cancelled"]
+Method = Literal["procedural", "llm", "cached-llm", "manual"]
+
+
+class Wait(Record):
+    conversation: str
+    number: int
+    kind: WaitKind
+    place: NodeRef
+    request: str = ""
+    created_at: datetime
+    until: datetime | None = None
+    status: WaitStatus = "pending"
+    ended_at: datetime | None = None
+    ended_by: FlowInput | None = None
+
+
+def status_after(event: FlowInput) -> WaitStatus:
+    match event:
+        case Decided(approved=approved):
+            return "approved" if approved else "rejected"
+        case Resumed():
+            return "resumed"
+        case _:
+            return "expired" if isinstance(event, TimeUp) else "cancelled"
+
+
+class Submission(Record):
+    conversation: str
+    run: int
+    flow: FlowRef
+    outcome: str
+    slots: Values = Field(default_factory=dict)
+    at: datetime
+
+
+class Candidate(Record):
+    flow: str
+    score: float
+
+
+class Routing(Record):
+    flow: str | None
+    candidates: tuple[Candidate, ...] = ()
+    method: Method = "procedural"
+
+
+class RouterDecision(Routing):
+    conversation: str
+    turn: int
+    at: datetime

@@ -1,0 +1,77 @@
+"""The next transition of a conversation: which turn it belongs to, and what it leaves behind."""
+
+from datetime import datetime
+from typing import Self
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.conversation import ConversationState
+from turnkeeper.core.flows.state import FlowState
+from turnkeeper.core.messages import Failure, Message, answer_id
+
+
+class Turn(Record):
+    conversation: str
+    state: ConversationState
+    between: bool = False
+    """No message is being answered. What is said is added to the last turn."""
+
+    @classmethod
+    def following(cls, conversation: str, state: ConversationState) -> Self:
+        """Whatever is under way, or else the next message's turn."""
+        between = state.flows.call is not None and not state.in_turn
+        return cls(conversation=conversation, state=state, between=between)
+
+    @property
+    def number(self) -> int:
+        return self.state.cursor + (not self.between)
+
+    @property
+    def answering(self) -> int | None:
+        return None if self.between else self.number
+
+    @property
+    def begins(self) -> bool:
+        return not (self.between or self.state.in_turn)
+
+    @property
+    def first_step(self) -> int:
+        return 1 if self.begins else self.state.steps + 1
+
+    @property
+    def revision(self) -> int:
+        return self.state.revision + 1
+
+    @property
+    def answer_id(self) -> str:
+        return answer_id(self.number, self.first_step)
+
+    def answer(self, content: str, at: datetime, index: int = 0) -> Message:
+        return Message(
+            conversation=self.conversation,
+            id=answer_id(self.number, self.first_step + index),
+            turn=self.number,
+            step=self.first_step + index,
+            revision=self.revision,
+            role="assistant",
+            content=content,
+            at=at,
+        )
+
+    def notice_of(self, failure: Failure, at: datetime, index: int = 0) -> Message:
+        notice = self.answer(failure.message, at, index)
+        return notice.but(role="system", status="failed", error_code=failure.code)
+
+    def state_after(
+        self, answers: list[Message], flows: FlowState, at: datetime
+    ) -> ConversationState:
+        """A turn goes on for as long as its flow has a call to make."""
+        in_turn = not self.between and flows.call is not None
+        return ConversationState(
+            revision=self.revision,
+            cursor=self.state.cursor if in_turn else self.number,
+            active_at=at,
+            last_turn_failed=any(answer.error_code for answer in answers),
+            flows=flows,
+            in_turn=in_turn,
+            steps=self.first_step - 1 + len(answers),
+        )
