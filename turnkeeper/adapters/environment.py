@@ -1,13 +1,16 @@
 """`TURNKEEPER_*` variables: where the services are, and overrides of `settings.yaml`."""
 
+import os
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_path
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from turnkeeper.core.errors import SetupError
-from turnkeeper.core.settings import ConversationSettings, Limits, Settings
+from turnkeeper.core.settings import ConversationSettings, Limits, RouterSettings, Settings
 
 PREFIX = "TURNKEEPER_"
 
@@ -24,6 +27,7 @@ class Connections(BaseSettings):
     temporal_tls: bool | None = None
     task_queue: str = "turnkeeper"
     payload_key: SecretStr = Field(min_length=32)
+    webhook_secret: SecretStr | None = None
 
 
 class _Overrides(BaseSettings):
@@ -33,6 +37,11 @@ class _Overrides(BaseSettings):
 
     conversations: ConversationSettings = ConversationSettings()
     limits: Limits = Limits()
+    router: RouterSettings = RouterSettings()
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get(f"{PREFIX}CACHE") or user_cache_path("turnkeeper")).resolve()
 
 
 def read_connections(recorded: dict[str, Any]) -> Connections:

@@ -7,11 +7,15 @@ from contextlib import asynccontextmanager
 from pymongo.errors import PyMongoError
 
 from turnkeeper.adapters.environment import Connections, with_overrides
+from turnkeeper.adapters.mongo.calls import CallStore
 from turnkeeper.adapters.mongo.conversations import ConversationStore
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.adapters.mongo.driver import Database, open_database
 from turnkeeper.adapters.mongo.messages import MessageStore
 from turnkeeper.adapters.mongo.meta import MetaStore
+from turnkeeper.adapters.mongo.routing import RoutingStore
+from turnkeeper.adapters.mongo.submissions import SubmissionStore
+from turnkeeper.adapters.mongo.waits import WaitStore
 from turnkeeper.adapters.temporal.client import Workflows
 from turnkeeper.adapters.temporal.codec import key_id
 from turnkeeper.adapters.valkey.events import EventStreams
@@ -26,11 +30,21 @@ class Backend:
         self.definitions = DefinitionStore(database)
         self.conversations = ConversationStore(database)
         self.messages = MessageStore(database)
+        self.calls = CallStore(database)
+        self.waits = WaitStore(database)
+        self.submissions = SubmissionStore(database)
+        self.routing = RoutingStore(database)
         self.streams = streams
         self.workflows = workflows
 
     async def settings(self) -> Settings:
         return with_overrides((await self.definitions.catalog()).settings)
+
+    async def create_indexes(self) -> None:
+        stores = self.definitions, self.conversations, self.messages, self.calls, self.waits
+        await asyncio.gather(
+            *(s.create_indexes() for s in (*stores, self.submissions, self.routing))
+        )
 
     async def health(self) -> dict[str, bool]:
         checks = self._mongodb_reachable(), self.workflows.reachable(), self.streams.reachable()
@@ -69,8 +83,7 @@ async def open_backend(connections: Connections) -> AsyncIterator[Backend]:
 async def _prepare(backend: Backend, connections: Connections) -> None:
     try:
         await backend.meta.claim(key_id(connections.payload_key.get_secret_value()))
-        for store in (backend.definitions, backend.conversations, backend.messages):
-            await store.create_indexes()
+        await backend.create_indexes()
         await backend.settings()
     except PyMongoError as error:
         cause = str(error).split(" (configured")[0].split(", full error")[0]

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.core.flows.definition import FlowRef
+from turnkeeper.core.flows.inputs import Started
 from turnkeeper.core.messages import Message
 from turnkeeper.core.settings import Limits
 from turnkeeper.services.backend import Backend
@@ -29,7 +29,7 @@ async def send(
     answered: int,
     id: str | None,
     content: str,
-    starts: FlowRef | None = None,
+    starts: Started | None = None,
 ) -> Message:
     """Return the inbox entry, which for a repeated `id` is the one stored the first time."""
     if not starts and len(content) > limits.message_chars:
@@ -42,7 +42,8 @@ async def send(
         role="system" if starts else "user",
         content=content,
         at=datetime.now(UTC),
-        starts=starts,
+        starts=starts.flow if starts else None,
+        callees=starts.callees if starts else (),
     )
     async with _locks.setdefault(conversation.id, asyncio.Lock()):
         entry = await _place(backend, unplaced, answered, limits.queued_messages)

@@ -8,10 +8,16 @@ from turnkeeper.adapters.valkey.events import EventStreams, Speaker
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Transition
 from turnkeeper.core.events import Event
-from turnkeeper.core.messages import Message, answer_id
+from turnkeeper.core.messages import Message
+from turnkeeper.core.turns import Turn
 
 # While the model is silent, this is how soon text that Valkey lost is published again.
 _RECHECK_SECONDS = 1
+
+
+def speaker_for(turn: Turn, attempt: int) -> Speaker:
+    # Turn 0 is no turn, so a request that follows one does not take these events for its own.
+    return Speaker(turn.conversation, turn.answering or 0, turn.revision, attempt)
 
 
 class LiveAnswer:
@@ -20,14 +26,16 @@ class LiveAnswer:
     The first token goes out at once. Tokens that arrive during a write share the next one.
     """
 
-    def __init__(self, streams: EventStreams, speaker: Speaker, agent: str, *, retry: bool) -> None:
+    def __init__(
+        self, streams: EventStreams, turn: Turn, attempt: int, agent: str, *, retry: bool
+    ) -> None:
         self.text = ""
         self._streams = streams
-        self._speaker = speaker
+        self._speaker = speaker_for(turn, attempt)
         self._agent = agent
-        self._id = answer_id(speaker.turn, 1)
-        self._reset = [events.reset(self._id)]
-        self._opening = (self._reset if retry else []) + events.opening(agent)
+        self._turn = turn
+        self._reset = [events.reset(turn.answer_id)]
+        self._opening = self._reset * retry + events.opening(agent) * turn.begins
         self._sent_chars = 0
         self._sent_bytes: int | None = None
         """None until the stream is known to hold this attempt's text."""
@@ -55,16 +63,16 @@ class LiveAnswer:
         """Take back the text of an attempt that failed, and say why."""
         await self._streams.speak(self._speaker, [*self._reset, notice], offset=None, text="")
 
-    async def announce(self, transition: Transition, answers: list[Message]) -> None:
+    async def announce(self, transition: Transition, answer: Message) -> None:
         """Tell readers what was stored, which may be another attempt's text."""
-        sent = self.text[: self._sent_chars]
-        stored = "".join(answer.content for answer in answers if answer.role == "assistant")
-        if self._sent_bytes is not None and stored.startswith(sent):
-            rest = events.telling(self._agent, transition, answers, streamed=len(sent))
+        sent, ending = self.text[: self._sent_chars], events.ending(transition, [answer])
+        intact = answer.role == "assistant" and answer.content.startswith(sent)
+        if self._sent_bytes is not None and intact:
+            rest = events.told(self._agent, [answer], streamed=len(sent)) + ending
             result = await self._streams.announce(self._speaker, rest, offset=self._sent_bytes)
             if result != "lost":
                 return
-        whole = events.telling(self._agent, transition, answers)
+        whole = events.told(self._agent, [answer]) + ending
         await self._streams.announce(self._speaker, self._reset + whole)
 
     async def _pump(self) -> None:
@@ -72,7 +80,8 @@ class LiveAnswer:
         while True:
             self._changed.clear()
             unsent = self.text[self._sent_chars :]
-            delta = [events.delta(self._agent, self._id, self._speaker.turn, unsent)] * bool(unsent)
+            turn = self._turn
+            delta = [events.delta(self._agent, turn.answer_id, turn.number, unsent)] * bool(unsent)
             continuing = self._sent_bytes is not None
             result = await self._streams.speak(
                 self._speaker, first + delta, offset=self._sent_bytes, text=unsent

@@ -54,6 +54,13 @@ async def choose_model(backend: Backend, catalog: Catalog, llm_id: str | None) -
     return Chosen(llm_id, catalog.llms[llm_id])
 
 
+async def model_if_any(backend: Backend, catalog: Catalog, llm_id: str | None) -> Chosen | None:
+    try:
+        return await choose_model(backend, catalog, llm_id)
+    except ModelError:
+        return None
+
+
 async def _fallback(backend: Backend) -> Chosen:
     # `up` runs a local model only when there is no key, or when it was asked to by name.
     local = await backend.meta.local_model()

@@ -2,26 +2,29 @@
 
 import asyncio
 from collections.abc import Mapping
-from io import StringIO
 
 from ruamel.yaml import YAML
 
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.core.base import Authored
 from turnkeeper.core.definitions import Catalog, Key, Version
+from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.llm import LlmInstance
-from turnkeeper.core.project.changes import Change, list_changes, with_versions
+from turnkeeper.core.project.changes import Applied, list_changes, with_versions
 from turnkeeper.core.project.loader import load_project
+from turnkeeper.core.project.yaml_source import as_yaml
+from turnkeeper.services.backend import Backend
 
 
 async def apply_project(
-    store: DefinitionStore, files: Mapping[str, str], *, draft: bool = False, prune: bool = False
-) -> list[Change]:
+    backend: Backend, files: Mapping[str, str], *, draft: bool = False, prune: bool = False
+) -> Applied:
     """All of it takes effect or, on `ProjectError`, none of it."""
+    store, tools = backend.definitions, await backend.meta.tools()
     while True:
         catalog = await store.catalog()
         beside = {} if prune else {key: version.body for key, version in catalog.published.items()}
-        project = await asyncio.to_thread(load_project, files, beside)
+        project = await asyncio.to_thread(load_project, files, beside, tools)
         wanted = {key: (parsed.body, parsed.source.text) for key, parsed in project.items()}
         if not (draft or prune):
             wanted |= await _former_defaults(store, catalog, wanted)
@@ -29,7 +32,22 @@ async def apply_project(
         updated = with_versions(catalog, versions, draft=draft, prune=prune)
         unchanged = (updated.published, updated.drafts) == (catalog.published, catalog.drafts)
         if unchanged or await store.replace_catalog(updated):
-            return list_changes(catalog, versions, draft=draft, prune=prune)
+            changes = list_changes(catalog, versions, draft=draft, prune=prune)
+            return Applied(changes=changes, warnings=list(project.warnings))
+
+
+async def remove_flow(store: DefinitionStore, key: Key, *, draft_only: bool) -> None:
+    """Its versions stay, for the conversations that are pinned to them."""
+    while True:
+        catalog = await store.catalog()
+        users = [f"agents/{id}" for id, agent in catalog.agents.items() if key.id in agent.flows]
+        users += [f"flows/{id}" for id, flow in catalog.flows.items() if key.id in flow.callees()]
+        if users and not draft_only:
+            raise RefusedError(Code.IN_USE, f"Remove it from {', '.join(users)} first.")
+        published = {k: v for k, v in catalog.published.items() if draft_only or k != key}
+        drafts = {k: v for k, v in catalog.drafts.items() if k != key}
+        if await store.replace_catalog(Catalog(catalog.revision + 1, published, drafts)):
+            return
 
 
 async def export_project(store: DefinitionStore, *, draft: bool = False) -> dict[str, str]:
@@ -56,11 +74,9 @@ async def _former_defaults(
 
 
 def _without_default(source: str) -> str:
-    yaml, edited = YAML(), StringIO()
-    document = yaml.load(source)
+    document = YAML().load(source)
     del document["default"]
-    yaml.dump(document, edited)
-    return edited.getvalue()
+    return as_yaml(document)
 
 
 async def _version_for(

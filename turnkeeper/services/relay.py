@@ -5,7 +5,8 @@ know more than the stream told, the reader is given a checkpoint to start again 
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from turnkeeper.adapters.valkey.events import LONGEST_READ_SECONDS, Entry, Strea
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation, ConversationState
 from turnkeeper.core.events import Event, Position
-from turnkeeper.core.messages import answer_id
+from turnkeeper.core.flows.state import FlowState
+from turnkeeper.core.turns import Turn
 from turnkeeper.services import transcript
 from turnkeeper.services.backend import Backend
 
@@ -69,7 +71,7 @@ async def follow_conversation(
 async def follow_turn(
     backend: Backend, conversation: Conversation, turn: int, start: Checkpoint
 ) -> AsyncIterator[list[Delivery]]:
-    """One turn's events, to its end. After a gap, its text is reset and given again."""
+    """One turn's events, to its end. After a gap, its messages are reset and given again."""
     begun = False
     async for update in _follow(backend, conversation, start, None, _POLL_SECONDS):
         if isinstance(update, Checkpoint):
@@ -77,35 +79,67 @@ async def follow_turn(
             retold = await _retell(backend, conversation, turn, update, begun)
             batch = [Delivery(_NOWHERE, event) for event in retold]
         else:
-            ours = [(position, entry) for position, entry in update if entry.turn == turn]
-            ended = any(entry.settles for _, entry in ours)
-            batch = [Delivery(position, entry.event) for position, entry in ours]
+            batch = [Delivery(place, entry.event) for place, entry in update if entry.turn == turn]
+            ended = any(event.type in ("complete", "error") for _, event in batch)
         begun = begun or bool(batch)
         yield batch
         if ended:
             return
 
 
-async def wait_for_closing(backend: Backend, conversation: Conversation, start: Checkpoint) -> None:
-    async for update in _follow(backend, conversation, start, start.position, _POLL_SECONDS):
+async def follow_state(
+    backend: Backend,
+    conversation: Conversation,
+    start: Checkpoint,
+    seconds: float = LONGEST_READ_SECONDS,
+) -> AsyncIterator[Checkpoint | None]:
+    """The state after each transition, for ever. None means that nothing has changed."""
+    async for update in _follow(backend, conversation, start, start.position, seconds):
         if isinstance(update, Checkpoint):
-            if update.state.outcome and update.state.revision > start.state.revision:
-                return
-        elif any(entry.event.type == "closed" for _, entry in update):
-            return
+            yield update
+        elif any(entry.settles for _, entry in update):
+            yield await _try_checkpoint(backend, conversation)
+        else:
+            yield None
+
+
+async def wait_until(
+    backend: Backend,
+    conversation: Conversation,
+    start: Checkpoint,
+    reached: Callable[[ConversationState], bool],
+    seconds: float,
+) -> None:
+    """Returns when that state is reached, or when the time is up."""
+    if reached(start.state):
+        return
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            async for now in follow_state(backend, conversation, start, _POLL_SECONDS):
+                if now and reached(now.state):
+                    return
 
 
 async def _retell(
     backend: Backend, conversation: Conversation, turn: int, now: Checkpoint, begun: bool
 ) -> list[Event]:
-    agent, message_id = conversation.name, answer_id(turn, 1)
-    first = [events.reset(message_id)] if begun else events.opening(agent)
-    if now.state.cursor >= turn:
+    agent, following = conversation.name, Turn.following(conversation.id, now.state)
+    state, draft = now.state, now.draft if following.answering == turn else ""
+    if state.cursor >= turn:
         transition, answers = await transcript.settled_turn(backend, conversation, turn)
-        return first + events.telling(agent, transition, answers)
-    if now.draft and now.state.cursor + 1 == turn:
-        return [*first, events.delta(agent, message_id, turn, now.draft)]
-    return first if begun else []
+        state, last = transition.state, events.ending(transition, answers)
+    elif following.answering == turn and (begun or draft or state.in_turn):
+        _, *stored = await backend.messages.of_turn(conversation.id, turn)
+        answers = [answer for answer in stored if answer.revision <= state.revision]
+        last = [events.delta(agent, following.answer_id, turn, draft)] * bool(draft)
+    else:
+        return []
+    unfinished = [following.answer_id] * (following.answering == turn)
+    resets = [events.reset(id) for id in (*(answer.id for answer in answers), *unfinished)]
+    in_flow = state.flows.runs or any(answer.spoken_at for answer in answers)
+    changes = events.flow_changes(FlowState(), state.flows) if in_flow else []
+    first = resets if begun else events.opening(agent)
+    return first + events.told(agent, answers) + changes + last
 
 
 async def _follow(
@@ -122,6 +156,7 @@ async def _follow(
         while True:
             behind = position.revision < latest.position.revision
             seconds = _GRACE_SECONDS if behind else poll_seconds
+            _raise_if_cancelled()
             entries = await _read(backend, conversation, position, seconds)
             position, fresh, gap = _advance(position, entries)
             yield fresh
@@ -132,6 +167,15 @@ async def _follow(
         while (newer := await _try_checkpoint(backend, conversation)) is None:
             yield []
         latest = newer
+
+
+def _raise_if_cancelled() -> None:
+    """The Valkey client uses `wait_for`, which on Python 3.11 can swallow a cancellation.
+
+    A reader would then outlive its client's disconnect, or its own timeout, for ever.
+    """
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
 
 
 def _can_go_on(position: Position, head: Position) -> bool:

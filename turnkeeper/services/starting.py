@@ -1,18 +1,20 @@
 """Creating a conversation, and deciding who may take part in it."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from pydantic import JsonValue
 
 from turnkeeper.core.conversation import Conversation
-from turnkeeper.core.definitions import Agent, Catalog, Key
+from turnkeeper.core.definitions import Agent, Catalog
 from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.core.flows.definition import FlowRef
-from turnkeeper.core.flows.machine import FlowState
-from turnkeeper.core.flows.slots import Slot, SlotValue
+from turnkeeper.core.flows.definition import Flow
+from turnkeeper.core.flows.inputs import Started
+from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.llm import LlmInstance
+from turnkeeper.services.slot_writes import check_writes
 
 
 def new_conversation(
@@ -33,6 +35,10 @@ def new_conversation(
             detail = f"There is no {'' if admin else 'public '}{description}."
             raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
     found = [party for party in parties.values() if party]
+    flows = with_callees(catalog, flows_of(catalog, agent_id))
+    written = check_writes(
+        flows, {}, {k: v for k, v in slots.items() if v is not None}, admin=admin
+    )
     return Conversation(
         id=secrets.token_hex(16),
         created_at=datetime.now(UTC),
@@ -43,7 +49,9 @@ def new_conversation(
         locale=locale,
         timezone=timezone,
         metadata=metadata,
-        starting_flows=_starting_slots(catalog, agent_id, slots, admin),
+        starting_flows=FlowState(
+            slots=written.values, hidden=written.hidden, timezone=timezone or "UTC"
+        ),
     )
 
 
@@ -54,13 +62,13 @@ def require_still_public(catalog: Catalog, conversation: Conversation) -> None:
             raise RefusedError(Code.NOT_PUBLIC, f"The {description} is no longer public.")
 
 
-def pin_flow(catalog: Catalog, agent_id: str | None, flow_id: str) -> FlowRef:
-    offered = _flows_of(catalog, agent_id)
+def pin_flow(catalog: Catalog, agent_id: str | None, flow_id: str) -> Started:
+    offered = flows_of(catalog, agent_id)
     if flow_id not in offered:
         known = f"Its flows are: {', '.join(offered)}." if offered else "It has none."
         detail = f"This conversation's agent has no flow {flow_id!r}. {known}"
         raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
-    return FlowRef(id=flow_id, version=catalog.published[Key("flows", flow_id)].number)
+    return catalog.pin(flow_id)
 
 
 def _parties(
@@ -74,29 +82,11 @@ def _parties(
     return parties
 
 
-def _flows_of(catalog: Catalog, agent_id: str | None) -> tuple[str, ...]:
+def flows_of(catalog: Catalog, agent_id: str | None) -> tuple[str, ...]:
     agent = catalog.agents.get(agent_id or "")
     return agent.flows if agent else ()
 
 
-def _starting_slots(
-    catalog: Catalog, agent_id: str | None, values: Mapping[str, SlotValue], admin: bool
-) -> FlowState:
-    flows = [catalog.flows[id] for id in _flows_of(catalog, agent_id)]
-    private = []
-    for name, value in values.items():
-        declarations = [flow.slots[name] for flow in flows if name in flow.slots]
-        _check_slot(name, value, declarations, admin)
-        if any(slot.private for slot in declarations):
-            private.append(name)
-    return FlowState(slots=dict(values), private=tuple(private))
-
-
-def _check_slot(name: str, value: SlotValue, declarations: list[Slot], admin: bool) -> None:
-    if not admin and not (declarations and all(slot.writable for slot in declarations)):
-        raise RefusedError(Code.NOT_PUBLIC, f"No slot {name!r} is marked writable.")
-    if not declarations:
-        raise RefusedError(Code.INVALID_SLOT, f"None of the agent's flows has a slot {name!r}.")
-    if not any(slot.accepts(value) for slot in declarations):
-        detail = f"The slot {name!r} takes {declarations[0].expects()}."
-        raise RefusedError(Code.INVALID_SLOT, detail)
+def with_callees(catalog: Catalog, ids: Iterable[str]) -> list[Flow]:
+    pins = (catalog.pin(id) for id in ids)
+    return [catalog.flows[ref.id] for pin in pins for ref in (pin.flow, *pin.callees)]

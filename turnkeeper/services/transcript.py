@@ -4,9 +4,10 @@ import asyncio
 
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
 from turnkeeper.core.flows.slots import SlotValue
-from turnkeeper.core.messages import Message, answer_id
+from turnkeeper.core.messages import Message
 from turnkeeper.core.titles import shorten
-from turnkeeper.core.views import ConversationView, FlowView, MessageView, SummaryView
+from turnkeeper.core.turns import Turn
+from turnkeeper.core.views import ConversationView, FlowView, MessageView, SummaryView, WaitingView
 from turnkeeper.services.backend import Backend
 
 
@@ -18,10 +19,10 @@ async def view(
         backend.conversations.get(id), backend.messages.all(id), backend.conversations.summary(id)
     )
     last_turn = stored[-1].turn if stored else 0
-    visible = [m for m in stored if m.revision <= state.revision and not m.starts]
+    visible = [m for m in stored if m.revision <= state.revision and m.is_shown]
     messages = [MessageView.of(message) for message in visible]
     if draft:
-        messages.append(_draft_view(state.cursor + 1, draft))
+        messages.append(_draft_view(Turn.following(id, state), draft))
     outcome = state.outcome if last_turn <= state.cursor else None
     return ConversationView(
         id=id,
@@ -39,6 +40,7 @@ async def view(
         messages=sorted(messages, key=lambda message: (message.turn, message.step)),
         slots=slots_for(state, admin=admin),
         flow=FlowView.of(state.flows.waiting_at),
+        waiting=WaitingView.of(state.flows.parked),
         summary=summary and SummaryView(content=summary.content, through_turn=summary.through),
     )
 
@@ -55,16 +57,17 @@ async def settled_turn(
         backend.conversations.transition_of_turn(conversation.id, turn),
         backend.messages.of_turn(conversation.id, turn),
     )
-    return transition, answers
+    # Later ones were added between turns, by a timer or an approval.
+    return transition, [a for a in answers if a.revision <= transition.revision and a.is_shown]
 
 
-def _draft_view(turn: int, text: str) -> MessageView:
+def _draft_view(turn: Turn, text: str) -> MessageView:
     return MessageView(
-        id=answer_id(turn, 1),
+        id=turn.answer_id,
         role="assistant",
         content=text,
-        turn=turn,
-        step=1,
+        turn=turn.number,
+        step=turn.first_step,
         status="streaming",
         format="markdown",
     )

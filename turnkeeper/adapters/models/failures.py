@@ -1,14 +1,11 @@
 """The exceptions of four client libraries, turned into one that names the cause."""
 
-import math
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 
-from werkzeug.http import parse_date
-
 from turnkeeper.adapters.models.vendors import MissingKeyError, api_key, key_variable
+from turnkeeper.adapters.retry_after import pause_asked_for
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.model_errors import ModelError, context_overflow
 
@@ -74,23 +71,11 @@ def _pause(chain: list[BaseException]) -> float | None:
     """How long the provider asked us to wait."""
     for link in chain:
         headers: Any = getattr(getattr(link, "response", None), "headers", None) or {}
-        if (milliseconds := _number(headers.get("retry-after-ms"))) is not None:
-            return milliseconds / 1000
-        if (seconds := _number(headers.get("retry-after"))) is not None:
+        if (seconds := pause_asked_for(headers)) is not None:
             return seconds
-        if date := parse_date(headers.get("retry-after")):
-            return max((date - datetime.now(UTC)).total_seconds(), 0)
-        if in_google_body := re.search(r"retryDelay\W+([\d.]+)s", str(link)):
-            return _number(in_google_body[1])
+        if in_google_body := re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", str(link)):
+            return float(in_google_body[1])
     return None
-
-
-def _number(text: str | None) -> float | None:
-    try:
-        number = float(text or "")
-    except ValueError:
-        return None
-    return max(number, 0) if math.isfinite(number) else None
 
 
 def _quote(error: Exception, llm: LlmInstance) -> str:

@@ -6,13 +6,13 @@ import logging
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from langchain_core.exceptions import IncompleteStreamError
 
 from turnkeeper.adapters import telemetry
 from turnkeeper.adapters.models.failures import explain
-from turnkeeper.adapters.models.vendors import chat_model
+from turnkeeper.adapters.models.vendors import chat_model, constraint
 from turnkeeper.core.context import Line
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.messages import Usage
@@ -48,11 +48,14 @@ async def complete(
     on_text: Callable[[str], None] = lambda _: None,
     *,
     max_chars: int = MAX_ANSWER_CHARS,
+    schema: dict[str, Any] | None = None,
 ) -> Completion:
     """Raises `ModelError`. Cancelling it closes the connection to the provider."""
     with telemetry.model_span(llm) as span:
         try:
-            completion = await _stream(llm, lines, on_text, max_chars)
+            completion = await _stream(
+                llm, lines, on_text, max_chars, constraint(llm, schema) if schema else {}
+            )
         except Exception as error:
             explained = explain(error, id, llm)
             log.warning("%s (%s)", explained, type(error).__name__)
@@ -66,12 +69,15 @@ async def complete(
 
 
 async def _stream(
-    llm: LlmInstance, lines: list[Line], on_text: Callable[[str], None], max_chars: int
+    llm: LlmInstance,
+    lines: list[Line],
+    on_text: Callable[[str], None],
+    max_chars: int,
+    options: dict[str, Any],
 ) -> Completion:
     model = await asyncio.to_thread(chat_model, llm)
-    chunks = cast(
-        "AsyncGenerator[AIMessageChunk]", model.astream([(role, text) for role, text in lines])
-    )
+    stream = model.astream([(role, text) for role, text in lines], **options)
+    chunks = cast("AsyncGenerator[AIMessageChunk]", stream)
     completion = Completion()
     # Some providers end a chunk between the two halves of an emoji.
     joiner = codecs.getincrementaldecoder("utf-16-le")(errors="replace")

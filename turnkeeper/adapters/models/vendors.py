@@ -53,6 +53,18 @@ def chat_model(llm: LlmInstance) -> "BaseChatModel":
     return build(llm, key, options)
 
 
+def constraint(llm: LlmInstance, schema: dict[str, Any]) -> dict[str, Any]:
+    """Call options that hold the answer to a JSON Schema, where the vendor has them."""
+    if llm.vendor == "anthropic":
+        return {}
+    if llm.vendor == "ollama":
+        return {"format": schema}
+    if llm.vendor == "gemini":
+        return {"response_mime_type": "application/json", "response_json_schema": schema}
+    described = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
+    return {"extra_body": {"response_format": described}}
+
+
 def _openai(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "BaseChatModel":
     from langchain_openai import ChatOpenAI
 

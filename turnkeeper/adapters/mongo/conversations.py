@@ -1,7 +1,7 @@
 """Conversations, their transitions and their summaries."""
 
 from turnkeeper.adapters.mongo.driver import Database
-from turnkeeper.adapters.mongo.records import find, insert_once
+from turnkeeper.adapters.mongo.records import find, find_all, insert_once
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.messages import Summary
@@ -40,6 +40,9 @@ class ConversationStore:
         if transition is None:
             raise LookupError(f"Turn {turn} has not ended")
         return transition
+
+    async def transitions(self, id: str) -> list[Transition]:
+        return await find_all(self._transitions, Transition, {"conversation": id}, "revision")
 
     async def state(self, conversation: Conversation) -> ConversationState:
         query = {"conversation": conversation.id}

@@ -49,10 +49,18 @@ class DefinitionStore:
         return True
 
     async def flow(self, ref: FlowRef) -> Flow:
-        version = await self._version(Key("flows", ref.id), ref.version)
+        version = await self.version(Key("flows", ref.id), ref.version)
         if not isinstance(version.body, Flow):
             raise TypeError(f"{version.key.path} is not a flow")
         return version.body
+
+    async def flows(self, refs: Iterable[FlowRef]) -> dict[FlowRef, Flow]:
+        return {ref: await self.flow(ref) for ref in refs}
+
+    async def history(self, key: Key) -> dict[int, datetime]:
+        """When each version was stored, the newest first."""
+        found = self._versions.find(key._asdict(), {"version": 1, "at": 1}, sort=[("version", -1)])
+        return {stored["version"]: stored["at"] async for stored in found}
 
     async def add_version(self, key: Key, body: Authored, source: str) -> Version:
         while True:
@@ -76,9 +84,9 @@ class DefinitionStore:
 
     async def _resolve(self, addresses: Iterable[Document]) -> dict[Key, Version]:
         numbers = {Key(address["kind"], address["id"]): address["version"] for address in addresses}
-        return {key: await self._version(key, number) for key, number in numbers.items()}
+        return {key: await self.version(key, number) for key, number in numbers.items()}
 
-    async def _version(self, key: Key, number: int) -> Version:
+    async def version(self, key: Key, number: int) -> Version:
         if (key, number) not in self._known:
             body = KINDS[key.kind].model_validate((await self._find(key, number))["body"])
             self._known[key, number] = Version(key, number, body)

@@ -1,10 +1,13 @@
 """Facts about the installation as a whole."""
 
+from collections.abc import Mapping
+
 from pymongo import ReturnDocument
 
 from turnkeeper.adapters.mongo.driver import Database
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.llm import LocalModel
+from turnkeeper.core.tools import ToolSignature
 
 FORMAT_VERSION = 1
 
@@ -41,3 +44,12 @@ class MetaStore:
             await self._meta.replace_one({"_id": "local_model"}, model.model_dump(), upsert=True)
         else:
             await self._meta.delete_one({"_id": "local_model"})
+
+    async def tools(self) -> dict[str, ToolSignature]:
+        """Those of the worker that was last started with a project."""
+        stored = await self._meta.find_one({"_id": "tools"}) or {"tools": []}
+        return {tool["name"]: ToolSignature.model_validate(tool) for tool in stored["tools"]}
+
+    async def set_tools(self, tools: Mapping[str, ToolSignature]) -> None:
+        listed = [{"name": name, **signature.model_dump()} for name, signature in tools.items()]
+        await self._meta.replace_one({"_id": "tools"}, {"tools": listed}, upsert=True)

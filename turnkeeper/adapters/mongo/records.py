@@ -17,6 +17,15 @@ async def find(
     return kind.model_validate(found) if found else None
 
 
+async def find_all(
+    collection: Collection, kind: type[Stored], query: Document, order: str, limit: int = 0
+) -> list[Stored]:
+    """`order` is a field, with a leading minus for highest first. None in `query` means any."""
+    given = {field: value for field, value in query.items() if value is not None}
+    sort = [(order.lstrip("-"), -1 if order.startswith("-") else 1)]
+    return [kind.model_validate(d) async for d in collection.find(given, sort=sort, limit=limit)]
+
+
 async def insert_once(collection: Collection, record: Stored, *unique_on: str) -> Stored:
     """Return what is stored: `record` itself, or whatever took its place first."""
     document = record.model_dump()

@@ -2,7 +2,7 @@
 
 import asyncio
 from datetime import timedelta
-from typing import Self
+from typing import Self, TypeVar
 
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import (
@@ -18,6 +18,9 @@ from turnkeeper.adapters.environment import Connections
 from turnkeeper.adapters.temporal.codec import data_converter
 from turnkeeper.core import calls
 from turnkeeper.core.errors import Code, RefusedError, UnreachableError
+from turnkeeper.core.flows.inputs import FlowInput
+
+Result = TypeVar("Result")
 
 _RPC_TIMEOUT = timedelta(seconds=5)
 # How long a conversation stalls if its worker dies in the middle of a workflow task.
@@ -73,6 +76,15 @@ class Workflows:
         await self._signal(conversation, calls.CLOSE_SIGNAL, after_turn)
 
     async def compact(self, conversation: str) -> calls.SummaryResult:
+        return await self._update(conversation, calls.COMPACT_UPDATE, [], calls.SummaryResult)
+
+    async def act(self, conversation: str, event: FlowInput) -> bool:
+        """Give the flow an input from outside. False if it has come too late to apply."""
+        return await self._update(conversation, calls.ACT_UPDATE, [calls.Input(input=event)], bool)
+
+    async def _update(
+        self, conversation: str, name: str, arguments: list[object], result_type: type[Result]
+    ) -> Result:
         start: WithStartWorkflowOperation[None, None] = WithStartWorkflowOperation(
             calls.CONVERSATION_WORKFLOW,
             calls.Start(conversation=conversation),
@@ -84,17 +96,20 @@ class Workflows:
         try:
             async with asyncio.timeout(_SECONDS_TO_FIND_A_WORKER):
                 update = await self.client.start_update_with_start_workflow(
-                    calls.COMPACT_UPDATE,
+                    name,
+                    args=arguments,
                     start_workflow_operation=start,
                     wait_for_stage=WorkflowUpdateStage.ACCEPTED,
-                    result_type=calls.SummaryResult,
+                    result_type=result_type,
                 )
-            result: calls.SummaryResult = await update.result()
+            result: Result = await update.result()
         except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError) as error:
-            raise RefusedError(Code.NO_WORKER, "Compacting needs a running worker.") from error
+            raise RefusedError(Code.NO_WORKER, "This needs a running worker.") from error
         except RPCError as error:
             if error.status == RPCStatusCode.RESOURCE_EXHAUSTED:
-                raise RefusedError(Code.QUEUE_FULL, "It is being compacted already.") from error
+                raise RefusedError(
+                    Code.QUEUE_FULL, "Ten such requests are already under way."
+                ) from error
             raise _unavailable() from error
         return result
 

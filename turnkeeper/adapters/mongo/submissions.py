@@ -1,0 +1,38 @@
+"""The slots of each flow that reached its end."""
+
+from collections.abc import AsyncIterator
+
+from turnkeeper.adapters.mongo.driver import Database
+from turnkeeper.adapters.mongo.records import insert_once
+from turnkeeper.core.records import Submission
+
+
+class SubmissionStore:
+    def __init__(self, database: Database) -> None:
+        self._submissions = database.submissions
+
+    async def create_indexes(self) -> None:
+        await self._submissions.create_index(["conversation", "run"], unique=True)
+        await self._submissions.create_index(["flow.id", "at", "_id"])
+
+    async def add(self, submission: Submission) -> None:
+        await insert_once(self._submissions, submission, "conversation", "run")
+
+    async def of_flow(self, id: str, skip: int = 0, limit: int = 0) -> AsyncIterator[Submission]:
+        """Newest first."""
+        order = [("at", -1), ("_id", -1)]
+        async for stored in self._submissions.find(
+            {"flow.id": id}, sort=order, skip=skip, limit=limit
+        ):
+            yield Submission.model_validate(stored)
+
+    async def slot_names(self, id: str) -> set[str]:
+        """Across every version."""
+        names = {"$map": {"input": {"$objectToArray": "$slots"}, "in": "$$this.k"}}
+        pipeline: list[dict[str, object]] = [
+            {"$match": {"flow.id": id}},
+            {"$project": {"name": names}},
+            {"$unwind": "$name"},
+            {"$group": {"_id": "$name"}},
+        ]
+        return {found["_id"] async for found in self._submissions.aggregate(pipeline)}

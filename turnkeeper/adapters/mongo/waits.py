@@ -1,0 +1,39 @@
+"""Approvals and suspensions."""
+
+from datetime import datetime
+
+from turnkeeper.adapters.mongo.driver import Database
+from turnkeeper.adapters.mongo.records import find, find_all, insert_once
+from turnkeeper.core.flows.inputs import FlowInput
+from turnkeeper.core.records import Wait, status_after
+
+
+class WaitStore:
+    def __init__(self, database: Database) -> None:
+        self._waits = database.waits
+
+    async def create_indexes(self) -> None:
+        await self._waits.create_index(["conversation", "number"], unique=True)
+        await self._waits.create_index(["kind", "status", "created_at"])
+
+    async def add(self, wait: Wait) -> None:
+        await insert_once(self._waits, wait, "conversation", "number")
+
+    async def end(self, conversation: str, number: int, event: FlowInput, at: datetime) -> None:
+        ending = {"status": status_after(event), "ended_at": at, "ended_by": event.model_dump()}
+        await self._waits.update_one(
+            {"conversation": conversation, "number": number}, {"$set": ending}
+        )
+
+    async def get(self, conversation: str, number: int) -> Wait | None:
+        return await find(self._waits, Wait, {"conversation": conversation, "number": number})
+
+    async def latest_suspension(self, conversation: str, node: str | None) -> Wait | None:
+        query = {"conversation": conversation, "kind": "suspension", "place.node": node}
+        return next(iter(await find_all(self._waits, Wait, query, "-number", 1)), None)
+
+    async def approvals(self, status: str, conversation: str | None, limit: int) -> list[Wait]:
+        """Pending ones, longest waiting first; others, newest first."""
+        query = {"kind": "approval", "status": status, "conversation": conversation}
+        order = "created_at" if status == "pending" else "-created_at"
+        return await find_all(self._waits, Wait, query, order, limit)

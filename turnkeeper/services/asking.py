@@ -1,0 +1,57 @@
+"""Asking a model something that no visitor watches being written."""
+
+import asyncio
+import json
+import re
+from itertools import count
+from typing import Any
+
+from turnkeeper.adapters.models.streaming import complete
+from turnkeeper.core.context import Line
+from turnkeeper.core.model_errors import ModelError
+from turnkeeper.services.model_choice import Chosen
+
+# A visitor is waiting, and there is always something to fall back on.
+_SECONDS_FOR_JSON = 30
+
+
+async def ask_with_retries(model: Chosen, prompt: list[Line], max_chars: int) -> str:
+    failures = count()
+    while True:
+        try:
+            return (await complete(*model, prompt, max_chars=max_chars)).text.strip()
+        except ModelError as error:
+            if (seconds := error.retry_delay(next(failures), model.llm.max_retries)) is None:
+                raise
+            await asyncio.sleep(seconds)
+
+
+async def ask_for_json(
+    model: Chosen, instructions: str, request: dict[str, Any], schema: dict[str, Any]
+) -> dict[str, Any] | None:
+    """None if the model fails, is slow or answers with something else. Check what it returns."""
+    prompt = [Line("system", instructions), Line("user", json.dumps(request, ensure_ascii=False))]
+    try:
+        async with asyncio.timeout(_SECONDS_FOR_JSON):
+            try:
+                answer = await complete(*model, prompt, max_chars=20_000, schema=schema)
+            except ModelError as error:
+                # Not every compatible server takes a schema.
+                if error.code != "model_rejected_request":
+                    raise
+                answer = await complete(*model, prompt, max_chars=20_000)
+    except (ModelError, TimeoutError):
+        return None
+    return first_object(answer.text)
+
+
+def first_object(text: str) -> dict[str, Any] | None:
+    """Past any reasoning, fences and chatter."""
+    text = text.rpartition("</think>")[2]
+    for start in list(re.finditer(r"\{", text))[:20]:
+        try:
+            found: dict[str, Any] = json.JSONDecoder().raw_decode(text, start.start())[0]
+        except (ValueError, RecursionError):
+            continue
+        return found
+    return None

@@ -1,0 +1,61 @@
+"""A conversation with no services and no model: the real machine, reader and wording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from turnkeeper.core.definitions import Catalog
+from turnkeeper.core.flows import machine
+from turnkeeper.core.flows.definition import Flow, FlowRef
+from turnkeeper.core.flows.inputs import FlowInput, Returned, TimeUp
+from turnkeeper.core.flows.nodes import Node
+from turnkeeper.core.flows.state import Call, FlowState, Step
+from turnkeeper.core.flows.wording import word_step
+from turnkeeper.services.reading import scenes
+from turnkeeper.services.reading.interpreter import interpret
+
+_MOST_TIMERS_IN_ONE_WAIT = 10_000
+
+
+@dataclass
+class Simulation:
+    catalog: Catalog
+    state: FlowState
+    now: datetime
+    locale: str | None
+    answer_call: Callable[[Call, Node], Returned]
+    said: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        pins = {id: self.catalog.pin(id).flow for id in self.catalog.flows}
+        self._flows: dict[FlowRef, Flow] = {ref: self.catalog.flows[id] for id, ref in pins.items()}
+
+    def give(self, event: FlowInput) -> None:
+        """Apply an input, and answer the calls that follow from it."""
+        while True:
+            step = machine.advance(self._flows, self.state, event, self.now)
+            step, worded = word_step(self._flows, step, self.locale)
+            self.state = step.state
+            self.steps.append(step)
+            self.said += [message.text for message in worded]
+            self.said += [step.failure.message] if step.failure else []
+            if (call := self.state.call) is None:
+                return
+            event = self.answer_call(call, self._flows[call.place.flow].nodes[call.place.node])
+            if call.kind in ("speak", "aside") and event.status == "ok":
+                self.said.append(str(event.value))
+
+    def say(self, text: str) -> None:
+        situation = scenes.situation_of(self.state, self.now, self.locale)
+        scene, reply = scenes.current_scene(self._flows, self.state, text, situation)
+        self.give(interpret(scene, reply).answered)
+
+    def wait(self, seconds: float) -> None:
+        until = self.now + timedelta(seconds=seconds)
+        for _ in range(_MOST_TIMERS_IN_ONE_WAIT):
+            if (deadline := self.state.deadline) is None or deadline > until:
+                break
+            self.now = deadline
+            self.give(TimeUp())
+        self.now = until
