@@ -8,8 +8,6 @@ from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, 
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from turnkeeper.adapters.mongo.driver import OUTAGES
-from turnkeeper.adapters.valkey.events import Speaker
-from turnkeeper.core.calls import Turn
 
 # A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
 HEARTBEAT_SECONDS = 0.4
@@ -18,10 +16,9 @@ HEARTBEAT_SECONDS = 0.4
 waiting_out_outages = retry(retry=retry_if_exception_type(OUTAGES), wait=wait_fixed(0.5))
 
 
-def speaker(turn: Turn) -> Speaker:
-    # The server's clock orders attempts across retries, activities and runs alike.
-    attempt = int(activity.info().started_time.timestamp() * 1000)
-    return Speaker(turn.conversation, turn.number, turn.revision, attempt)
+def attempt_number() -> int:
+    """The server's clock orders attempts across retries, activities and runs alike."""
+    return int(activity.info().started_time.timestamp() * 1000)
 
 
 def stop_was_requested() -> bool:

@@ -1,8 +1,6 @@
 """Titles and summaries. They are written beside the turns, and change no state."""
 
-import asyncio
 from datetime import UTC, datetime
-from itertools import count
 
 from temporalio import activity
 
@@ -13,6 +11,7 @@ from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.messages import Summary
 from turnkeeper.core.model_errors import ModelError
 from turnkeeper.core.views import SummaryView
+from turnkeeper.services.asking import ask_with_retries
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import Chosen, choose_model, named_llm_id
 
@@ -42,7 +41,7 @@ class Digests:
         try:
             model = await self._model(conversation)
             lines = [line for turn in context.turns_of(opening).values() for line in turn]
-            text = context.clip(_as_text(lines), min(model.llm.prompt_tokens // 2, 400))
+            text = context.clip(context.as_text(lines), min(model.llm.prompt_tokens // 2, 400))
             prompt = [Line("system", _TITLE_INSTRUCTIONS), Line("user", f"{text}\n\nIts title:")]
             title = titles.from_model((await complete(*model, prompt, max_chars=100)).text)
         except ModelError:
@@ -86,27 +85,12 @@ class Digests:
         if len(messages) == _MESSAGES_PER_PASS and len(turns) > 1:
             turns.popitem()
         lines, last_turn = context.leading_turns(turns, room)
-        text = f"{earlier}\n\n{context.clip(_as_text(lines), room)}\n\nThe summary:".strip()
+        text = f"{earlier}\n\n{context.clip(context.as_text(lines), room)}\n\nThe summary:".strip()
         prompt = [Line("system", _SUMMARY_INSTRUCTIONS), Line("user", text)]
-        content = (await _complete_with_retries(model, prompt)).strip()
+        content = await ask_with_retries(model, prompt, model.llm.prompt_tokens)
         summary = Summary(conversation=id, through=last_turn, content=content, at=datetime.now(UTC))
         return await self._backend.conversations.add_summary(summary)
 
     async def _model(self, conversation: Conversation) -> Chosen:
         catalog = await self._backend.definitions.catalog()
         return await choose_model(self._backend, catalog, named_llm_id(catalog, conversation))
-
-
-async def _complete_with_retries(model: Chosen, prompt: list[Line]) -> str:
-    failures = count()
-    while True:
-        try:
-            return (await complete(*model, prompt, max_chars=model.llm.prompt_tokens)).text
-        except ModelError as error:
-            if (seconds := error.retry_delay(next(failures), model.llm.max_retries)) is None:
-                raise
-            await asyncio.sleep(seconds)
-
-
-def _as_text(lines: list[Line]) -> str:
-    return "\n".join(f"{line.role.title()}: {line.text}" for line in lines)

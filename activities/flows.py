@@ -1,20 +1,27 @@
-"""The two sides of the flow machine: reading its input, and carrying out its effects."""
+"""The two sides of the flow machine: reading its input, and recording what it decided."""
 
+import asyncio
 import logging
 from datetime import UTC, datetime
 
 from temporalio import activity
 
-from activities.attempts import speaker
-from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import ConversationState, Transition
-from turnkeeper.core.flows import machine
+from activities.attempts import attempt_number
+from turnkeeper.core import calls, events, privacy
+from turnkeeper.core.conversation import Conversation, ConversationState, Transition
+from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.definition import Flow, FlowRef
-from turnkeeper.core.flows.templates import TemplateError
-from turnkeeper.core.flows.wording import word
+from turnkeeper.core.flows.fields import pick
+from turnkeeper.core.flows.nodes import Approval
+from turnkeeper.core.flows.state import FlowState, Step
+from turnkeeper.core.flows.wording import word_step
 from turnkeeper.core.messages import Message
+from turnkeeper.core.records import Submission, Wait
+from turnkeeper.core.turns import Turn
+from turnkeeper.services import transcript
 from turnkeeper.services.backend import Backend
-from turnkeeper.services.slot_reader import read_slot
+from turnkeeper.services.live_answer import speaker_for
+from turnkeeper.services.understanding import Understanding
 
 log = logging.getLogger(__name__)
 
@@ -28,54 +35,100 @@ class Flows:
         return await self._backend.definitions.flow(ref)
 
     @activity.defn(name=calls.READ_ANSWER)
-    async def read_answer(self, turn: calls.Turn) -> calls.Read:
-        entry, *_ = await self._backend.messages.of_turn(turn.conversation, turn.number)
-        if entry.starts:
-            return calls.Read(input=machine.Started(flow=entry.starts))
-        conversation = await self._backend.conversations.get(turn.conversation)
-        frame = turn.state.flows.stack[-1]
-        _, slot = (await self.load(frame.flow)).slot_asked_at(frame.node)
-        value = read_slot(slot, entry.content, conversation.locale)
-        # A value that the slot refuses could be a whole message, which has no place in a history.
-        return calls.Read(input=machine.Answered(value=value if slot.accepts(value) else None))
+    async def read_answer(self, turn: Turn) -> calls.Input:
+        backend = self._backend
+        conversation, (entry, *_), catalog = await asyncio.gather(
+            backend.conversations.get(turn.conversation),
+            backend.messages.of_turn(turn.conversation, turn.number),
+            backend.definitions.catalog(),
+        )
+        understanding = Understanding(backend, catalog, conversation, turn.state.flows, entry)
+        return calls.Input(input=await understanding.input_for_flow())
 
     @activity.defn(name=calls.COMMIT_FLOW_STEP)
     async def commit_step(self, commit: calls.FlowCommit) -> ConversationState:
         backend, now = self._backend, datetime.now(UTC)
-        step, answers = await self._word_step(commit, now)
+        conversation = await backend.conversations.get(commit.conversation)
+        step, answers = await self._word(commit, conversation, now)
         stored = [await backend.messages.add_answer(answer) for answer in answers]
         transition = Transition(
             conversation=commit.conversation,
             revision=commit.revision,
             kind="flow",
-            turn=commit.number,
+            turn=commit.answering,
             at=now,
             input=commit.input,
             visits=step.visits,
-            written=step.written,
-            state=commit.state.after_turn(now, failed=bool(step.failure), flows=step.state),
+            edges=step.edges,
+            writes=step.writes,
+            endings=step.endings,
+            state=commit.state_after(stored, step.state, now),
         )
         committed = await backend.conversations.commit(transition)
-        agent = (await backend.conversations.get(commit.conversation)).name
-        told = events.opening(agent) + events.telling(agent, committed, stored)
-        await backend.streams.announce(speaker(commit), told)
+        await self._keep_records(commit.state.flows, committed)
+        await self._announce(commit, conversation, committed, stored)
         return committed.state
 
-    async def _word_step(
-        self, commit: calls.FlowCommit, now: datetime
-    ) -> tuple[machine.Step, list[Message]]:
-        step, answers = commit.step, []
-        for number, speak in enumerate(step.speech, start=1):
-            try:
-                text, choices = word(
-                    await self.load(speak.place.flow), speak, step.state.public_slots
+    async def _word(
+        self, commit: calls.FlowCommit, conversation: Conversation, now: datetime
+    ) -> tuple[Step, list[Message]]:
+        flows = await self._backend.definitions.flows(s.place.flow for s in commit.step.speech)
+        step, worded = word_step(flows, commit.step, conversation.locale)
+        answers = [
+            commit.answer(text, now, index).but(
+                verbatim=True, spoken_at=place, quick_replies=replies
+            )
+            for index, (place, text, replies) in enumerate(worded)
+        ]
+        if step.failure:
+            log.warning("%s", step.failure.message)
+            answers.append(commit.notice_of(step.failure, now, len(answers)))
+        return step, answers
+
+    async def _keep_records(self, before: FlowState, transition: Transition) -> None:
+        backend, id, after = self._backend, transition.conversation, transition.state.flows
+        for ending in transition.endings:
+            if ending.submitted is not None:
+                details = {"run": ending.run, "flow": ending.flow, "outcome": ending.outcome}
+                submission = Submission(
+                    conversation=id, slots=ending.submitted, at=transition.at, **details
                 )
-            except TemplateError as error:
-                log.warning(
-                    "%s/%s cannot be worded: %s", speak.place.flow.id, speak.place.node, error
-                )
-                step = machine.fail(step, speak.place, "its wording could not be filled in")
-                break
-            spoken = commit.answer(text, now, number)
-            answers.append(spoken.but(spoken_at=speak.place, quick_replies=choices))
-        return step, [commit.notice_of(step.failure, now)] if step.failure else answers
+                await backend.submissions.add(submission)
+        if before.parked == after.parked:
+            return
+        if before.parked and transition.input:
+            await backend.waits.end(id, before.parked.number, transition.input, transition.at)
+        if after.parked and after.parked.kind != "timer":
+            place = after.runs[-1].place
+            node = (await self.load(place.flow)).nodes[place.node]
+            wait = Wait(
+                **dict(after.parked),
+                conversation=id,
+                place=place,
+                request=_request_of(node, after) if isinstance(node, Approval) else "",
+                created_at=transition.at,
+            )
+            await backend.waits.add(wait)
+
+    async def _announce(
+        self, turn: Turn, conversation: Conversation, transition: Transition, stored: list[Message]
+    ) -> None:
+        whole_turn = stored
+        if transition.ends_turn and not turn.begins:
+            _, whole_turn = await transcript.settled_turn(self._backend, conversation, turn.number)
+        told = [
+            *events.opening(conversation.name) * turn.begins,
+            *events.told(conversation.name, stored),
+            *events.flow_changes(turn.state.flows, transition.state.flows),
+            *events.ending(transition, whole_turn),
+        ]
+        await self._backend.streams.announce(speaker_for(turn, attempt_number()), told)
+
+
+def _request_of(node: Approval, state: FlowState) -> str:
+    source = pick(node.request, None)
+    try:
+        return templates.render(source, state.slots)
+    except templates.TemplateError as error:
+        log.warning("An approval's request is broken: %s", privacy.scrub(str(error), state.slots))
+        return source

@@ -1,14 +1,15 @@
 """Opening and closing a conversation."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from temporalio import activity
 
-from activities.attempts import speaker
+from activities.attempts import attempt_number
 from turnkeeper.core import calls, events
 from turnkeeper.core.conversation import ConversationState, Transition
+from turnkeeper.core.turns import Turn
 from turnkeeper.services.backend import Backend
+from turnkeeper.services.live_answer import speaker_for
 from turnkeeper.services.model_choice import named_llm_id
 
 
@@ -28,7 +29,7 @@ class Lifecycle:
         )
 
     @activity.defn(name=calls.CLOSE_CONVERSATION)
-    async def close(self, turn: calls.Turn) -> ConversationState:
+    async def close(self, turn: Turn) -> ConversationState:
         closing = Transition(
             conversation=turn.conversation,
             revision=turn.revision,
@@ -38,7 +39,6 @@ class Lifecycle:
         )
         committed = await self._backend.conversations.commit(closing)
         if committed.kind == "close":
-            # Turn 0, so that a request following the next turn does not take this for its end.
-            closer = replace(speaker(turn), turn=0)
+            closer = speaker_for(turn.but(between=True), attempt_number())
             await self._backend.streams.announce(closer, [events.closed(committed)])
         return committed.state

@@ -4,6 +4,8 @@ import asyncio
 import logging
 from contextlib import suppress
 
+from turnkeeper.adapters.embeddings import embedder
+from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.adapters.models.vendors import chat_model
 from turnkeeper.services import inbox
 from turnkeeper.services.backend import Backend
@@ -19,15 +21,17 @@ async def run(backend: Backend) -> None:
         await asyncio.sleep(_PERIOD_SECONDS)
         try:
             await inbox.sweep(backend)
-            await load_model_clients(backend)
+            await load_ahead(backend)
         # Whatever went wrong, the next round must still happen.
         except Exception as error:
             log.warning("The inbox sweep failed, and will be repeated: %s", error)
 
 
-async def load_model_clients(backend: Backend) -> None:
-    """Import provider packages ahead of need, so that no answer and no takeover waits for it."""
+async def load_ahead(backend: Backend) -> None:
+    """Load provider packages and embeddings early, so that no answer and no takeover waits."""
     catalog = await backend.definitions.catalog()
+    if any(flow.trigger for flow in catalog.flows.values()):
+        embedder(with_overrides(catalog.settings).router.embedding_model).start_loading()
     for llm_id in catalog.llms or [None]:
         # A model that cannot be set up is reported by the turn that needs it.
         with suppress(Exception):

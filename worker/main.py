@@ -9,6 +9,7 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 
 from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
 from activities.digests import Digests
+from activities.flow_calls import FlowCalls
 from activities.flows import Flows
 from activities.lifecycle import Lifecycle
 from activities.replies import Replies
@@ -25,7 +26,7 @@ RUNNER = SandboxedWorkflowRunner(
 )
 
 
-def build_worker(backend: Backend, drain_seconds: float) -> Worker:
+def build_worker(backend: Backend, flow_calls: FlowCalls, drain_seconds: float) -> Worker:
     lifecycle, flows, digests = Lifecycle(backend), Flows(backend), Digests(backend)
     return Worker(
         backend.workflows.client,
@@ -39,6 +40,7 @@ def build_worker(backend: Backend, drain_seconds: float) -> Worker:
             flows.load,
             flows.read_answer,
             flows.commit_step,
+            flow_calls.make_call,
             digests.write_title,
             digests.summarise,
         ],
@@ -52,9 +54,11 @@ def build_worker(backend: Backend, drain_seconds: float) -> Worker:
     )
 
 
-async def run_worker(backend: Backend, stop: asyncio.Event, drain_seconds: float) -> None:
-    await housekeeping.load_model_clients(backend)
-    async with build_worker(backend, drain_seconds):
+async def run_worker(
+    backend: Backend, flow_calls: FlowCalls, stop: asyncio.Event, drain_seconds: float
+) -> None:
+    await housekeeping.load_ahead(backend)
+    async with build_worker(backend, flow_calls, drain_seconds):
         chores = asyncio.create_task(housekeeping.run(backend))
         log.info("The worker is ready, on task queue %r.", backend.workflows.task_queue)
         try:

@@ -18,6 +18,9 @@ with workflow.unsafe.imports_passed_through():
     from turnkeeper.core.conversation import ConversationState
     from turnkeeper.core.flows import machine
     from turnkeeper.core.flows.definition import Flow, FlowRef
+    from turnkeeper.core.flows.inputs import FlowInput, Returned, Started, TimeUp
+    from turnkeeper.core.flows.state import Call
+    from turnkeeper.core.turns import Turn
     from workflows import activity_calls
 
 
@@ -32,9 +35,10 @@ class ConversationWorkflow:
         self._stops = set(start.stops)
         self._close_after = start.close_after
         self._last_turn = 0
-        self._idle_timer_fired = False
+        self._idle_since: int | None = None
         self._flows: dict[FlowRef, Flow] = {}
         self._chores: dict[str, asyncio.Task[None]] = {}
+        self._outside_inputs: list[tuple[FlowInput, asyncio.Future[bool]]] = []
         self._summarising = asyncio.Lock()
 
     @workflow.signal(name=calls.WAKE_SIGNAL)
@@ -55,6 +59,13 @@ class ConversationWorkflow:
     async def compact(self) -> calls.SummaryResult:
         return await self._summarise(keep_recent=False)
 
+    @workflow.update(name=calls.ACT_UPDATE)
+    async def act(self, request: calls.Input) -> bool:
+        # Queued for the main loop, so that it lands between two transitions.
+        applied: asyncio.Future[bool] = asyncio.Future()
+        self._outside_inputs.append((request.input, applied))
+        return await applied
+
     @workflow.run
     async def run(self, start: calls.Start) -> None:
         self._loaded = await activity_calls.start(
@@ -64,21 +75,40 @@ class ConversationWorkflow:
         self.wake(self._loaded.last_turn)
         asyncio.create_task(self._watch_idle_deadline())  # noqa: RUF006 - the runtime holds it
         while True:
-            if self._run_is_long():
-                await workflow.wait_condition(self._is_quiet)
-                workflow.continue_as_new(self._carried_over())
+            if call := self._state.flows.call:
+                await self._advance_flow(await self._make_call(call))
+            elif self._run_is_long() and not self._outside_inputs:
+                await self._continue_as_new()
             elif self._should_close():
                 await self._close()
             elif self._has_mail():
                 await self._take_turn()
+            elif self._time_left() == timedelta():
+                await self._advance_flow(TimeUp(), between=True)
+            elif self._outside_inputs:
+                await self._take_outside_input()
             # No await between the checks above and this return, so no message slips past.
             elif self._is_over():
                 return
             else:
-                await workflow.wait_condition(self._needs_attention)
+                with suppress(TimeoutError):
+                    await workflow.wait_condition(self._needs_attention, timeout=self._time_left())
 
     def _needs_attention(self) -> bool:
-        return self._has_mail() or self._should_close() or self._is_over() or self._run_is_long()
+        has_work = self._has_mail() or bool(self._outside_inputs)
+        return has_work or self._should_close() or self._is_over() or self._run_is_long()
+
+    def _time_left(self) -> timedelta | None:
+        """Until the flow's next timeout, timer or reminder."""
+        if (deadline := self._state.flows.deadline) is None:
+            return None
+        left = deadline - workflow.now()
+        # Timers count in milliseconds, so one can fire just short of its deadline.
+        return left if left > timedelta(milliseconds=5) else timedelta()
+
+    def _is_idle(self) -> bool:
+        flows = self._state.flows
+        return not (self._has_mail() or flows.call or flows.parked or flows.deadline)
 
     def _has_mail(self) -> bool:
         return self._state.cursor < self._last_turn
@@ -88,7 +118,8 @@ class ConversationWorkflow:
         return chores_done and workflow.all_handlers_finished()
 
     def _is_over(self) -> bool:
-        return self._state.outcome is not None and self._is_quiet()
+        closed = self._state.outcome is not None
+        return closed and self._is_quiet() and self._state.flows.deadline is None
 
     def _run_is_long(self) -> bool:
         turns = self._state.cursor - self._loaded.state.cursor
@@ -98,28 +129,31 @@ class ConversationWorkflow:
     def _should_close(self) -> bool:
         # Asked for after that turn: a request that later turns have overtaken is out of date.
         requested = self._close_after == self._state.cursor
-        idle = self._idle_timer_fired and not self._has_mail()
+        idle = self._idle_since == self._state.revision and self._is_idle()
         return self._state.outcome is None and (requested or idle)
 
-    def _carried_over(self) -> calls.Start:
-        stops = sorted(turn for turn in self._stops if turn > self._state.cursor)
-        return calls.Start(conversation=self._id, stops=tuple(stops), close_after=self._close_after)
+    def _next_turn(self) -> Turn:
+        return Turn.following(self._id, self._state)
 
-    def _next_turn(self) -> calls.Turn:
-        return calls.Turn(conversation=self._id, state=self._state)
+    async def _continue_as_new(self) -> None:
+        await workflow.wait_condition(lambda: self._is_quiet() or bool(self._outside_inputs))
+        if self._is_quiet():
+            stops = tuple(sorted(turn for turn in self._stops if turn > self._state.cursor))
+            carried = calls.Start(conversation=self._id, stops=stops, close_after=self._close_after)
+            workflow.continue_as_new(carried)
 
     async def _watch_idle_deadline(self) -> None:
         """One timer that is extended when it fires, rather than a new one for every turn."""
         idle = timedelta(seconds=self._loaded.settings.idle_seconds)
         while True:
             await workflow.wait_condition(
-                lambda: not (self._has_mail() or self._idle_timer_fired or self._state.outcome)
+                lambda: self._is_idle() and not (self._should_close() or self._state.outcome)
             )
             left = self._state.active_at + idle - workflow.now()
             if left > timedelta():
                 await workflow.sleep(left, summary=calls.Label("idle"))
             else:
-                self._idle_timer_fired = not self._has_mail()
+                self._idle_since = self._state.revision
 
     async def _close(self) -> None:
         self._state = await activity_calls.start(
@@ -127,35 +161,67 @@ class ConversationWorkflow:
         )
 
     async def _take_turn(self) -> None:
-        self._idle_timer_fired = False
         turn = self._next_turn()
         if place := turn.state.flows.waiting_at:
             label = f"turn {turn.number}: read {place.flow.id}/{place.node}"
-            read = await activity_calls.start(calls.READ_ANSWER, turn, calls.Read, label)
-            await self._advance_flow(turn, read.input)
+            read = await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
+            await self._advance_flow(read.input)
         elif started := await self._reply(turn):
-            await self._advance_flow(turn, started)
+            await self._advance_flow(started)
 
-    async def _advance_flow(self, turn: calls.Turn, event: machine.FlowInput) -> None:
-        for ref in machine.flows_needed(turn.state.flows, event):
-            if ref not in self._flows:
-                label = f"load {ref.id} v{ref.version}"
-                self._flows[ref] = await activity_calls.start(calls.LOAD_FLOW, ref, Flow, label)
-        step = machine.advance(self._flows, turn.state.flows, event)
-        commit = calls.FlowCommit(conversation=self._id, state=turn.state, input=event, step=step)
+    async def _take_outside_input(self) -> None:
+        event, applied = self._outside_inputs.pop(0)
+        if applies := machine.applies(self._state.flows, event):
+            await self._advance_flow(event, between=True)
+        applied.set_result(applies)
+
+    async def _make_call(self, call: Call) -> Returned:
+        turn = self._next_turn()
+        if call.returned:
+            return call.returned
+        if turn.answering in self._stops:
+            return Returned(status="stopped")
+        if call.kind in ("speak", "aside"):
+            await self._reply(turn)
+            answered = self._state.flows.call
+            return (answered and answered.returned) or Returned(status="failed")
+        flow = await self._flow(call.place.flow)
+        what = getattr(flow.nodes[call.place.node], "tool", call.kind)
+        label = f"turn {turn.number}: {what} at {call.place.flow.id}/{call.place.node}"
+        return await activity_calls.start(calls.MAKE_CALL, turn, Returned, label)
+
+    async def _flow(self, ref: FlowRef) -> Flow:
+        if ref not in self._flows:
+            label = f"load {ref.id} v{ref.version}"
+            self._flows[ref] = await activity_calls.start(calls.LOAD_FLOW, ref, Flow, label)
+        return self._flows[ref]
+
+    async def _advance_flow(self, event: FlowInput, *, between: bool = False) -> None:
+        turn = self._next_turn()
+        flows = {
+            ref: await self._flow(ref) for ref in machine.flows_needed(turn.state.flows, event)
+        }
+        step = machine.advance(flows, turn.state.flows, event, workflow.now())
+        commit = calls.FlowCommit(
+            conversation=self._id,
+            state=turn.state,
+            between=between or turn.between,
+            input=event,
+            step=step,
+        )
         place = step.state.waiting_at
-        label = f"turn {turn.number}: " + (f"ask {place.flow.id}/{place.node}" if place else "end")
+        label = f"turn {commit.number}: " + (f"at {place.flow.id}/{place.node}" if place else "end")
         self._state = await activity_calls.start(
             calls.COMMIT_FLOW_STEP, commit, ConversationState, label
         )
 
-    async def _reply(self, turn: calls.Turn) -> machine.Started | None:
+    async def _reply(self, turn: Turn) -> Started | None:
         """Have the model answer, unless the turn turns out to start a flow."""
         failures = count()
         while (result := await self._try_reply(turn, next(failures))).retry:
             with suppress(TimeoutError):
                 await workflow.wait_condition(
-                    lambda: turn.number in self._stops,
+                    lambda: turn.answering in self._stops,
                     timeout=result.retry.seconds,
                     timeout_summary=calls.Label(f"turn {turn.number}: {result.retry.code}"),
                 )
@@ -167,12 +233,12 @@ class ConversationWorkflow:
                 self._start_chore("summary", lambda: self._summarise(keep_recent=True))
         return result.started
 
-    async def _try_reply(self, turn: calls.Turn, failures: int) -> calls.ReplyResult:
-        request = calls.ReplyRequest(conversation=self._id, state=turn.state, failures=failures)
+    async def _try_reply(self, turn: Turn, failures: int) -> calls.ReplyResult:
+        request = calls.ReplyRequest(**dict(turn), failures=failures)
         label = f"turn {turn.number}: {self._loaded.llm_id}"
-        if turn.number not in self._stops:
+        if turn.answering not in self._stops:
             attempt = activity_calls.start(calls.REPLY, request, calls.ReplyResult, label)
-            await workflow.wait_condition(lambda: attempt.done() or turn.number in self._stops)
+            await workflow.wait_condition(lambda: attempt.done() or turn.answering in self._stops)
             attempt.cancel()
             # It fails only if it was cancelled before a worker could store anything.
             with suppress(ActivityError):
