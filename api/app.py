@@ -3,7 +3,22 @@
 from quart import Quart, Response
 from quart_schema import HttpSecurityScheme, Info, QuartSchema
 
-from api import catalog, conversations, health, pages, problems, project, turns
+from api import (
+    audit,
+    catalog,
+    conversations,
+    flows,
+    health,
+    pages,
+    problems,
+    project,
+    routing,
+    slots,
+    submissions,
+    trials,
+    turns,
+    waits,
+)
 from api.context import attach
 from api.openapi import Documentation
 from turnkeeper import __version__
@@ -29,7 +44,19 @@ def create_app(backend: Backend, admin_key: str) -> Quart:
     )
     attach(app, backend, admin_key)
     problems.register(app)
-    for resource in (catalog, conversations, turns, project):
+    for resource in (
+        catalog,
+        conversations,
+        turns,
+        slots,
+        audit,
+        waits,
+        project,
+        flows,
+        submissions,
+        routing,
+        trials,
+    ):
         app.register_blueprint(resource.blueprint, url_prefix="/api/v1")
     app.register_blueprint(health.blueprint)
     app.register_blueprint(pages.blueprint)

@@ -1,17 +1,12 @@
 """Request bodies, and reading them."""
 
-import json
-from functools import cache
 from typing import Annotated, Self, TypeVar
-from zoneinfo import available_timezones
 
 from pydantic import (
     AfterValidator,
     ConfigDict,
     Field,
     JsonValue,
-    StrictInt,
-    StrictStr,
     ValidationError,
     model_validator,
 )
@@ -19,14 +14,13 @@ from quart import request
 
 from turnkeeper.core.base import Identifier, Wire
 from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.core.flows.slots import MAX_INTEGER, SlotName
+from turnkeeper.core.flows.fields import Locale, SlotName, TimeZone
+from turnkeeper.core.json_values import MAX_INTEGER, check_json
 from turnkeeper.core.messages import ANSWER_ID_PREFIX
 
 MAX_METADATA_BYTES = 4096
 MAX_METADATA_DEPTH = 5
 _USUAL_MAX_BYTES = 256 * 1024
-
-_time_zones = cache(available_timezones)
 
 
 class Body(Wire):
@@ -70,31 +64,12 @@ def _check_message_id(id: str) -> str:
     return id
 
 
-def _check_time_zone(name: str) -> str:
-    if name not in _time_zones():
-        raise ValueError("must be an IANA time zone, like Europe/Lisbon")
-    return name
-
-
 def _check_metadata(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    if len(json.dumps(metadata, allow_nan=False, ensure_ascii=False).encode()) > MAX_METADATA_BYTES:
-        raise ValueError(f"must be at most {MAX_METADATA_BYTES:,} bytes of JSON")
-    _check_storable(metadata, MAX_METADATA_DEPTH)
+    check_json(metadata, max_bytes=MAX_METADATA_BYTES, max_depth=MAX_METADATA_DEPTH)
     return metadata
 
 
-def _check_storable(value: JsonValue, depth_left: int) -> None:
-    if isinstance(value, int) and abs(value) > MAX_INTEGER:
-        raise ValueError("holds a number too large to keep exactly; send it as text")
-    if isinstance(value, dict) and any("\0" in key or key.startswith("$") for key in value):
-        raise ValueError("has a key that begins with '$' or holds a NUL")
-    if isinstance(value, dict | list):
-        if not depth_left:
-            raise ValueError(f"must be at most {MAX_METADATA_DEPTH} levels deep")
-        for child in value.values() if isinstance(value, dict) else value:
-            _check_storable(child, depth_left - 1)
-
-
+SlotValues = Annotated[dict[SlotName, JsonValue], Field(max_length=100)]
 MessageId = Annotated[str, Field(min_length=1, max_length=128), AfterValidator(_check_message_id)]
 
 
@@ -104,9 +79,9 @@ class NewConversation(Body):
     """Alone, a direct chat. With `agentId`, it replaces the agent's model."""
     flow: Identifier | None = None
     """One of the agent's flows, to start at once."""
-    locale: str | None = Field(None, pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,6}$")
-    timezone: Annotated[str, AfterValidator(_check_time_zone)] | None = None
-    slots: dict[SlotName, StrictStr | StrictInt] = Field({}, max_length=100)
+    locale: Locale | None = None
+    timezone: TimeZone | None = None
+    slots: SlotValues = Field({})
     metadata: Annotated[dict[str, JsonValue], AfterValidator(_check_metadata)] = Field({})
 
     @model_validator(mode="after")
@@ -154,3 +129,14 @@ def query_flag(name: str, *, default: bool) -> bool:
     if value not in ("true", "false", "1", "0"):
         raise RefusedError(Code.INVALID_REQUEST, f"{name}: must be true or false.")
     return value in ("true", "1")
+
+
+def query_number(name: str, *, default: int, most: int = MAX_INTEGER) -> int:
+    value = request.args.get(name, str(default))
+    if not (value.isascii() and value.isdigit() and len(value) < 17 and int(value) <= most):
+        raise RefusedError(Code.INVALID_REQUEST, f"{name}: must be a whole number up to {most:,}.")
+    return int(value)
+
+
+def query_limit() -> int:
+    return max(query_number("limit", default=100, most=1000), 1)

@@ -2,7 +2,8 @@
 
 import hmac
 
-from quart import Quart, current_app, g, request
+from quart import Blueprint, Quart, current_app, g, request
+from quart_schema import security_scheme_blueprint
 
 from turnkeeper.adapters.mongo.conversations import not_found
 from turnkeeper.core.conversation import Conversation
@@ -36,6 +37,13 @@ def is_admin() -> bool:
 async def require_admin() -> None:
     if not is_admin():
         raise RefusedError(Code.UNAUTHORIZED, "Send the admin key as 'Authorization: Bearer KEY'.")
+
+
+def admin_blueprint(name: str) -> Blueprint:
+    blueprint = Blueprint(name, __name__)
+    blueprint.before_request(require_admin)
+    security_scheme_blueprint(blueprint, [{"adminKey": []}])
+    return blueprint
 
 
 async def reachable_conversation(id: str) -> Conversation:

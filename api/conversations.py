@@ -1,7 +1,5 @@
 """Conversations: create, read, follow, compact and close."""
 
-import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
 
 from quart import Blueprint, Response, request
@@ -46,7 +44,7 @@ async def create_conversation() -> Response:
         agent_id=body.agent_id,
         llm_id=body.llm_instance_id,
         slots=body.slots,
-        locale=body.locale and body.locale.replace("_", "-"),
+        locale=body.locale,
         timezone=body.timezone,
         metadata=body.metadata,
     )
@@ -54,7 +52,7 @@ async def create_conversation() -> Response:
     await backend.conversations.add(conversation)
     if flow:
         start = await relay.checkpoint(backend, conversation)
-        name, limits = catalog.flows[flow.id].name, (await backend.settings()).limits
+        name, limits = catalog.flows[flow.flow.id].name, (await backend.settings()).limits
         entry = await inbox.send(
             backend, conversation, limits, answered=0, id=None, content=name, starts=flow
         )
@@ -115,9 +113,13 @@ async def close(id: str) -> Response:
     last_turn = await backend.messages.last_turn(id)
     if start.state.outcome is None or last_turn > start.state.cursor:
         await backend.workflows.close(id, last_turn)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_SECONDS):
-                await relay.wait_for_closing(backend, conversation, start)
+        await relay.wait_until(
+            backend,
+            conversation,
+            start,
+            lambda state: state.outcome is not None and state.cursor >= last_turn,
+            _PATIENCE_SECONDS,
+        )
     view = await _view(conversation)
     return json_response(view, 200 if view.status == "closed" else 202)
 

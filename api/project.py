@@ -2,35 +2,26 @@
 
 from dataclasses import dataclass
 
-from quart import Blueprint, Response, current_app
+from quart import Response, current_app
 from quart_schema import (
     document_querystring,
     document_request,
     document_response,
-    security_scheme_blueprint,
 )
 
 from api.bodies import ProjectFiles, query_flag, read_body
-from api.context import current_backend, require_admin
+from api.context import admin_blueprint, current_backend
 from api.responses import json_response
 from turnkeeper.core.base import Wire
-from turnkeeper.core.project.changes import Change
+from turnkeeper.core.project.changes import Applied
 from turnkeeper.services import publishing
 
-blueprint = Blueprint("project", __name__)
-blueprint.before_request(require_admin)
-security_scheme_blueprint(blueprint, [{"adminKey": []}])
+blueprint = admin_blueprint("project")
 
 
 @dataclass
 class DraftOption:
     draft: bool = False
-
-
-class Applied(Wire):
-    """What became of each definition."""
-
-    changes: list[Change]
 
 
 class Exported(Wire):
@@ -45,10 +36,10 @@ class Exported(Wire):
 async def apply_project() -> Response:
     """Publish what changed in these files. If any has a problem, nothing changes."""
     body = await read_body(ProjectFiles, current_app.config["MAX_CONTENT_LENGTH"])
-    changes = await publishing.apply_project(
-        current_backend().definitions, body.files, draft=body.draft, prune=body.prune
+    applied = await publishing.apply_project(
+        current_backend(), body.files, draft=body.draft, prune=body.prune
     )
-    return json_response(Applied(changes=changes))
+    return json_response(applied)
 
 
 @blueprint.get("/project")

@@ -18,7 +18,7 @@ from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.messages import Message, failure_among, reply_text
-from turnkeeper.core.views import FlowView, MessageView
+from turnkeeper.core.views import FlowView, MessageView, WaitingView
 from turnkeeper.services import inbox, relay, starting, transcript
 
 _LONGEST_WAIT_SECONDS = 300
@@ -47,6 +47,7 @@ class TurnResult(Accepted):
     messages: list[MessageView]
     slots: dict[str, SlotValue]
     flow: FlowView | None
+    waiting: WaitingView | None
 
 
 class Stopping(Wire):
@@ -125,7 +126,7 @@ async def _take_turn(id: str, kind: type[NewMessage | FlowStart]) -> Response:
     body = await read_body(kind, limits.message_chars * _BYTES_PER_CHARACTER + 4096)
     if isinstance(body, FlowStart):
         flow = starting.pin_flow(catalog, conversation.agent_id, body.flow)
-        content = catalog.flows[flow.id].name
+        content = catalog.flows[flow.flow.id].name
     else:
         flow, content = None, body.text
     # Taken before the message exists, so that none of its events can be missed.
@@ -154,5 +155,6 @@ async def _result(conversation: Conversation, entry: Message) -> Response:
         messages=[MessageView.of(answer) for answer in answers],
         slots=transcript.slots_for(transition.state, admin=is_admin()),
         flow=FlowView.of(transition.state.flows.waiting_at),
+        waiting=WaitingView.of(transition.state.flows.parked),
     )
     return json_response(view)

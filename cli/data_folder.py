@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,12 +68,17 @@ class DataFolder:
         return self.path / name
 
     def recorded_connections(self) -> dict[str, str]:
-        key = self._read("payload.key")
-        return self.record().connections | ({"payload_key": key} if key else {})
+        keys = {
+            "payload_key": self._read("payload.key"),
+            "webhook_secret": self._read("webhook.key"),
+        }
+        return self.record().connections | {name: key for name, key in keys.items() if key}
 
-    def ensure_payload_key(self) -> None:
+    def ensure_keys(self) -> None:
         if not (os.environ.get("TURNKEEPER_PAYLOAD_KEY") or self._read("payload.key")):
             self._write("payload.key", secrets.token_urlsafe(32))
+        if not self._read("webhook.key"):
+            self._write("webhook.key", f"whsec_{b64encode(secrets.token_bytes(24)).decode()}")
 
     def stored_admin_key(self) -> str | None:
         return self._read("admin.key")

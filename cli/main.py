@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cli.commands import chat, project, roles, up
+from cli.commands import chat, design, project, roles, up
 from turnkeeper import __version__
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.project.problems import ProjectError
@@ -35,6 +35,9 @@ class _Group(click.Group):
         project.check,
         project.apply,
         project.export,
+        design.test,
+        design.diagram,
+        design.schema,
         chat.chat,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},

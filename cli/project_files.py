@@ -2,29 +2,23 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from turnkeeper.adapters.project_tools import load_tools
 from turnkeeper.core.definitions import FOLDERS
 from turnkeeper.core.errors import SetupError
-from turnkeeper.core.project.loader import meant_as_definition
+from turnkeeper.core.project.loader import Project, load_project, meant_as_definition
 from turnkeeper.core.project.problems import Problem, ProjectError
 from turnkeeper.core.project.yaml_source import refuse_if_too_large
+from turnkeeper.core.tools import ToolSignature
 
 EXAMPLE_PROJECT = Path(__file__).parent.parent / "examples" / "starter"
 
 
 def read_project(root: Path) -> dict[str, str]:
     """The text of each file, by its path in the project."""
-    files: dict[str, str] = {}
-    problems: list[Problem] = []
-    for name in definition_files(root):
-        try:
-            files[name] = _read(root, name)
-        except ProjectError as error:
-            problems += error.problems
-    if problems:
-        raise ProjectError(problems)
+    files = _read_all(root, definition_files(root))
     if not files:
         folders = ", ".join(f"{folder}/" for folder in FOLDERS)
         raise SetupError(
@@ -34,12 +28,43 @@ def read_project(root: Path) -> dict[str, str]:
     return files
 
 
+def read_tests(root: Path) -> dict[str, str]:
+    found = (
+        file
+        for file in sorted((root / "tests").glob("[!.]*"))
+        if file.suffix.lower() in (".yaml", ".yml")
+    )
+    return _read_all(root, (f"tests/{file.name}" for file in found))
+
+
+def tool_signatures(root: Path) -> dict[str, ToolSignature]:
+    return {name: tool.signature for name, tool in load_tools(root).items()}
+
+
+def check_project(root: Path) -> Project:
+    """By itself: with its own tools, and nothing that a server has."""
+    return load_project(read_project(root), tools=tool_signatures(root))
+
+
 def definition_files(root: Path) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root, followlinks=True):
         relative = Path(folder).relative_to(root)
         # Leaves out the data folder, virtual environments and whatever else lives beside a project.
         subfolders[:] = [s for s in subfolders if meant_as_definition(f"{relative / s}/any.yaml")]
         yield from filter(meant_as_definition, ((relative / name).as_posix() for name in names))
+
+
+def _read_all(root: Path, names: Iterable[str]) -> dict[str, str]:
+    files: dict[str, str] = {}
+    problems: list[Problem] = []
+    for name in names:
+        try:
+            files[name] = _read(root, name)
+        except ProjectError as error:
+            problems += error.problems
+    if problems:
+        raise ProjectError(problems)
+    return files
 
 
 def _read(root: Path, name: str) -> str:

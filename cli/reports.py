@@ -1,13 +1,22 @@
 """What commands tell the person running them."""
 
 import time
+from collections.abc import Iterable
 
 import click
 
-from turnkeeper.core.project.changes import Change
+from turnkeeper.core.project.changes import Applied
+from turnkeeper.core.project.problems import Problem
 
 
-def report_changes(changes: list[Change]) -> None:
+def report_warnings(warnings: Iterable[Problem]) -> None:
+    for warning in warnings:
+        click.secho(str(warning), fg="yellow", err=True)
+
+
+def report_changes(applied: Applied) -> None:
+    report_warnings(applied.warnings)
+    changes = applied.changes
     made = [change for change in changes if change.action not in ("unchanged", "kept")]
     for change in made:
         click.echo(f"{change.action.capitalize()} {change.file} (version {change.version})")

@@ -17,7 +17,7 @@ from cli.client import Server
 from cli.data_folder import DataFolder
 from turnkeeper.core.errors import SetupError
 
-_HELP = "/flow NAME starts a flow. Also: /slots, /compact, /close, /quit. Ctrl-C stops an answer."
+_HELP = "Commands: /flow NAME, /wait, /slots, /compact, /close, /quit. Ctrl-C stops an answer."
 _RECONNECT_SECONDS = 60
 # A model or a visitor must not be able to drive the terminal.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -51,6 +51,7 @@ def chat(
     session = _Chat(server, view["id"])
     _note(f"Conversation {view['id']}\n{_HELP}")
     for message in view["messages"]:
+        session.seen.add(message["id"])
         _show(f"{'> ' if message['role'] == 'user' else ''}{message['content']}\n")
     if flow:
         session.take_turn("flows", {"flow": flow})
@@ -69,6 +70,7 @@ def _first_agent(server: Server) -> str:
 class _Chat:
     def __init__(self, server: Server, id: str) -> None:
         self.failed = False
+        self.seen: set[str] = set()
         self._server = server
         self._path = f"/conversations/{id}"
         self._mid_line = False
@@ -116,6 +118,8 @@ class _Chat:
                 _show(
                     self._server.call("POST", f"{self._path}/compact")["summary"]["content"] + "\n"
                 )
+            case ["/wait"]:
+                self._wait()
             case ["/close"]:
                 self._server.call("POST", f"{self._path}/close")
                 _note("Closed. Another message reopens it.")
@@ -123,6 +127,15 @@ class _Chat:
                 _note(_HELP)
             case _:
                 self.take_turn("messages", {"text": line})
+
+    def _wait(self) -> None:
+        """Show what the flow has said since the last turn, waiting for it if it is still parked."""
+        while (view := self._server.call("GET", self._path))["waiting"]:
+            time.sleep(1)
+        for message in view["messages"]:
+            if message["role"] != "user" and message["id"] not in self.seen:
+                self.seen.add(message["id"])
+                _show(f"{message['content']}\n")
 
     def _stream(self, route: str, body: dict[str, str]) -> bool:
         with connect_sse(self._server.http, "POST", f"{self._path}/{route}", json=body) as source:
@@ -136,6 +149,7 @@ class _Chat:
 
     def _render(self, type: str, payload: dict[str, Any]) -> None:
         if type == "agent-message" and payload["isFinal"]:
+            self.seen.add(payload["id"])
             self._end_line()
             if payload["quickReplies"]:
                 _note(f"[{' | '.join(payload['quickReplies'])}]")
@@ -146,7 +160,10 @@ class _Chat:
             self._interrupt("that answer was withdrawn")
         elif type == "process-status" and payload["phase"] == "retrying":
             _note(payload["description"])
+        elif type == "waiting":
+            _note(f"The flow is parked ({payload['kind']}). /wait shows what follows.")
         elif type == "error":
+            self.seen.add(payload["id"])
             self._complain(payload["message"])
 
     def _interrupt(self, reason: str) -> None:

@@ -9,18 +9,19 @@ import click
 from cli import options
 from cli.client import Server
 from cli.data_folder import DataFolder
-from cli.project_files import EXAMPLE_PROJECT, read_project
-from cli.reports import report_changes
+from cli.project_files import EXAMPLE_PROJECT, check_project, read_project, read_tests
+from cli.reports import report_changes, report_warnings
 from turnkeeper.core.errors import SetupError
-from turnkeeper.core.project.changes import Change
-from turnkeeper.core.project.loader import key_of, load_project
+from turnkeeper.core.project.changes import Applied
+from turnkeeper.core.project.flow_tests import load_tests
+from turnkeeper.core.project.loader import key_of
 
 
 @click.command()
 @click.argument("project", type=options.FOLDER, default=".")
 def init(project: Path) -> None:
     """Create a project with an agent and a flow to start from."""
-    files = read_project(EXAMPLE_PROJECT)
+    files = read_project(EXAMPLE_PROJECT) | read_tests(EXAMPLE_PROJECT)
     if existing := [name for name in files if (project / name).exists()]:
         raise SetupError(f"{project / existing[0]} already exists: choose a new folder.")
     _write(project, files)
@@ -32,7 +33,10 @@ def init(project: Path) -> None:
 @click.argument("project", type=options.EXISTING_FOLDER, default=".")
 def check(project: Path) -> None:
     """Find mistakes in a project. Needs no server."""
-    kinds = Counter(key.kind for key in load_project(read_project(project)))
+    loaded = check_project(project)
+    tests = load_tests(read_tests(project), loaded)
+    report_warnings(loaded.warnings)
+    kinds = Counter(key.kind for key in loaded) + Counter(tests=len(tests))
     counts = ", ".join(f"{kind}: {count}" for kind, count in sorted(kinds.items()))
     click.echo(f"No problems found ({counts}).")
 
@@ -48,8 +52,7 @@ def apply(project: Path, draft: bool, prune: bool, url: str | None, data: DataFo
     if draft and prune:
         raise click.UsageError("--draft changes nothing that is live, so it cannot --prune.")
     body = {"files": read_project(project), "draft": draft, "prune": prune}
-    changes = Server(url, data).call("POST", "/project", body)["changes"]
-    report_changes([Change.model_validate(change) for change in changes])
+    report_changes(Applied.model_validate(Server(url, data).call("POST", "/project", body)))
 
 
 @click.command()

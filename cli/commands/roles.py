@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from pathlib import Path
 
 import click
 
@@ -9,6 +10,7 @@ from cli import options
 from cli.data_folder import DataFolder
 from cli.process import address_of, listen, run_until_signalled
 from turnkeeper.adapters.environment import read_connections
+from turnkeeper.adapters.project_tools import load_tools
 
 log = logging.getLogger(__name__)
 
@@ -42,15 +44,22 @@ def api(data: DataFolder, host: str, port: int) -> None:
     default=25,
     help="Seconds that answers in progress get to finish after SIGTERM.",
 )
-def worker(data: DataFolder, drain: float) -> None:
+@click.option("--project", type=options.EXISTING_FOLDER, help="The project whose tools/ to run.")
+def worker(data: DataFolder, drain: float, project: Path | None) -> None:
     """Run conversations. Start as many as you like."""
+    from activities.flow_calls import FlowCalls
     from turnkeeper.services.backend import open_backend
     from worker.main import run_worker
 
     connections = read_connections(data.recorded_connections())
 
+    tools = load_tools(project) if project else {}
+    secret = connections.webhook_secret and connections.webhook_secret.get_secret_value()
+
     async def main(stop: asyncio.Event) -> None:
         async with open_backend(connections) as backend:
-            await run_worker(backend, stop, drain)
+            if project:
+                await backend.meta.set_tools({name: tool.signature for name, tool in tools.items()})
+            await run_worker(backend, FlowCalls(backend, tools, secret or None), stop, drain)
 
     run_until_signalled(main)

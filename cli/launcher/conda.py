@@ -10,16 +10,12 @@ from typing import cast
 import click
 import rattler
 from filelock import AsyncFileLock
-from platformdirs import user_cache_path
 from rattler.exceptions import SolverError
 from rattler.install import InstallerReporter
 
 from cli.reports import DownloadReport
+from turnkeeper.adapters.environment import cache_folder
 from turnkeeper.core.errors import SetupError
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("TURNKEEPER_CACHE") or user_cache_path("turnkeeper")).resolve()
 
 
 async def install(subject: str, specs: Sequence[str]) -> Path:

@@ -18,6 +18,7 @@ from cli.launcher import conda, download_model
 from cli.launcher.local_services import LOOPBACK, reserve_port
 from cli.launcher.supervisor import Program, Supervisor
 from cli.reports import DownloadReport
+from turnkeeper.adapters.environment import cache_folder
 from turnkeeper.adapters.mongo.driver import OUTAGES
 from turnkeeper.adapters.mongo.meta import MetaStore
 from turnkeeper.core.errors import SetupError
@@ -54,7 +55,7 @@ class LocalModelRunner:
         self._meta = meta
         self._name = Path(self._source).name
         digest = hashlib.sha256(self._source.encode()).hexdigest()[:8]
-        self._home = conda.cache_folder() / "models" / f"{self._name}-{digest}"
+        self._home = cache_folder() / "models" / f"{self._name}-{digest}"
         self._imported = self._home / ".complete"
         self._port = reserve_port(data, "ollama")
 

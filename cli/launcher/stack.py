@@ -16,12 +16,12 @@ from cli.data_folder import DataFolder
 from cli.launcher import local_model, local_services
 from cli.launcher.supervisor import Program, Supervisor, supervising
 from cli.process import address_of, listen
-from cli.project_files import definition_files, read_project
+from cli.project_files import check_project, definition_files, read_project, tool_signatures
 from cli.reports import report_changes
 from turnkeeper.adapters.environment import read_connections, with_overrides
 from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.adapters.project_tools import tool_files
 from turnkeeper.core.errors import SetupError, UnreachableError
-from turnkeeper.core.project.loader import load_project
 from turnkeeper.core.project.problems import ProjectError
 from turnkeeper.core.settings import Settings
 from turnkeeper.services.backend import Backend, open_backend
@@ -48,10 +48,11 @@ class Stack:
         self._plan = plan
         self._data = data
         self._model_task: asyncio.Task[None] | None = None
+        self._tool_times: dict[str, object] | None = None
 
     async def run(self, stop: asyncio.Event) -> None:
         # Mistakes that need no service to find are reported before anything is downloaded.
-        load_project(read_project(self._plan.project))
+        check_project(self._plan.project)
         with_overrides(Settings())
         if self._plan.local_model not in (None, "none"):
             local_model.check_choice(str(self._plan.local_model))
@@ -76,7 +77,7 @@ class Stack:
             port = trial.getsockname()[1]
         url = address_of(plan.host, port)
         data.update_record(url=url)
-        data.ensure_payload_key()
+        data.ensure_keys()
         temporal_ui = await local_services.start_services(data, supervisor)
         async with self._connected() as backend:
             applied = self._file_times()
@@ -126,13 +127,19 @@ class Stack:
         roles = [Program("API", api, (str(urlsplit(url).hostname), port), variables, True)]
         if self._plan.with_worker:
             # An answer that is cut short is written again after the next start.
-            worker = [*turnkeeper, "worker", data, "--drain=2"]
+            worker = [*turnkeeper, "worker", data, "--drain=2", f"--project={self._plan.project}"]
             roles.append(Program("Worker", worker, None, variables, True))
         return roles
 
     async def _apply(self, backend: Backend, supervisor: Supervisor) -> None:
         files = read_project(self._plan.project)
-        report_changes(await apply_project(backend.definitions, files, prune=self._plan.prune))
+        if self._tools_changed():
+            await backend.meta.set_tools(
+                await asyncio.to_thread(tool_signatures, self._plan.project)
+            )
+            await supervisor.restart("Worker")
+            self._tool_times = self._times_of(tool_files(self._plan.project))
+        report_changes(await apply_project(backend, files, prune=self._plan.prune))
         choice = self._plan.local_model
         wanted = choice != "none" and (choice or not from_environment())
         if wanted and not self._model_task and not (await backend.definitions.catalog()).llms:
@@ -161,11 +168,21 @@ class Stack:
             previous = current
 
     def _file_times(self) -> dict[str, object]:
+        project = self._plan.project
+        return self._times_of(
+            [*(project / name for name in definition_files(project)), *tool_files(project)]
+        )
+
+    def _tools_changed(self) -> bool:
+        return self._times_of(tool_files(self._plan.project)) != self._tool_times
+
+    @staticmethod
+    def _times_of(files: list[Path]) -> dict[str, object]:
         times: dict[str, object] = {}
-        for name in definition_files(self._plan.project):
+        for file in files:
             with suppress(OSError):
-                status = (self._plan.project / name).stat()
-                times[name] = status.st_mtime_ns, status.st_ctime_ns, status.st_size
+                status = file.stat()
+                times[str(file)] = status.st_mtime_ns, status.st_ctime_ns, status.st_size
         return times
 
     async def _describe_model(self, backend: Backend) -> str:

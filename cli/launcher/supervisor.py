@@ -44,6 +44,7 @@ class Supervisor:
         self._data = data
         self._reaper_input = reaper_input
         self._running: dict[str, asyncio.subprocess.Process] = {}
+        self._programs: dict[str, Program] = {}
         self._records: dict[str, RunningProcess] = {}
         self._watchers: dict[str, asyncio.Task[None]] = {}
         self.given_up: asyncio.Future[SetupError] = asyncio.get_running_loop().create_future()
@@ -53,6 +54,7 @@ class Supervisor:
         for program in programs:
             if (log := self._log_of(program)).exists():
                 log.replace(log.with_suffix(".previous.log"))
+            self._programs[program.name] = program
             await self._spawn(program)
         for program in programs:
             await self._wait_until_listening(program)
@@ -65,6 +67,13 @@ class Supervisor:
             return await process.wait(), self._last_words(program)
         finally:
             await self.stop(program.name)
+
+    async def restart(self, name: str) -> None:
+        """If it is running."""
+        if name in self._watchers:
+            click.echo(f"Restarting {name.lower()}.")
+            await self.stop(name)
+            await self.start(self._programs[name])
 
     async def stop(self, name: str) -> None:
         if watcher := self._watchers.pop(name, None):

@@ -9,6 +9,8 @@ const EVENT_TYPES: (keyof Payloads)[] = [
   "reset",
   "process-status",
   "flow-step",
+  "waiting",
+  "resumed",
   "complete",
   "error",
   "title",
@@ -47,7 +49,10 @@ const pathOf = (conversation: string) => `/conversations/${encodeURIComponent(co
 export const fetchCatalog = () => call<Catalog>("/catalog");
 
 export async function createConversation(agentId: string): Promise<string> {
-  const body = { agentId, locale: navigator.language.split("@")[0] };
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  // A browser that cannot tell its zone calls it Etc/Unknown.
+  const timezone = timeZone === "Etc/Unknown" ? undefined : timeZone;
+  const body = { agentId, locale: navigator.language.split("@")[0], timezone };
   return (await persist(() => call<{ id: string }>("/conversations", body))).id;
 }
 

@@ -18,6 +18,7 @@ export const EMPTY: Transcript = {
   answeredTurn: 0,
   messages: [],
   flow: null,
+  waiting: null,
   delay: null,
 };
 
@@ -36,12 +37,16 @@ export function apply(state: Transcript, { type, payload }: Action): Transcript 
     case "process-status":
       return payload.phase === "retrying" ? { ...state, delay: payload.description } : state;
     case "flow-step":
-      return { ...state, flow: payload.flow };
+      return { ...state, flow: payload.flow, status: "open" };
+    case "waiting":
+      return { ...state, waiting: payload };
+    case "resumed":
+      return { ...state, waiting: null };
     case "complete":
       return settle(state, payload.turn);
     case "error": {
-      const { id, turn, code: errorCode, message: content } = payload;
-      const notice = { id, turn, errorCode, content, step: 1 };
+      const { id, turn, step, code: errorCode, message: content } = payload;
+      const notice = { id, turn, errorCode, content, step };
       return settle(
         put(state, { ...notice, role: "system", status: "failed", format: "text" }),
         turn,
@@ -65,8 +70,9 @@ function settle(state: Transcript, turn: number): Transcript {
 
 function extend(state: Transcript, chunk: Chunk): Message {
   const content = (state.messages.find(({ id }) => id === chunk.id)?.content ?? "") + chunk.delta;
-  // Only the final chunk says what the message is; until then it is a model writing.
-  return { role: "assistant", step: 1, status: "streaming", format: "markdown", ...chunk, content };
+  // Only the final chunk says what the message is; until then it is a model writing, last.
+  const step = Number.MAX_SAFE_INTEGER;
+  return { role: "assistant", step, status: "streaming", format: "markdown", ...chunk, content };
 }
 
 function put(state: Transcript, message: Message): Transcript {

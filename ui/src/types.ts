@@ -22,6 +22,11 @@ export interface FlowPlace {
   node: string;
 }
 
+export interface Waiting {
+  kind: "approval" | "suspension" | "timer";
+  until: string | null;
+}
+
 export interface Message {
   id: string;
   role: "user" | "assistant" | "system";
@@ -42,6 +47,7 @@ export interface Conversation {
   answeredTurn: number;
   messages: Message[];
   flow: FlowPlace | null;
+  waiting: Waiting | null;
 }
 
 export type Chunk = {
@@ -58,8 +64,10 @@ export interface Payloads {
   reset: { id: string };
   "process-status": { phase: string; description: string };
   "flow-step": { flow: FlowPlace | null };
+  waiting: Waiting;
+  resumed: object;
   complete: { turn: number };
-  error: { id: string; turn: number; code: string; message: string };
+  error: { id: string; turn: number; step: number; code: string; message: string };
   title: { title: string };
   closed: object;
 }

@@ -17,6 +17,7 @@ interface Props {
 export function Chat({ catalog, agent, resumedId, onCreated, onNewChat }: Props) {
   const chat = useConversation(agent.id, resumedId, onCreated);
   const { transcript, link } = chat;
+  const writing = transcript.messages.some(({ status }) => status === "streaming");
   const header = (
     <Header agents={catalog.agents} agent={agent} title={transcript.title} onNewChat={onNewChat} />
   );
@@ -67,9 +68,11 @@ export function Chat({ catalog, agent, resumedId, onCreated, onNewChat }: Props)
         {chat.refusal && <Notice kind="problem">{chat.refusal}</Notice>}
         {chat.begun && flows}
         <Composer
-          placeholder={transcript.flow ? "Type your answer" : `Message ${agent.name}`}
+          placeholder={
+            transcript.flow && !transcript.waiting ? "Type your answer" : `Message ${agent.name}`
+          }
           maxChars={catalog.maxMessageChars}
-          canStop={chat.answering && !transcript.flow}
+          canStop={chat.answering && (!transcript.flow || writing)}
           onSend={chat.send}
           onStop={chat.stop}
         />

@@ -1,6 +1,6 @@
 import { useStickToBottom } from "use-stick-to-bottom";
 import type { Transcript } from "../transcript";
-import type { Message } from "../types";
+import type { Message, Waiting } from "../types";
 import { Bubble } from "./Bubble";
 import { Notice } from "./Notice";
 
@@ -11,9 +11,17 @@ interface Props {
   onSend: (text: string) => void;
 }
 
+function describe({ kind, until }: Waiting): string {
+  if (kind !== "timer" || !until) {
+    return `Waiting for ${kind === "approval" ? "approval" : "an update"}. You can leave and come back.`;
+  }
+  const when = new Date(until).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return `This goes on at ${when}. You can leave and come back.`;
+}
+
 export function Messages({ transcript, unsent, busy, onSend }: Props) {
   const { scrollRef, contentRef } = useStickToBottom({ initial: "instant" });
-  const { messages, delay, status } = transcript;
+  const { messages, delay, status, waiting } = transcript;
   const last = busy ? undefined : messages.at(-1);
   const asked = messages.find(({ turn, role }) => turn === last?.turn && role === "user");
   const retry = asked && last?.errorCode?.startsWith("model_") && (
@@ -52,6 +60,7 @@ export function Messages({ transcript, unsent, busy, onSend }: Props) {
             ))}
           </div>
         )}
+        {waiting && !busy && <Notice kind="waiting">{describe(waiting)}</Notice>}
         {status === "closed" && !busy && (
           <p className="divider">This conversation has closed. Write to carry on.</p>
         )}

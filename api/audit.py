@@ -1,0 +1,87 @@
+"""How a conversation's slots came to hold what they do."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from quart import Response
+from quart_schema import document_querystring, document_response
+
+from api.bodies import query_flag
+from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.responses import json_response
+from turnkeeper.core import privacy
+from turnkeeper.core.base import Wire
+from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.flows.state import Origin, SlotWrite
+from turnkeeper.core.views import FlowView
+
+blueprint = admin_blueprint("audit")
+
+
+@dataclass
+class UnmaskOption:
+    unmask: bool = False
+
+
+class Entry(Wire):
+    revision: int
+    turn: int | None
+    """Null for what happened between turns."""
+    at: datetime
+    flow: FlowView | None
+
+
+class WriteEntry(Entry):
+    slot: str
+    old: SlotValue
+    new: SlotValue
+    origin: Origin
+
+
+class Audit(Wire):
+    """Oldest first."""
+
+    writes: list[WriteEntry]
+    visits: list[Entry]
+
+
+@blueprint.get("/conversations/<id>/audit")
+@document_querystring(UnmaskOption)
+@document_response(Audit)
+async def audit(id: str) -> Response:
+    """Every slot write and node visit. `pii_` slots are masked unless `unmask=true`."""
+    conversation, unmask = await reachable_conversation(id), query_flag("unmask", default=False)
+
+    def entry(write: SlotWrite, revision: int, turn: int | None, at: datetime) -> WriteEntry:
+        old, new = (
+            v if unmask else privacy.masked_value(write.slot, v) for v in (write.old, write.new)
+        )
+        place = FlowView.of(write.place)
+        return WriteEntry(
+            revision=revision,
+            turn=turn,
+            at=at,
+            flow=place,
+            slot=write.slot,
+            old=old,
+            new=new,
+            origin=write.origin,
+        )
+
+    transitions = await current_backend().conversations.transitions(id)
+    writes = [
+        entry(
+            SlotWrite(slot=name, old=None, new=value, origin="endpoint"),
+            0,
+            None,
+            conversation.created_at,
+        )
+        for name, value in conversation.starting_flows.slots.items()
+    ]
+    writes += [entry(write, t.revision, t.turn, t.at) for t in transitions for write in t.writes]
+    visits = [
+        Entry(revision=t.revision, turn=t.turn, at=t.at, flow=FlowView.of(place))
+        for t in transitions
+        for place in t.visits
+    ]
+    return json_response(Audit(writes=writes, visits=visits))

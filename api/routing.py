@@ -1,0 +1,117 @@
+"""Seeing why the router chooses as it does."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from pydantic import Field
+from quart import Response, request
+from quart_schema import document_querystring, document_request, document_response
+
+from api.bodies import Body, query_limit, read_body
+from api.context import admin_blueprint, current_backend
+from api.responses import json_response
+from turnkeeper.core.base import Wire
+from turnkeeper.core.definitions import Agent, Catalog
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.conflicts import Conflict, find_conflicts
+from turnkeeper.core.flows.state import FlowState
+from turnkeeper.core.records import Candidate, Method
+from turnkeeper.services import router
+from turnkeeper.services.model_choice import model_if_any
+from turnkeeper.services.understanding import topics_of
+
+blueprint = admin_blueprint("routing")
+
+
+@dataclass
+class DecisionFilter:
+    conversationId: str = ""  # noqa: N815 - a query parameter
+    limit: int = 100
+
+
+@dataclass
+class AgentFilter:
+    agentId: str = ""  # noqa: N815 - a query parameter
+
+
+class RouteTrial(Body):
+    text: str = Field(min_length=1)
+    use_llm: bool = True
+
+
+class RouteView(Wire):
+    """The flow that would start, if any, and every candidate's score, best first."""
+
+    flow: str | None
+    candidates: tuple[Candidate, ...]
+    method: Method
+
+
+class DecisionView(RouteView):
+    conversation_id: str
+    turn: int
+    at: datetime
+
+
+class Decisions(Wire):
+    """Newest first."""
+
+    decisions: list[DecisionView]
+
+
+class AgentConflict(Conflict):
+    agent_id: str
+
+
+class Conflicts(Wire):
+    """The most alike first."""
+
+    conflicts: list[AgentConflict]
+
+
+@blueprint.post("/agents/<id>/route")
+@document_request(RouteTrial)
+@document_response(RouteView)
+async def route(id: str) -> Response:
+    """Route a message as a new conversation with this agent would."""
+    backend, body = current_backend(), await read_body(RouteTrial)
+    catalog, settings = await backend.definitions.catalog(), (await backend.settings()).router
+    llm_id = _agent(catalog, id).llm or catalog.default_llm_id
+    arbiter = (
+        (backend.routing, partial(model_if_any, backend, catalog, llm_id)) if body.use_llm else None
+    )
+    routing = await router.route(settings, topics_of(catalog, id, FlowState()), body.text, arbiter)
+    return json_response(RouteView(**dict(routing)))
+
+
+@blueprint.get("/router-decisions")
+@document_querystring(DecisionFilter)
+@document_response(Decisions)
+async def router_decisions() -> Response:
+    """List the router's decisions."""
+    conversation = request.args.get("conversationId") or None
+    found = await current_backend().routing.recent(conversation, query_limit())
+    views = [DecisionView(**dict(one), conversation_id=one.conversation) for one in found]
+    return json_response(Decisions(decisions=views))
+
+
+@blueprint.get("/chat-flow/trigger-conflicts")
+@document_querystring(AgentFilter)
+@document_response(Conflicts)
+async def trigger_conflicts() -> Response:
+    """List pairs of one agent's flows whose trigger descriptions overlap."""
+    catalog, only = await current_backend().definitions.catalog(), request.args.get("agentId")
+    agents = {only: _agent(catalog, only)} if only else catalog.agents
+    found = [
+        AgentConflict(**dict(conflict), agent_id=id)
+        for id, agent in agents.items()
+        for conflict in find_conflicts(agent.flows, catalog.flows)
+    ]
+    return json_response(Conflicts(conflicts=sorted(found, key=lambda c: -c.similarity)))
+
+
+def _agent(catalog: Catalog, id: str) -> Agent:
+    if id not in catalog.agents:
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, f"There is no agent {id!r}.")
+    return catalog.agents[id]

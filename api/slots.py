@@ -1,0 +1,91 @@
+"""A conversation's slots: read, write and follow."""
+
+from collections.abc import AsyncIterator
+
+from quart import Blueprint, Response
+from quart_schema import document_request, document_response
+
+from api import sse
+from api.bodies import Body, SlotValues, read_body
+from api.context import current_backend, is_admin, reachable_conversation
+from api.openapi import streams
+from api.responses import json_response
+from turnkeeper.core import events
+from turnkeeper.core.base import Wire
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.flows import machine
+from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.services import relay, starting, transcript
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.slot_writes import check_writes
+
+blueprint = Blueprint("slots", __name__)
+
+
+class SlotChanges(Body):
+    slots: SlotValues
+    """Null clears a slot."""
+
+
+class Slots(Wire):
+    """The slots that the caller may see."""
+
+    slots: dict[str, SlotValue]
+
+
+@blueprint.get("/conversations/<id>/slots")
+@document_response(Slots)
+async def slots(id: str) -> Response:
+    """Read the slots."""
+    return await _current(await reachable_conversation(id))
+
+
+@blueprint.patch("/conversations/<id>/slots")
+@document_request(SlotChanges)
+@document_response(Slots)
+async def write_slots(id: str) -> Response:
+    """Set slots.
+
+    A value answers the question that is waiting for it, or corrects an earlier answer.
+    """
+    backend, conversation = current_backend(), await reachable_conversation(id)
+    body, catalog = await read_body(SlotChanges), await backend.definitions.catalog()
+    if not is_admin():
+        starting.require_still_public(catalog, conversation)
+    state = (await backend.conversations.state(conversation)).flows
+    running = await backend.definitions.flows(reversed(machine.flows_needed(state)))
+    offered = starting.with_callees(catalog, starting.flows_of(catalog, conversation.agent_id))
+    written = check_writes([*running.values(), *offered], state.slots, body.slots, admin=is_admin())
+    await backend.workflows.act(id, written)
+    return await _current(conversation)
+
+
+@blueprint.get("/conversations/<id>/slots/events")
+@streams
+async def slot_events(id: str) -> Response:
+    """A `slots` event with the current values, and another whenever they change."""
+    backend, conversation = current_backend(), await reachable_conversation(id)
+    start = await relay.checkpoint(backend, conversation)
+    first = events.event("slots", slots=transcript.slots_for(start.state, admin=is_admin()))
+    return sse.respond(_changes(backend, conversation, start, first, is_admin()), first)
+
+
+async def _changes(
+    backend: Backend,
+    conversation: Conversation,
+    start: relay.Checkpoint,
+    last: events.Event,
+    admin: bool,
+) -> AsyncIterator[list[relay.Delivery]]:
+    async for now in relay.follow_state(backend, conversation, start):
+        current = now and events.event("slots", slots=transcript.slots_for(now.state, admin=admin))
+        if now and current and current != last:
+            last = current
+            yield [relay.Delivery(now.position, current)]
+        else:
+            yield []
+
+
+async def _current(conversation: Conversation) -> Response:
+    state = await current_backend().conversations.state(conversation)
+    return json_response(Slots(slots=transcript.slots_for(state, admin=is_admin())))

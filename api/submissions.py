@@ -1,0 +1,106 @@
+"""What visitors gave the flows that they finished."""
+
+import csv
+import io
+import json
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import quote
+
+from quart import Response
+from quart_schema import document_querystring, document_response
+
+from api.audit import UnmaskOption
+from api.bodies import query_flag, query_limit, query_number
+from api.context import admin_blueprint, current_backend
+from api.flows import known_flow
+from api.responses import json_response
+from turnkeeper.core import privacy
+from turnkeeper.core.base import Wire
+from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.records import Submission
+
+_FIXED_COLUMNS = ("submitted at", "conversation id", "flow version", "flow outcome")
+
+blueprint = admin_blueprint("submissions")
+
+
+@dataclass
+class Page(UnmaskOption):
+    offset: int = 0
+    limit: int = 100
+
+
+class SubmissionView(Wire):
+    conversation_id: str
+    version: int
+    outcome: str
+    submitted_at: datetime
+    slots: dict[str, SlotValue]
+
+
+class Submissions(Wire):
+    """Newest first."""
+
+    submissions: list[SubmissionView]
+
+
+@blueprint.get("/flows/<id>/submissions")
+@document_querystring(Page)
+@document_response(Submissions)
+async def submissions(id: str) -> Response:
+    """List a flow's submissions. `pii_` slots are masked unless `unmask=true`."""
+    await known_flow(id)
+    unmask = query_flag("unmask", default=False)
+    found = current_backend().submissions.of_flow(
+        id, query_number("offset", default=0), query_limit()
+    )
+    return json_response(Submissions(submissions=[_view(one, unmask) async for one in found]))
+
+
+@blueprint.get("/flows/<id>/submissions.csv")
+@document_querystring(UnmaskOption)
+async def submissions_csv(id: str) -> Response:
+    """All of a flow's submissions as CSV, with a column for each slot."""
+    await known_flow(id)
+    backend, unmask = current_backend(), query_flag("unmask", default=False)
+    flow = (await backend.definitions.catalog()).flows.get(id)
+    stored = sorted(await backend.submissions.slot_names(id))
+    columns = list(dict.fromkeys([*(flow.slots if flow else ()), *stored]))
+
+    async def lines() -> AsyncIterator[bytes]:
+        # The mark tells Excel that this is UTF-8.
+        yield _line([*_FIXED_COLUMNS, *columns]).encode("utf-8-sig")
+        async for submission in backend.submissions.of_flow(id):
+            view = _view(submission, unmask)
+            fixed = view.submitted_at.isoformat(), view.conversation_id, view.version, view.outcome
+            yield _line([*fixed, *map(view.slots.get, columns)]).encode()
+
+    response = Response(lines(), content_type="text/csv; charset=utf-8")
+    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(id)}.csv"
+    response.timeout = None
+    return response
+
+
+def _view(submission: Submission, unmask: bool) -> SubmissionView:
+    return SubmissionView(
+        conversation_id=submission.conversation,
+        version=submission.flow.version,
+        outcome=submission.outcome,
+        submitted_at=submission.at,
+        slots=submission.slots if unmask else privacy.masked(submission.slots),
+    )
+
+
+def _line(values: Iterable[SlotValue]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_cell, values))
+    return line.getvalue()
+
+
+def _cell(value: SlotValue) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else json.dumps(value, ensure_ascii=False)
+    # A spreadsheet would run these as formulas.
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

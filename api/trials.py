@@ -1,0 +1,65 @@
+"""For a designer's editor: trying the slot reader, and the schemas of project files."""
+
+import asyncio
+import json
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+from quart import Blueprint, Response
+from quart_schema import document_request, document_response, security_scheme
+
+from api.bodies import Body, read_body
+from api.context import require_admin
+from api.responses import json_response
+from turnkeeper.core.base import Wire
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.fields import Locale, TimeZone
+from turnkeeper.core.flows.slots import Slot, SlotValue
+from turnkeeper.core.project.schemas import SCHEMAS, json_schema
+from turnkeeper.services.reading.interpreter import try_slot
+from turnkeeper.services.reading.reply import Reply, Situation
+
+blueprint = Blueprint("trials", __name__)
+
+
+class SlotTrial(Body):
+    slot: Slot
+    """As in a flow file."""
+    question: str = Field("", max_length=8000)
+    answer: str
+    now: datetime | None = None
+    """In `timezone`, unless it has an offset."""
+    timezone: TimeZone | None = None
+    locale: Locale | None = None
+
+
+class SlotReading(Wire):
+    """Null if the flow would ask again, or ask the model."""
+
+    value: SlotValue
+
+
+@blueprint.post("/slots/try")
+@security_scheme([{"adminKey": []}])
+@document_request(SlotTrial)
+@document_response(SlotReading)
+async def try_reading() -> Response:
+    """Read an answer as a conversation would, without the model."""
+    await require_admin()
+    body = await read_body(SlotTrial)
+    now = body.now or datetime.now(UTC)
+    if not 1900 <= now.year <= 3000:
+        raise RefusedError(Code.INVALID_REQUEST, "now: must be between the years 1900 and 3000.")
+    zone = ZoneInfo(body.timezone) if body.timezone else now.tzinfo or UTC
+    now = now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
+    reply = Reply(body.answer, Situation(now, body.locale), body.question)
+    return json_response(SlotReading(value=await asyncio.to_thread(try_slot, body.slot, reply)))
+
+
+@blueprint.get("/schemas/<kind>.json")
+async def schema(kind: str) -> Response:
+    """The JSON Schema of a flow, agent, llm, settings or test file. Editors send no key."""
+    if kind not in SCHEMAS:
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, f"The schemas are: {', '.join(SCHEMAS)}.")
+    return Response(json.dumps(json_schema(kind)), content_type="application/schema+json")
