@@ -16,6 +16,7 @@ from threading import Event
 from tests.support.deployment import Deployment
 from tests.support.processes import Up
 from tests.support.provider import Answer, Provider, Refuse
+from tests.support.waiting import eventually
 
 FOLDER = Path(__file__).parent / "histories"
 
@@ -62,6 +63,36 @@ def flow_left_waiting(site):
     return chat
 
 
+CALLS_AND_WAITS = """
+name: Everything
+slots: {seats: {type: integer}, sure: {type: boolean}, note: {type: text}}
+start: seats
+nodes:
+  seats: {type: question, slot: seats, instruction: Ask for seats., remind: {after: 1s}, next: sure}
+  sure: {type: question, slot: sure, ask: "{{ seats }}?", next: call}
+  call: {type: webhook, url_env: NOT_SET, next: review, on_error: review}
+  review: {type: approval, request: Review, approved: pause, rejected: pause}
+  pause: {type: wait, for: 1s, next: hold}
+  hold: {type: suspend, expects: [note], next: sub}
+  sub: {type: flow, flow: demo, next: done}
+  done: {type: end}
+"""
+
+
+def calls_and_waits(site):
+    chat = site.chat(site.add_agent(flows={"all": CALLS_AND_WAITS}), flow="all")
+    eventually(lambda: len(chat.view()["messages"]) > 1)
+    for reply in ("What is a seat?", "2", "actually 3", "yes", "hello?"):
+        chat.say(reply)
+    (approval,) = site.admin.get("/approvals").json()["approvals"]
+    site.admin.post(f"/approvals/{approval['id']}", json={"decision": "approve"})
+    eventually(lambda: (chat.view()["waiting"] or {}).get("kind") == "suspension")
+    site.admin.post(f"{chat.path}/resume", json={"data": {"note": "Go."}}).raise_for_status()
+    site.admin.patch(f"{chat.path}/slots", json={"slots": {"email": "a@example.com"}})
+    chat.say("cancel")
+    return chat
+
+
 def automatic_summary(site):
     site.configure(context_messages=4)
     chat = site.chat()
@@ -75,6 +106,7 @@ SCENARIOS = [
     stops,
     flow_across_runs,
     flow_left_waiting,
+    calls_and_waits,
     automatic_summary,
 ]
 

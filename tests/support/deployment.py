@@ -14,6 +14,7 @@ from turnkeeper.services.backend import open_backend
 
 PAYLOAD_KEY = "a-payload-key-that-is-only-for-tests"
 PROVIDER_KEY = "sk-right"
+WEBHOOK_SECRET = "whsec_b25seSBmb3IgdGVzdHM="
 DEMO_FLOW = (ROOT / "examples/starter/flows/demo.yaml").read_text()
 
 
@@ -40,7 +41,11 @@ class Deployment(ExitStack):
             "payload_key": PAYLOAD_KEY,
         }
         self.variables = {f"TURNKEEPER_{k.upper()}": v for k, v in self.settings.items()}
-        self.variables |= {"PROVIDER_KEY": PROVIDER_KEY, **variables}
+        self.variables |= {
+            "PROVIDER_KEY": PROVIDER_KEY,
+            "TURNKEEPER_WEBHOOK_SECRET": WEBHOOK_SECRET,
+        }
+        self.variables |= variables
         mongo = self.enter_context(pymongo.MongoClient(addresses["mongodb_url"], tz_aware=True))
         self.database = mongo[self.name]
         self.valkey = self.enter_context(redis.Redis.from_url(addresses["valkey_url"]))
@@ -56,8 +61,8 @@ class Deployment(ExitStack):
         api = Server("api", f"--port={port}", **self.variables | variables)
         return self.enter_context(api).ready()
 
-    def start_worker(self, drain=0, **variables):
-        worker = Process("worker", f"--drain={drain}", **self.variables | variables)
+    def start_worker(self, *arguments, drain=0, **variables):
+        worker = Process("worker", f"--drain={drain}", *arguments, **self.variables | variables)
         self.enter_context(worker).wait_for("worker is ready")
         return worker
 

@@ -12,6 +12,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.support.wire_formats import format_for
 
 TITLE, SUMMARY = "A fine title", "They talked at length."
+PURPOSES = {
+    "You name conversations": "title",
+    "You summarise conversations": "summary",
+    "You read a visitor's reply": "read",
+    "You route messages": "route",
+    "Carry out one step": "think",
+}
 
 
 @dataclass
@@ -44,9 +51,7 @@ class Call:
     @property
     def purpose(self):
         opening = self.prompt[0][1]
-        if opening.startswith("You name conversations"):
-            return "title"
-        return "summary" if opening.startswith("You summarise conversations") else "reply"
+        return next((p for start, p in PURPOSES.items() if opening.startswith(start)), "reply")
 
 
 class Provider(ThreadingHTTPServer):
@@ -64,9 +69,9 @@ class Provider(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def script(self, *responses, purpose="reply"):
+    def script(self, *responses, purpose="reply", message=None):
         """Return a message that gets these responses, one a call, and from then on the last."""
-        message = f"question-{uuid.uuid4().hex[:8]}"
+        message = message or f"question-{uuid.uuid4().hex[:8]}"
         self._scripts[purpose, message] = list(responses)
         return message
 

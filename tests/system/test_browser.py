@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.provider import TITLE, Answer, Refuse
+from tests.system.test_waits import REVIEW
 
 expect.set_options(timeout=45_000)
 
@@ -107,6 +108,20 @@ def test_the_page_rides_out_a_killed_worker_and_a_killed_api(page, own, provider
     send(page, "Still there?")
     own.start_api(port=own.api.url.rpartition(":")[2])
     expect(answers(page)).to_have_text(["The total is 42.", "You said: Still there?"])
+
+
+def test_an_approval_arrives_between_turns(page, shared):
+    agent = shared.add_agent(flows={"review": REVIEW.replace("TIMEOUT", "1h")})
+    page.goto(f"{shared.api.url}/#agent={agent}")
+    page.get_by_role("button", name="Review").click()
+    expect(answers(page)).to_have_text(["How much?"])
+    send(page, "250")
+    expect(page.get_by_role("status")).to_contain_text("Waiting for approval")
+    mine = {"conversationId": page.url.rpartition("=")[2]}
+    (approval,) = shared.admin.get("/approvals", params=mine).json()["approvals"]
+    shared.admin.post(f"/approvals/{approval['id']}", json={"decision": "approve"})
+    expect(answers(page)).to_have_text(["How much?", "Asking.", "Approved."])
+    expect(page.get_by_role("status")).to_have_count(0)
 
 
 def test_an_unknown_conversation_says_so(page, shared):

@@ -1,5 +1,6 @@
 """`init`, `check`, `apply`, `export` and `chat`."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -27,6 +28,8 @@ def test_a_new_project_checks_applies_and_exports_as_it_was_written(site, tmp_pa
     assert "Published flows/demo.yaml (version 1)" in run("apply", project, url).stdout
     assert run("export", copy, url).returncode == 0
 
+    assert "2 passed, 0 failed" in run("test", project).stdout
+    shutil.rmtree(project / "tests")
     files = {str(f.relative_to(project)): f.read_text() for f in project.rglob("*.yaml")}
     assert {str(f.relative_to(copy)): f.read_text() for f in copy.rglob("*.yaml")} == files
     assert run("apply", copy, url).stdout == "The project is unchanged.\n"

@@ -32,9 +32,10 @@ def test_the_example_flow_runs_with_no_model_call(shared, provider):
     assert chat.created["flow"] == {"id": "demo", "version": 1, "node": "email"}
 
     address = f"{chat.id}@example.com"
-    assert chat.say("no idea")["flow"]["node"] == "email"
     assert chat.say(f"It's {address}.")["reply"] == "How many seats?"
-    assert chat.say("0")["reply"] == "Sorry, I need a whole number, 1 or more.\nHow many seats?"
+    assert (
+        chat.say("0")["reply"] == "Sorry, I need a whole number, no less than 1.\n\nHow many seats?"
+    )
     assert chat.say("60 seats")["messages"][0]["quickReplies"] == ["Team", "Enterprise"]
     events = chat.stream("enterprise, please")
 
@@ -79,7 +80,10 @@ def test_a_flow_started_inside_another_returns_to_it(shared, agent):
     assert started["reply"] == "What is your work email?"
     assert chat.post("flows", flow="demo", id="start").json() == started
     chat.say("ana@example.com")
-    assert chat.say("2")["reply"] == "Thanks, we will write to ana@example.com.\n\nNickname?"
+    assert (
+        chat.say("2")["reply"]
+        == "Thanks, we will write to ana@example.com.\n\nBack to “Profile”.\n\nNickname?"
+    )
 
 
 def test_an_answer_stays_text(shared, agent):

@@ -1,5 +1,6 @@
 """What reaches a reader, and when."""
 
+import asyncio
 import os
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from cli.launcher import conda
 from tests.support.client import Chat, shown, types
 from tests.support.provider import Answer
 from tests.support.waiting import eventually, run_async
+from turnkeeper.services import relay
 
 NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
@@ -161,3 +163,25 @@ def test_an_answer_of_ninety_seconds_is_not_cut_and_a_quiet_stream_is_kept_alive
         assert raw.recv(65536).count(b": keep-alive\n\n") >= 6
     assert shown(live.events) == ["".join(numbered(1, 90))]
     assert "reset" not in types(live.events)
+
+
+def test_a_reader_ends_whenever_it_is_cancelled(shared):
+    chat = shared.chat()
+
+    async def cancel_at_every_moment(backend):
+        conversation = await backend.conversations.get(chat.id)
+        start = await relay.checkpoint(backend, conversation)
+
+        async def follow():
+            async for _ in relay.follow_turn(backend, conversation, 1, start):
+                pass
+
+        readers = []
+        for loop_turns in range(40):
+            readers.append(asyncio.create_task(follow()))
+            for _ in range(loop_turns):
+                await asyncio.sleep(0)
+            readers[-1].cancel()
+        return (await asyncio.wait(readers, timeout=30))[1]
+
+    assert not shared.with_backend(cancel_at_every_moment)

@@ -146,6 +146,21 @@ def test_edits_are_applied_as_they_are_saved_and_roles_can_run_apart(data, proje
             assert chat.answers() == ["What is your address?"]
 
 
+def test_editing_a_tool_restarts_the_worker(data, project):
+    tool = "from turnkeeper import tool\n\n@tool\ndef answer():\n    return {}\n"
+    flow = (
+        "name: F\nslots: {n: {type: integer}}\nstart: a\nnodes:\n"
+        "  a: {type: tool, tool: answer, into: n, next: b}\n  b: {type: end, say: '{{ n }}'}"
+    )
+    write_files(project, {"tools/t.py": tool.format(1), "flows/demo.yaml": flow})
+    with Up(data, project) as up:
+        assert Chat.begin(up.ready().visitor, flow="demo").answers() == ["1"]
+        before = up.child("Worker")
+        write_files(project, {"tools/t.py": tool.format(2)})
+        eventually(lambda: not alive(before))
+        assert Chat.begin(up.visitor, flow="demo").answers() == ["2"]
+
+
 def test_a_taken_port_gets_one_sentence(data):
     with socket.create_server(("127.0.0.1", 0)) as holder:
         port = holder.getsockname()[1]

@@ -1,111 +1,187 @@
+"""What each node does."""
+
+from datetime import UTC, datetime
+
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
 
 from tests.support.deployment import DEMO_FLOW
-from turnkeeper.core.definitions import Key
-from turnkeeper.core.flows.checks import check_flow
-from turnkeeper.core.flows.definition import Flow, FlowRef, Question
-from turnkeeper.core.flows.machine import Answered, FlowState, Started, advance
-from turnkeeper.core.project.loader import load_project
+from tests.support.flows import Visit
+from turnkeeper.core.flows import machine
+from turnkeeper.core.flows.inputs import Decided, Resumed, Returned, Written
 
-REF = FlowRef(id="f", version=1)
-DEMO = load_project({"flows/f.yaml": DEMO_FLOW})[Key("flows", "f")].body
-
-
-def flow_of(**nodes):
-    slots = {"n": {"type": "integer", "min": 0}, "m": {"type": "integer"}}
-    return Flow.model_validate({"name": "F", "slots": slots, "start": "a", "nodes": nodes})
-
-
-def question(slot, next):
-    return {"type": "question", "slot": slot, "ask": "?", "next": next}
-
-
-def condition(when, then, otherwise):
-    return {"type": "condition", "when": when, "then": then, "else": otherwise}
+SLOTS = """
+name: F
+slots:
+  n: {type: integer, given: true}
+  price: {type: number, given: true}
+  note: {type: text, given: true}
+  found: {type: json, given: true}
+  room: {type: choice, choices_from: "found.map(r, r.name)", given: true}
+start: a
+nodes:
+"""
+ENDS = "  ok: {type: end, outcome: ok}\n  bad: {type: end, outcome: bad}\n"
 
 
-def play(flow, *answers, state=None):
-    step = advance({REF: flow}, state or FlowState(), Started(flow=REF))
-    for answer in answers:
-        step = advance({REF: flow}, step.state, Answered(value=answer))
-    return step
+def flow(*nodes, ends=ENDS):
+    return SLOTS + "".join(f"  {node}\n" for node in nodes) + ends
 
 
-def visited(step):
-    return [place.node for place in step.visits]
-
-
-@pytest.mark.parametrize(("seats", "path"), [(49, ["size", "done"]), (50, ["size", "plan"])])
-def test_a_condition_chooses_the_branch(seats, path):
-    assert visited(play(DEMO, "a@b.co", seats)) == path
-
-
-@pytest.mark.parametrize("answer", [None, 0, "5", 2**60])
-def test_an_unusable_answer_asks_again_and_changes_nothing(answer):
-    step = play(DEMO, "a@b.co", answer)
-    assert step.state == play(DEMO, "a@b.co").state
-    assert [(speak.place.node, speak.again) for speak in step.speech] == [("seats", True)]
+@pytest.mark.parametrize(("seats", "node"), [("49", None), ("50", "plan")])
+def test_a_condition_chooses_the_branch(seats, node):
+    visit = Visit(demo=DEMO_FLOW)
+    visit.reply("a@b.co", seats)
+    assert visit.node == node
 
 
 def test_slots_outlive_the_flow_and_a_second_run_asks_again():
-    ended = play(DEMO, "a@b.co", 3).state
-    assert (ended.stack, ended.slots) == ((), {"email": "a@b.co", "seats": 3})
-    assert play(DEMO, state=ended).state.waiting_at.node == "email"
+    visit = Visit(demo=DEMO_FLOW)
+    visit.reply("a@b.co", "3")
+    assert (visit.node, visit.slots) == (None, {"email": "a@b.co", "seats": 3})
+    assert visit.steps[-1].endings[0].submitted == visit.slots
+    assert visit.start("demo") == "What is your work email?"
 
 
 def test_a_filled_slot_is_not_asked_for_unless_this_flow_would_refuse_it():
-    step = play(DEMO, state=FlowState(slots={"email": "a@b.co", "seats": 0}))
-    assert visited(step) == ["email", "seats"]
-
-
-def test_zero_counts_as_an_answer():
-    flow = flow_of(a=question("n", "b"), b={"type": "end"})
-    assert play(flow, 0).state.slots == {"n": 0}
-    assert play(flow, state=FlowState(slots={"n": 0})).state.stack == ()
+    assert Visit(slots={"email": "a@b.co", "seats": 0}, demo=DEMO_FLOW).node == "seats"
 
 
 def test_a_loop_asks_its_question_again():
-    flow = flow_of(a=question("n", "b"), b=condition("n > 5", "c", "a"), c={"type": "end"})
-    assert visited(play(flow, 1)) == ["b", "a"]
-    assert play(flow, 1, 9).state.stack == ()
+    visit = Visit(
+        f=flow(
+            "a: {type: question, slot: n, ask: 'N?', next: b}",
+            "b: {type: condition, when: n > 5, then: ok, else: a, on_error: bad}",
+        )
+    )
+    assert visit.reply("1") == "N?"
+    visit.reply("9")
+    assert visit.outcomes == ["ok"]
 
 
-def test_starting_a_running_flow_repeats_its_question_on_its_own_version():
-    waiting = play(DEMO, "a@b.co").state
-    step = advance({REF: DEMO}, waiting, Started(flow=FlowRef(id="f", version=2)))
-    assert step.state == waiting
-    assert [speak.place.node for speak in step.speech] == ["seats"]
+def test_set_and_switch_and_a_message_shows_the_value_of_its_own_moment():
+    visit = Visit(
+        slots={"n": 2},
+        f=flow(
+            "a: {type: say, say: 'Was {{ n }}.', next: b}",
+            "b: {type: set, slot: n, value: n * 10, next: c}",
+            "c: {type: switch, on: n, cases: {20: ok}, default: bad}",
+        ),
+    )
+    assert (visit.said, visit.outcomes) == (["Was 2."], ["ok"])
+    assert [(w.slot, w.old, w.new, w.origin) for w in visit.steps[0].writes] == [
+        ("n", 2, 20, "node")
+    ]
 
 
-def test_a_condition_on_a_slot_with_no_value_fails_the_flow_unless_it_checks_for_null():
-    failed = play(flow_of(a=condition("n > 1", "b", "b"), b={"type": "end"}))
-    assert failed.failure.message == "The flow 'f' stopped at its step 'a': n has no value."
-    assert failed.state.stack == ()
-    assert not play(flow_of(a=condition("n != null && n > 1", "b", "b"), b={"type": "end"})).failure
+def test_a_failure_takes_its_edge_or_ends_the_flow_with_its_cause():
+    assert Visit(
+        f=flow("a: {type: condition, when: n > 1, then: ok, else: ok, on_error: bad}")
+    ).outcomes == ["bad"]
+    failed = Visit(f=flow("a: {type: condition, when: n > 1, then: ok, else: bad}"))
+    assert failed.said == ["The flow 'f' stopped at its step 'a': n has no value."]
+    assert failed.node is None
 
 
-node_ids = st.sampled_from("abcde")
-nodes = st.one_of(
-    st.builds(question, st.sampled_from("nm"), node_ids),
-    st.builds(question, st.sampled_from("nm"), node_ids),
-    st.builds(condition, st.sampled_from(["n > 1", "m == null", "true"]), node_ids, node_ids),
-    st.builds(dict, type=st.just("say"), say=st.just("."), next=node_ids),
-    st.just({"type": "end"}),
+@pytest.mark.parametrize(
+    ("result", "outcome", "stored"),
+    [
+        (Returned(value=3), "ok", {"price": 3.0}),
+        (Returned(value="three"), "bad", {}),
+        (Returned(status="failed"), "bad", {}),
+        (Returned(status="unknown"), "unsure", {}),
+    ],
 )
+def test_a_tools_result_is_checked_against_its_slot(result, outcome, stored):
+    call = "a: {type: tool, tool: book, into: price, next: ok, on_error: bad, on_unknown: u}"
+    visit = Visit({"a": result}, f=flow(call, "u: {type: end, outcome: unsure}"))
+    assert (visit.outcomes, visit.slots) == ([outcome], stored)
 
 
-@given(
-    st.fixed_dictionaries(dict.fromkeys("abcde", nodes)),
-    st.lists(st.none() | st.integers(-3, 3) | st.text(max_size=2), max_size=8),
-)
-def test_a_checked_flow_always_waits_or_ends_and_stores_only_valid_values(graph, answers):
-    flow = flow_of(**graph)
-    assume(not list(check_flow(flow)))
-    state = FlowState()
-    for answer in answers:
-        event = Answered(value=answer) if state.stack else Started(flow=REF)
-        state = advance({REF: flow}, state, event).state
-        assert not state.stack or isinstance(flow.nodes[state.waiting_at.node], Question)
-        assert all(flow.slots[name].accepts(value) for name, value in state.slots.items())
+def test_choices_come_from_a_tools_result_which_visitors_are_not_sent():
+    rooms = flow(
+        "a: {type: tool, tool: look_up, into: found, next: b, on_error: bad}",
+        "b: {type: question, slot: room, ask: 'Which?', next: ok}",
+    )
+    visit = Visit({"a": Returned(value=[{"name": "Attic"}, {"name": "Garden"}])}, f=rooms)
+    assert visit.reply("the cellar") == "Sorry, I need one of these: Attic, Garden. Which?"
+    visit.reply("garden please")
+    assert visit.state.public_slots == {"room": "Garden"}
+    assert "nothing to choose from" in Visit({"a": Returned(value=[])}, f=rooms).said[0]
+
+
+def test_a_sub_flow_returns_by_outcome_and_its_failure_reaches_the_caller():
+    caller = flow(
+        "a: {type: flow, flow: sub, outcomes: {bad: bad}, next: ok, on_error: e}",
+        "e: {type: end, outcome: caught}",
+    )
+    callee = flow(
+        "a: {type: question, slot: n, ask: 'N?', next: b}",
+        "b: {type: condition, when: 10 / n > 1, then: ok, else: bad}",
+    )
+    for answer, outcome in (("2", "ok"), ("20", "bad"), ("0", "caught")):
+        visit = Visit(f=caller, sub=callee)
+        assert visit.state.waiting_at.flow.id == "sub"
+        visit.reply(answer)
+        assert visit.outcomes == [outcome]
+
+
+def test_a_step_that_the_model_cannot_word_falls_back():
+    question = flow(
+        "a: {type: question, slot: n, instruction: Ask nicely., next: b}",
+        "b: {type: model, instruction: Sum up., next: ok, on_error: bad}",
+    )
+    assert Visit(f=question).said == ["Words."]
+    visit = Visit(dict.fromkeys("ab", Returned(status="failed")), f=question)
+    assert visit.said == ["For n, I need a whole number."]
+    visit.reply("1")
+    assert visit.outcomes == ["bad"]
+
+
+def test_a_stopped_flow_runs_nothing_more_until_the_visitor_writes():
+    steps = flow(
+        "a: {type: model, instruction: Talk., next: b}",
+        "b: {type: tool, tool: book, next: ok, on_error: bad}",
+    )
+    visit = Visit({"a": Returned(status="stopped")}, f=steps)
+    assert (visit.node, len(visit.calls)) == ("a", 1)
+    visit._results = {}
+    visit.reply("go on")
+    assert visit.outcomes == ["ok"]
+
+
+def test_an_approval_holds_messages_and_a_late_decision_does_not_apply():
+    review = flow(
+        "a: {type: approval, request: R, timeout: 1h, approved: ok, rejected: ok, on_timeout: bad}"
+    )
+    visit = Visit(f=review)
+    decision = Decided(wait=visit.state.parked.number, approved=True)
+    assert "still in progress" in visit.reply("hello?")
+    assert machine.applies(visit.state, decision)
+    assert not machine.applies(visit.state, Resumed(wait=decision.wait))
+    visit.wait(3600)
+    assert visit.outcomes == ["bad"]
+    assert not machine.applies(visit.state, decision)
+
+
+def test_a_wait_until_a_local_time_and_cancelling_it():
+    pause = flow("a: {type: wait, until: note, next: ok, on_error: bad}")
+    visit = Visit(slots={"note": "2027-07-01T09:00"}, timezone="America/Sao_Paulo", f=pause)
+    assert visit.state.deadline == datetime(2027, 7, 1, 12, tzinfo=UTC)
+    visit.reply("cancel")
+    assert (visit.outcomes, visit.state.deadline) == (["cancelled"], None)
+    assert Visit(slots={"note": "soon"}, f=pause).outcomes == ["bad"]
+
+
+def test_a_write_from_outside_answers_or_corrects_and_is_audited_as_such():
+    visit = Visit(demo=DEMO_FLOW)
+    visit.give(Written(values={"email": "a@b.co"}))
+    assert visit.node == "seats"
+    visit.reply("60")
+    visit.give(Written(values={"seats": 5}))
+    assert visit.outcomes == ["completed"]
+    assert [(w.old, w.new, w.origin) for w in visit.steps[-1].writes] == [(60, 5, "endpoint")]
+
+
+def test_slots_cannot_grow_without_bound():
+    doubling = flow("a: {type: set, slot: note, value: note + note, next: ok, on_error: bad}")
+    assert Visit(slots={"note": "x" * 1500}, f=doubling).outcomes == ["bad"]

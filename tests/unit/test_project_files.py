@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cli.project_files import read_project
+from cli.project_files import read_project, tool_signatures
 from tests.support.processes import ROOT, write_files
 from turnkeeper.core.definitions import Key
+from turnkeeper.core.project.flow_tests import load_tests
 from turnkeeper.core.project.loader import load_project
 from turnkeeper.core.project.problems import ProjectError
 
@@ -91,7 +92,7 @@ def test_a_mistake_is_given_its_file_line_and_remedy(before, after, line, words)
     ("files", "words"),
     [
         ({"llms/a.yaml": "vendor: openai\nmodel: m\napi_key: sk-123"}, "api_key_env"),
-        ({"llms/a.yaml": "vendor: openai\nmodel: m\napi_key_env: sk-123"}, "not the key itself"),
+        ({"llms/a.yaml": "vendor: openai\nmodel: m\napi_key_env: sk-123"}, "not the secret itself"),
         ({"llms/a.yaml": "vendor: OpenAI\nmodel: m"}, "Did you mean 'openai'?"),
         ({"llms/a.yaml": "vendor: openai_compat\nmodel: m"}, "no url"),
         ({"llms/a.yaml": "vendor: ollama\nmodel: m\nurl: localhost:11434"}, "not a web address"),
@@ -180,4 +181,7 @@ def test_a_damaged_file_loads_or_is_explained(start, removed, inserted):
 def test_the_files_shown_in_the_docs_are_a_valid_project():
     docs = "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
     files = dict(re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", docs, flags=re.DOTALL))
-    assert {key.kind for key in load_project(files)} == {"llms", "agents", "flows", "settings"}
+    tests = {name: files.pop(name) for name in list(files) if name.startswith("tests/")}
+    project = load_project(files, tools=tool_signatures(ROOT / "examples/demo-qualification"))
+    assert {key.kind for key in project} == {"llms", "agents", "flows", "settings"}
+    assert load_tests(tests, project)

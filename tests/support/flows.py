@@ -1,0 +1,60 @@
+"""Flows played in memory, through the real machine, reader and wording."""
+
+from datetime import UTC, datetime
+
+from turnkeeper.core.definitions import Catalog, Version
+from turnkeeper.core.flows.inputs import Returned
+from turnkeeper.core.flows.state import FlowState
+from turnkeeper.core.project.loader import load_project
+from turnkeeper.core.tools import ToolSignature
+from turnkeeper.services.simulation import Simulation
+
+NOW = datetime(2027, 3, 1, 12, tzinfo=UTC)
+TOOLS = {name: ToolSignature(optional=("x",)) for name in ("look_up", "book")}
+
+
+def catalog_of(**flows):
+    project = load_project({f"flows/{id}.yaml": text for id, text in flows.items()}, tools=TOOLS)
+    return Catalog(published={key: Version(key, 1, p.body) for key, p in project.items()})
+
+
+class Visit(Simulation):
+    """Starts the first flow. `book` is not safe to repeat; `results` are by node."""
+
+    def __init__(self, results=(), locale=None, slots=(), timezone="UTC", **flows):
+        self.calls, self._results = [], dict(results)
+        state = FlowState(slots=dict(slots), timezone=timezone)
+        super().__init__(catalog_of(**flows), state, NOW, locale, self._answer)
+        self.start(next(iter(flows)))
+
+    def _answer(self, call, node):
+        self.calls.append((call.place.node, call.arguments))
+        repeatable = getattr(node, "tool", None) != "book" and call.kind != "webhook"
+        result = self._results.get(
+            call.place.node, Returned(value="Words." * (call.kind != "tool") or None)
+        )
+        return result.but(repeatable=repeatable)
+
+    def start(self, flow):
+        self.said = []
+        self.give(self.catalog.pin(flow))
+        return " ".join(self.said)
+
+    def reply(self, *texts):
+        """What the flow says to the last of them."""
+        for text in texts:
+            self.said = []
+            self.say(text)
+        return " ".join(self.said)
+
+    @property
+    def node(self):
+        return self.state.waiting_at and self.state.waiting_at.node
+
+    @property
+    def slots(self):
+        return self.state.slots
+
+    @property
+    def outcomes(self):
+        return [ending.outcome for step in self.steps for ending in step.endings]
