@@ -37,7 +37,7 @@ def run_script(name: str) -> None:
 
 
 def _npm(*arguments: str) -> None:
-    path = _path_with_node()
+    path = path_with_node()
     npm = shutil.which("npm", path=path) or "npm"
     subprocess.run([npm, *arguments], cwd=UI, env={**os.environ, "PATH": path}, check=True)
 
@@ -55,7 +55,7 @@ def _has_suitable_node() -> bool:
 
 
 @cache
-def _path_with_node() -> str:
+def path_with_node() -> str:
     path = os.environ.get("PATH", os.defpath)
     return path if _has_suitable_node() else f"{asyncio.run(_install_node())}{os.pathsep}{path}"
 

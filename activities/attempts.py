@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from temporalio import activity
+from temporalio.exceptions import ApplicationError
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
@@ -11,6 +12,7 @@ from turnkeeper.adapters.mongo.driver import OUTAGES
 
 # A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
 HEARTBEAT_SECONDS = 0.4
+_ATTEMPTS_TO_FIND_A_TOOL = 8
 
 # For holding on to a model's answer, which failing the activity would throw away.
 waiting_out_outages = retry(retry=retry_if_exception_type(OUTAGES), wait=wait_fixed(0.5))
@@ -25,6 +27,12 @@ def stop_was_requested() -> bool:
     """As opposed to a cancellation because the attempt timed out or its worker is leaving."""
     details = activity.cancellation_details()
     return details is not None and details.cancel_requested
+
+
+def look_elsewhere() -> None:
+    """During a deploy, another worker may have a tool that this one lacks."""
+    if activity.info().attempt < _ATTEMPTS_TO_FIND_A_TOOL:
+        raise ApplicationError("This worker does not have the tool")
 
 
 class Heartbeats(Interceptor):

@@ -6,14 +6,17 @@ from temporalio import activity
 
 from turnkeeper.adapters.models.streaming import complete
 from turnkeeper.core import calls, context, events, titles
+from turnkeeper.core.censor import censored
 from turnkeeper.core.context import Line
 from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.lines import plain_lines, plain_turns
 from turnkeeper.core.messages import Summary
 from turnkeeper.core.model_errors import ModelError
 from turnkeeper.core.views import SummaryView
 from turnkeeper.services.asking import ask_with_retries
 from turnkeeper.services.backend import Backend
-from turnkeeper.services.model_choice import Chosen, choose_model, named_llm_id
+from turnkeeper.services.model_choice import Chosen, model_for
+from turnkeeper.services.roles import forbidden_terms
 
 _TITLE_INSTRUCTIONS = (
     "You name conversations. Reply with a title of at most six words for the conversation you are "
@@ -40,13 +43,14 @@ class Digests:
         opening = await self._backend.messages.oldest(id, 0, state.cursor, limit=4)
         try:
             model = await self._model(conversation)
-            lines = [line for turn in context.turns_of(opening).values() for line in turn]
-            text = context.clip(context.as_text(lines), min(model.llm.prompt_tokens // 2, 400))
+            text = context.clip(
+                context.as_text(plain_lines(opening)), min(model.llm.prompt_tokens // 2, 400)
+            )
             prompt = [Line("system", _TITLE_INSTRUCTIONS), Line("user", f"{text}\n\nIts title:")]
             title = titles.from_model((await complete(*model, prompt, max_chars=100)).text)
         except ModelError:
             title = ""
-        title = title or titles.shorten(opening[0].content)
+        title = await self._in_voice(conversation, title or titles.shorten(opening[0].gist))
         if written := await self._backend.conversations.set_title_once(id, title):
             await self._backend.streams.notify(id, "title", events.event("title", title=title))
         return written
@@ -62,7 +66,7 @@ class Digests:
         try:
             model = await self._model(conversation)
             while (summary.through if summary else 0) < through:
-                summary = await self._extend(conversation.id, model, summary, through)
+                summary = await self._extend(conversation, model, summary, through)
         except ModelError as error:
             return calls.SummaryResult(failure=error.failure)
         if summary and summary is not first:
@@ -72,25 +76,31 @@ class Digests:
         return calls.SummaryResult()
 
     async def _extend(
-        self, id: str, model: Chosen, so_far: Summary | None, through: int
+        self, conversation: Conversation, model: Chosen, so_far: Summary | None, through: int
     ) -> Summary:
         """Fold into the summary as many further turns as the model can read at once."""
         room = model.llm.prompt_tokens - context.estimate_tokens(_SUMMARY_INSTRUCTIONS)
         earlier = context.clip(f"Summary so far:\n{so_far.content}", room // 3) if so_far else ""
         room -= context.estimate_tokens(earlier) + 10
-        after = so_far.through if so_far else 0
+        id, after = conversation.id, so_far.through if so_far else 0
         # Whole turns only: the limit may cut the last one short.
         messages = await self._backend.messages.oldest(id, after, through, _MESSAGES_PER_PASS)
-        turns = context.turns_of(messages)
+        turns = plain_turns(messages)
         if len(messages) == _MESSAGES_PER_PASS and len(turns) > 1:
             turns.popitem()
         lines, last_turn = context.leading_turns(turns, room)
         text = f"{earlier}\n\n{context.clip(context.as_text(lines), room)}\n\nThe summary:".strip()
         prompt = [Line("system", _SUMMARY_INSTRUCTIONS), Line("user", text)]
         content = await ask_with_retries(model, prompt, model.llm.prompt_tokens)
+        content = await self._in_voice(conversation, content)
         summary = Summary(conversation=id, through=last_turn, content=content, at=datetime.now(UTC))
         return await self._backend.conversations.add_summary(summary)
 
     async def _model(self, conversation: Conversation) -> Chosen:
         catalog = await self._backend.definitions.catalog()
-        return await choose_model(self._backend, catalog, named_llm_id(catalog, conversation))
+        return await model_for(self._backend, catalog, conversation)
+
+    async def _in_voice(self, conversation: Conversation, text: str) -> str:
+        return censored(
+            text, forbidden_terms(await self._backend.definitions.catalog(), conversation)
+        )

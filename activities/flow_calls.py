@@ -1,52 +1,41 @@
-"""The calls that a flow asks for: tools, webhooks, and model steps that fill a slot."""
+"""The calls that a flow asks for: tools, webhooks, and reading a document."""
 
 import asyncio
-import hashlib
 import json
 import logging
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 
 from pydantic_core import from_json
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
-from activities.attempts import waiting_out_outages
-from activities.tool_runs import run_tool
+from activities.attempts import look_elsewhere, waiting_out_outages
 from turnkeeper.adapters import webhooks
-from turnkeeper.core import calls, context
-from turnkeeper.core.context import Line
-from turnkeeper.core.flows import expressions, nodes, wording
+from turnkeeper.core import calls, privacy
+from turnkeeper.core.files import FileInfo
+from turnkeeper.core.flows import expressions, nodes
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.flows.inputs import Returned
-from turnkeeper.core.flows.slots import JsonSlot, SlotValue, TextSlot
+from turnkeeper.core.flows.slots import JsonSlot, SlotValue
 from turnkeeper.core.flows.state import Call
-from turnkeeper.core.flows.templates import TemplateError
-from turnkeeper.core.model_errors import ModelError
-from turnkeeper.core.tools import Tool, ToolContext
 from turnkeeper.core.turns import Turn
-from turnkeeper.services.asking import ask_with_retries, first_object
+from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
-from turnkeeper.services.model_choice import choose_model, named_llm_id
-from turnkeeper.services.reading.reply import Reply
+from turnkeeper.services.model_choice import model_if_any
+from turnkeeper.services.reading import documents
 from turnkeeper.services.reading.scenes import situation_of
-from turnkeeper.services.reading.values import read_value
+from turnkeeper.services.tool_runs import interrupted, run_tool
+from turnkeeper.services.toolbox import Toolbox, idempotency_key
 
 log = logging.getLogger(__name__)
 
-# During a deploy, another worker may have a tool that this one lacks.
-_ATTEMPTS_TO_FIND_A_TOOL = 8
 _LONGEST_PAUSE_SECONDS = 60
-_MESSAGES_FOR_A_MODEL_STEP = 30
 
 
 class FlowCalls:
-    def __init__(
-        self, backend: Backend, tools: Mapping[str, Tool], webhook_secret: str | None
-    ) -> None:
+    def __init__(self, backend: Backend, toolbox: Toolbox, webhook_secret: str | None) -> None:
         self._backend = backend
-        self._tools = tools
+        self._toolbox = toolbox
         self._webhook_secret = webhook_secret
 
     @activity.defn(name=calls.MAKE_CALL)
@@ -55,19 +44,18 @@ class FlowCalls:
         assert call is not None
         flow = await self._backend.definitions.flow(call.place.flow)
         node = flow.nodes[call.place.node]
-        missing = isinstance(node, nodes.ToolCall) and node.tool not in self._tools
-        if missing and activity.info().attempt < _ATTEMPTS_TO_FIND_A_TOOL:
-            raise ApplicationError("This worker does not have the tool")
+        if isinstance(node, nodes.ToolCall) and node.tool not in self._toolbox.local:
+            look_elsewhere()
         attempt = await self._backend.calls.begin(turn.conversation, call.number)
         if isinstance(attempt, Returned):
             return attempt
         if isinstance(node, nodes.ToolCall):
-            result = await self._use_tool(turn, call, node, attempt)
-        elif isinstance(node, nodes.ModelStep):
-            result = await self._think(turn, call, flow, node)
+            result = _fit_for_history(await self._use_tool(turn, call, node, attempt), node)
+        elif isinstance(node, nodes.Extract):
+            result = await self._extract(turn, call, flow, node)
         else:
-            result = await self._send_webhook(turn, call, node)
-        return await self._finish(turn, call, _fit_for_history(result, node))
+            result = _fit_for_history(await self._send_webhook(turn, call, node), node)
+        return await self._finish(turn, call, result)
 
     @waiting_out_outages
     async def _finish(self, turn: Turn, call: Call, result: Returned) -> Returned:
@@ -78,17 +66,37 @@ class FlowCalls:
     async def _use_tool(
         self, turn: Turn, call: Call, node: nodes.ToolCall, attempt: int
     ) -> Returned:
-        tool = self._tools.get(node.tool)
+        tool = self._toolbox.local.get(node.tool)
         if tool is None:
             cause = f"no worker has the tool {node.tool!r}"
             return Returned(
                 status="failed" if attempt == 1 else "unknown", cause=cause, repeatable=False
             )
-        if attempt > 1 and not tool.signature.safe_to_repeat:
-            cause = f"the tool {tool.name!r} was interrupted, and its outcome is unknown"
-            return Returned(status="unknown", cause=cause, repeatable=False)
-        given = ToolContext(conversation_id=turn.conversation, idempotency_key=_key(turn, call))
-        return await run_tool(tool, call.arguments, given, turn.state.flows.slots)
+        if attempt > 1 and not tool.safe_to_repeat:
+            return Returned(status="unknown", cause=interrupted(tool.name).cause, repeatable=False)
+        conversation = await self._backend.conversations.get(turn.conversation)
+        catalog, shelf = await self._backend.definitions.catalog(), await self._shelf(turn)
+        context = self._toolbox.context(catalog, conversation, tool, _key(turn, call))
+        outcome = await run_tool(tool, call.arguments, context, shelf, turn.state.flows.slots)
+        if outcome.detail:
+            log.warning(
+                "%s: %s", tool.name, privacy.scrub(outcome.detail[:500], turn.state.flows.slots)
+            )
+        result = Returned(
+            status=outcome.status, cause=outcome.cause, repeatable=tool.safe_to_repeat
+        )
+        try:
+            as_json = waiting_out_outages(shelf.as_json)
+            return result.but(value=await as_json(outcome.value, FileInfo.as_slot))
+        except ValueError:
+            return result.but(
+                status="unusable", cause=f"the tool {tool.name!r} did not return JSON"
+            )
+
+    async def _shelf(self, turn: Turn) -> Shelf:
+        return Shelf(
+            self._backend.files, turn.conversation, (await self._backend.settings()).limits
+        )
 
     async def _send_webhook(self, turn: Turn, call: Call, node: nodes.Node) -> Returned:
         target = node.remind and node.remind.webhook if isinstance(node, nodes.Question) else node
@@ -118,48 +126,32 @@ class FlowCalls:
                 min(outcome.retry_after or 2 ** (failures - 2), _LONGEST_PAUSE_SECONDS)
             )
 
-    async def _think(self, turn: Turn, call: Call, flow: Flow, node: nodes.ModelStep) -> Returned:
+    async def _extract(self, turn: Turn, call: Call, flow: Flow, node: nodes.Extract) -> Returned:
         backend, flows = self._backend, turn.state.flows
-        conversation, catalog = (
-            await backend.conversations.get(turn.conversation),
-            await backend.definitions.catalog(),
-        )
-        slot = expressions.with_choices(flow.slots[str(node.into)], flows.slots)
-        recent = await backend.messages.newest(
-            conversation.id, 0, turn.number, _MESSAGES_FOR_A_MODEL_STEP
-        )
-        try:
-            model = await choose_model(backend, catalog, named_llm_id(catalog, conversation))
-            task = wording.instruction(node, call.arguments, conversation.locale)
-            lines = [line for lines in context.turns_of(recent).values() for line in lines]
-            said = context.as_text(context.newest_that_fit(lines, model.llm.prompt_tokens // 2))
-            prompt = [
-                Line(
-                    "system",
-                    f"Carry out one step of a form. Reply with only {wording.expects(slot)}.",
-                ),
-                Line("user", f"The conversation so far:\n{said}\n\nThe step: {task}"),
-            ]
-            text = (await ask_with_retries(model, prompt, 20_000)).rpartition("</think>")[2].strip()
-        except (ModelError, TemplateError) as error:
-            code = error.code if isinstance(error, ModelError) else "broken instruction"
-            return Returned(status="failed", cause=f"the model gave no answer ({code})")
-        if isinstance(slot, TextSlot):
-            value: SlotValue = text[: slot.max_length]
-        elif isinstance(slot, JsonSlot):
-            value = first_object(text)
-        else:
-            value = read_value(
-                slot, Reply(text, situation_of(flows, turn.state.active_at, conversation.locale))
+        if not isinstance(file := call.arguments.get(node.source), dict):
+            return Returned(status="failed", cause=f"{node.source} holds no file")
+        reading = await (await self._shelf(turn)).reading(str(file["id"]))
+        if reading.problem:
+            return Returned(status="failed", cause=f"the file {reading.notice.partition('.')[0]}")
+        conversation = await backend.conversations.get(turn.conversation)
+        situation = situation_of(flows, turn.state.active_at, conversation.locale)
+        empty = (name for name in node.slots if name not in flows.slots)
+        slots = {name: expressions.with_choices(flow.slots[name], flows.slots) for name in empty}
+        values = await asyncio.to_thread(documents.read_labels, reading.text, slots, situation)
+        rest = {name: slot for name, slot in slots.items() if name not in values}
+        model = await model_if_any(backend, await backend.definitions.catalog(), conversation)
+        more = None
+        if rest and model and flow.strictness != "heuristic" and (reading.text or model.llm.vision):
+            more = await documents.read_by_model(model, reading, rest, situation)
+        if rest and reading.image and more is None:
+            return Returned(
+                status="failed", cause="the file is an image, and no model could see it"
             )
-        if not slot.accepts(value):
-            return Returned(status="failed", cause=f"the model's answer does not fit {node.into!r}")
-        return Returned(value=value)
+        return Returned(value={**(more or {}), **values})
 
 
 def _key(turn: Turn, call: Call) -> str:
-    # A digest, because the conversation's id is a credential.
-    return hashlib.sha256(f"{turn.conversation} {call.number}".encode()).hexdigest()[:32]
+    return idempotency_key(turn.conversation, call.number)
 
 
 def _parsed(body: bytes) -> SlotValue:

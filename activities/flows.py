@@ -18,7 +18,7 @@ from turnkeeper.core.flows.wording import word_step
 from turnkeeper.core.messages import Message
 from turnkeeper.core.records import Submission, Wait
 from turnkeeper.core.turns import Turn
-from turnkeeper.services import transcript
+from turnkeeper.services import roles, transcript
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.live_answer import speaker_for
 from turnkeeper.services.understanding import Understanding
@@ -49,8 +49,11 @@ class Flows:
     async def commit_step(self, commit: calls.FlowCommit) -> ConversationState:
         backend, now = self._backend, datetime.now(UTC)
         conversation = await backend.conversations.get(commit.conversation)
+        catalog = await backend.definitions.catalog()
+        running = commit.state.flows if commit.state.flows.runs else commit.step.state
+        host = roles.role_of(catalog, conversation, roles.host_of(catalog, conversation, running))
         step, answers = await self._word(commit, conversation, now)
-        stored = [await backend.messages.add_answer(answer) for answer in answers]
+        stored = [await backend.messages.add_answer(a.but(agent=host.name)) for a in answers]
         transition = Transition(
             conversation=commit.conversation,
             revision=commit.revision,
@@ -62,11 +65,11 @@ class Flows:
             edges=step.edges,
             writes=step.writes,
             endings=step.endings,
-            state=commit.state_after(stored, step.state, now),
+            state=commit.state_after(stored, step.state, commit.state.work, now),
         )
         committed = await backend.conversations.commit(transition)
         await self._keep_records(commit.state.flows, committed)
-        await self._announce(commit, conversation, committed, stored)
+        await self._announce(commit, conversation, committed, stored, host)
         return committed.state
 
     async def _word(
@@ -111,16 +114,20 @@ class Flows:
             await backend.waits.add(wait)
 
     async def _announce(
-        self, turn: Turn, conversation: Conversation, transition: Transition, stored: list[Message]
+        self,
+        turn: Turn,
+        conversation: Conversation,
+        transition: Transition,
+        stored: list[Message],
+        host: roles.Role,
     ) -> None:
-        whole_turn = stored
-        if transition.ends_turn and not turn.begins:
-            _, whole_turn = await transcript.settled_turn(self._backend, conversation, turn.number)
         told = [
-            *events.opening(conversation.name) * turn.begins,
-            *events.told(conversation.name, stored),
-            *events.flow_changes(turn.state.flows, transition.state.flows),
-            *events.ending(transition, whole_turn),
+            *events.opening(host.name, host.invocation_message) * turn.begins,
+            *events.told(stored),
+            *events.flow_changes(turn.state, transition.state),
+            *await transcript.ending(
+                self._backend, conversation, turn, transition, stored, host.name
+            ),
         ]
         await self._backend.streams.announce(speaker_for(turn, attempt_number()), told)
 

@@ -7,6 +7,8 @@ from api import (
     audit,
     catalog,
     conversations,
+    definitions,
+    files,
     flows,
     health,
     pages,
@@ -19,17 +21,19 @@ from api import (
     turns,
     waits,
 )
+from api.bodies import MAX_BODY_BYTES, MAX_HISTORY_BYTES
+from api.compat import ag_ui, aisvc, openai, turing
 from api.context import attach
 from api.openapi import Documentation
 from turnkeeper import __version__
 from turnkeeper.services.backend import Backend
 
-MAX_BODY_BYTES = 16 * 1024 * 1024
-
 
 def create_app(backend: Backend, admin_key: str) -> Quart:
     app = Quart(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    app.config["MAX_FORM_MEMORY_SIZE"] = MAX_HISTORY_BYTES
+    app.config["BODY_TIMEOUT"] = 300
     # The documentation pages are left out because they load their scripts from other hosts.
     QuartSchema(
         app,
@@ -51,15 +55,17 @@ def create_app(backend: Backend, admin_key: str) -> Quart:
         slots,
         audit,
         waits,
+        files,
         project,
+        definitions,
         flows,
         submissions,
         routing,
         trials,
     ):
         app.register_blueprint(resource.blueprint, url_prefix="/api/v1")
-    app.register_blueprint(health.blueprint)
-    app.register_blueprint(pages.blueprint)
+    for other in (ag_ui, aisvc, openai, turing, health, pages):
+        app.register_blueprint(other.blueprint)
     app.after_request(_add_safety_headers)
     return app
 

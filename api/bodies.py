@@ -1,9 +1,11 @@
 """Request bodies, and reading them."""
 
+from collections.abc import Callable
 from typing import Annotated, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     ConfigDict,
     Field,
     JsonValue,
@@ -12,12 +14,16 @@ from pydantic import (
 )
 from quart import request
 
+from turnkeeper.core.agents import ToolName
 from turnkeeper.core.base import Identifier, Wire
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.fields import Locale, SlotName, TimeZone
 from turnkeeper.core.json_values import MAX_INTEGER, check_json
 from turnkeeper.core.messages import ANSWER_ID_PREFIX
+from turnkeeper.core.settings import MEGABYTE
 
+MAX_BODY_BYTES = 64 * MEGABYTE
+MAX_HISTORY_BYTES = 16 * MEGABYTE
 MAX_METADATA_BYTES = 4096
 MAX_METADATA_DEPTH = 5
 _USUAL_MAX_BYTES = 256 * 1024
@@ -27,24 +33,28 @@ class Body(Wire):
     model_config = ConfigDict(extra="forbid")
 
 
-AnyBody = TypeVar("AnyBody", bound=Body)
+AnyBody = TypeVar("AnyBody", bound=BaseModel)
 
 
 async def read_body(kind: type[AnyBody], max_bytes: int = _USUAL_MAX_BYTES) -> AnyBody:
-    """Pydantic parses the bytes itself, which bounds nesting and refuses lone surrogates."""
     declared = request.content_length or 0
     if declared > max_bytes or len(raw := await request.get_data()) > max_bytes:
         raise RefusedError(Code.REQUEST_TOO_LARGE, f"The body is over {max_bytes:,} bytes.")
+    return parse_body(kind, raw)
+
+
+def parse_body(kind: type[AnyBody], raw: str | bytes) -> AnyBody:
+    """Pydantic parses the bytes itself, which bounds nesting and refuses lone surrogates."""
     try:
         return kind.model_validate_json(raw or b"{}")
     except ValidationError as error:
-        raise RefusedError(Code.INVALID_REQUEST, _explain(error)) from error
+        raise RefusedError(Code.INVALID_REQUEST, explain(error)) from error
 
 
-def _explain(error: ValidationError) -> str:
+def explain(error: ValidationError, spell: Callable[[str], str] = str) -> str:
     sentences = []
     for item in error.errors()[:5]:
-        place = ".".join(str(part)[:80] for part in item["loc"]) or "The body"
+        place = ".".join(spell(str(part)[:80]) for part in item["loc"]) or "The body"
         message = item["msg"].removeprefix("Value error, ")
         if item["type"] == "json_invalid" and ("hex escape" in message or "surrogate" in message):
             message = "holds a lone surrogate or a broken \\u escape, which is not valid Unicode"
@@ -52,7 +62,7 @@ def _explain(error: ValidationError) -> str:
     return " ".join(sentences)
 
 
-def _check_text(text: str) -> str:
+def check_text(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be empty")
     return text
@@ -70,13 +80,17 @@ def _check_metadata(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
 
 
 SlotValues = Annotated[dict[SlotName, JsonValue], Field(max_length=100)]
+ToolNames = Annotated[tuple[ToolName, ...], Field(max_length=128)]
 MessageId = Annotated[str, Field(min_length=1, max_length=128), AfterValidator(_check_message_id)]
 
 
 class NewConversation(Body):
     agent_id: Identifier | None = None
+    team_id: Identifier | None = None
     llm_instance_id: Identifier | None = None
-    """Alone, a direct chat. With `agentId`, it replaces the agent's model."""
+    """Alone, a direct chat. With an agent or a team, it replaces their model."""
+    tools: ToolNames = ()
+    """For a direct chat."""
     flow: Identifier | None = None
     """One of the agent's flows, to start at once."""
     locale: Locale | None = None
@@ -86,15 +100,31 @@ class NewConversation(Body):
 
     @model_validator(mode="after")
     def _check_addressed(self) -> Self:
-        if not (self.agent_id or self.llm_instance_id):
-            raise ValueError("needs agentId or llmInstanceId")
+        if not (self.agent_id or self.team_id or self.llm_instance_id):
+            raise ValueError("needs agentId, teamId or llmInstanceId")
+        if self.agent_id and self.team_id:
+            raise ValueError("cannot have both agentId and teamId")
         return self
 
 
+class Choices(Body):
+    """What is left out stays as it is."""
+
+    llm_instance_id: Identifier | None = None
+    tools: ToolNames | None = None
+
+
 class NewMessage(Body):
-    text: Annotated[str, AfterValidator(_check_text)]
+    text: Annotated[str, AfterValidator(check_text)]
     id: MessageId | None = None
     """Sending the same id again gives the same turn, so a failed request is safe to repeat."""
+
+
+class MessageWithFiles(Body):
+    """The text parts of a multipart message."""
+
+    text: str = ""
+    id: MessageId | None = None
 
 
 class FlowStart(Body):

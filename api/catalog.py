@@ -7,10 +7,13 @@ from quart_schema import document_response
 
 from api.context import current_backend, is_admin
 from api.responses import json_response
-from turnkeeper.core.base import Wire
-from turnkeeper.core.definitions import Agent, Catalog
+from turnkeeper.core.agents import Agent
+from turnkeeper.core.base import Offered, Wire
+from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.model_errors import ModelError
-from turnkeeper.services.model_choice import choose_model
+from turnkeeper.core.tools import ungrouped
+from turnkeeper.services.model_choice import model_of
+from turnkeeper.services.starting import Address
 
 blueprint = Blueprint("catalog", __name__)
 
@@ -23,52 +26,107 @@ class Named(Wire):
 class ModelStatus(Wire):
     state: Literal["ready", "preparing", "missing"]
     detail: str = ""
+    context_window: int | None = None
 
 
-class AgentEntry(Named):
+class TeamEntry(Named):
     description: str
     flows: list[Named]
     model: ModelStatus
 
 
+class AgentEntry(TeamEntry):
+    avatar: str | None
+
+
+class LlmEntry(Named):
+    description: str
+    context_window: int
+    vision: bool
+    tool_calling: bool
+    default: bool
+
+
+class ToolEntry(Wire):
+    id: str
+    obstacle: str | None
+    """Why it is off."""
+
+
 class CatalogView(Wire):
-    """What is marked `public`; with the admin key, everything."""
+    """What is enabled and marked `public`; with the admin key, all that is enabled."""
 
     agents: list[AgentEntry]
-    llm_instances: list[Named]
+    teams: list[TeamEntry]
+    llm_instances: list[LlmEntry]
+    tools: list[ToolEntry]
+    """Those that a direct chat can switch on."""
     max_message_chars: int
+    max_file_bytes: int
+    max_files_per_message: int
 
 
 @blueprint.get("/catalog")
 @document_response(CatalogView)
 async def catalog() -> Response:
-    """List the agents and models that a conversation can be started with."""
-    backend, admin = current_backend(), is_admin()
-    catalog = await backend.definitions.catalog()
+    """List the agents, teams and models that a conversation can be started with."""
+    backend = current_backend()
+    catalog, settings = await backend.definitions.catalog(), await backend.settings()
+    no_sandbox = await backend.meta.sandbox_obstacle() or None
     view = CatalogView(
         agents=[
-            await _agent_entry(catalog, id, agent)
-            for id, agent in sorted(catalog.agents.items())
-            if agent.public or admin
+            AgentEntry(**dict(await _entry(catalog, Address(agent_id=id))), avatar=agent.avatar)
+            for id, agent in catalog.agents.items()
+            if _is_listed(agent)
+        ],
+        teams=[
+            await _entry(catalog, Address(team_id=id))
+            for id, team in catalog.teams.items()
+            if _is_listed(team) and catalog.members(None, id)
         ],
         llm_instances=[
-            Named(id=id, name=llm.name or id)
-            for id, llm in sorted(catalog.llms.items())
-            if llm.public or admin
+            LlmEntry(
+                id=id,
+                name=llm.name or id,
+                context_window=llm.window,
+                default=id == catalog.default_llm_id,
+                **llm.model_dump(include={"description", "vision", "tool_calling"}),
+            )
+            for id, llm in catalog.llms.items()
+            if _is_listed(llm)
         ],
-        max_message_chars=(await backend.settings()).limits.message_chars,
+        tools=[
+            ToolEntry(id=id, obstacle=no_sandbox if "execute_python" in ungrouped((id,)) else None)
+            for id in settings.tools.direct_chat
+        ],
+        max_message_chars=settings.limits.message_chars,
+        max_file_bytes=settings.limits.file_bytes,
+        max_files_per_message=settings.limits.files_per_message,
     )
     return json_response(view)
 
 
-async def _agent_entry(catalog: Catalog, id: str, agent: Agent) -> AgentEntry:
-    model = ModelStatus(state="ready")
+def _is_listed(party: Offered) -> bool:
+    return party.enabled and (party.public or is_admin())
+
+
+async def _entry(catalog: Catalog, address: Address) -> TeamEntry:
+    (party,) = address.parties(catalog).values()
+    first, *_ = catalog.members(address.agent_id, address.team_id).values()
+    assert party
+    return TeamEntry(
+        id=str(address.agent_id or address.team_id),
+        name=str(party.name),
+        description=party.description,
+        flows=[Named(id=flow, name=catalog.flows[flow].name) for flow in address.flows(catalog)],
+        model=await _model_status(catalog, first),
+    )
+
+
+async def _model_status(catalog: Catalog, agent: Agent) -> ModelStatus:
     try:
-        await choose_model(current_backend(), catalog, agent.llm or catalog.default_llm_id)
+        model = await model_of(current_backend(), catalog, agent)
     except ModelError as error:
         preparing = error.code == "model_not_ready"
-        model = ModelStatus(state="preparing" if preparing else "missing", detail=str(error))
-    flows = [Named(id=flow, name=catalog.flows[flow].name) for flow in agent.flows]
-    return AgentEntry(
-        id=id, name=agent.name, description=agent.description, flows=flows, model=model
-    )
+        return ModelStatus(state="preparing" if preparing else "missing", detail=str(error))
+    return ModelStatus(state="ready", context_window=model.llm.window)

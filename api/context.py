@@ -10,18 +10,23 @@ from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.services.backend import Backend
 
+OPENAI_PREFIX = "/v1/"
+
 
 def attach(app: Quart, backend: Backend, admin_key: str) -> None:
     app.extensions["backend"] = backend
 
     @app.before_request
     async def identify() -> None:
-        presented = _presented_key() if request.path.startswith("/api/") else None
-        g.admin = presented is not None
-        # A wrong key is refused even on open routes, or its owner would not learn that it is wrong.
-        if presented is not None and not hmac.compare_digest(
+        guarded = request.path.startswith(("/api/", "/aisvc/", OPENAI_PREFIX))
+        presented = _presented_key() if guarded else None
+        g.admin = presented is not None and hmac.compare_digest(
             presented.encode(), admin_key.encode()
-        ):
+        )
+        g.wrong_key = presented is not None and not g.admin
+        # A wrong key is refused even on open routes, or its owner would not learn that it is wrong.
+        # OpenAI's clients cannot go without a key, so there any other key is a visitor's.
+        if g.wrong_key and not request.path.startswith(OPENAI_PREFIX):
             raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
 
 

@@ -6,16 +6,17 @@ from quart import Blueprint, Response, request
 from quart_schema import document_headers, document_request, document_response
 
 from api import problems, sse
-from api.bodies import NewConversation, read_body
+from api.bodies import Choices, NewConversation, read_body
 from api.context import current_backend, is_admin, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
-from api.turns import wait_for_turn
+from api.sending import send
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.views import ConversationView
-from turnkeeper.services import inbox, relay, starting, transcript
+from turnkeeper.services import relay, starting, transcript
+from turnkeeper.services.starting import Address
 
 # Past this, with no worker free, the response goes out without the result. The work is not lost.
 _PATIENCE_SECONDS = 10
@@ -38,25 +39,24 @@ async def create_conversation() -> Response:
     """
     backend, body = current_backend(), await read_body(NewConversation)
     catalog = await backend.definitions.catalog()
+    address = Address.of_team(catalog, body.team_id) if body.team_id else Address(body.agent_id)
+    address = address._replace(llm_id=body.llm_instance_id)
     conversation = starting.new_conversation(
         catalog,
+        address,
         admin=is_admin(),
-        agent_id=body.agent_id,
-        llm_id=body.llm_instance_id,
         slots=body.slots,
         locale=body.locale,
         timezone=body.timezone,
         metadata=body.metadata,
     )
-    flow = starting.pin_flow(catalog, body.agent_id, body.flow) if body.flow else None
+    conversation = await starting.with_tools(
+        backend, catalog, conversation, body.tools, admin=is_admin()
+    )
+    flow = starting.pin_flow(catalog, address, body.flow) if body.flow else None
     await backend.conversations.add(conversation)
     if flow:
-        start = await relay.checkpoint(backend, conversation)
-        name, limits = catalog.flows[flow.flow.id].name, (await backend.settings()).limits
-        entry = await inbox.send(
-            backend, conversation, limits, answered=0, id=None, content=name, starts=flow
-        )
-        await wait_for_turn(conversation, entry.turn, start, _PATIENCE_SECONDS)
+        await (await send(catalog, conversation, "", starts=flow)).ends_within(_PATIENCE_SECONDS)
     response = json_response(await _view(conversation), 201)
     response.headers["Location"] = f"{request.path}/{conversation.id}"
     return response
@@ -67,6 +67,24 @@ async def create_conversation() -> Response:
 async def conversation(id: str) -> Response:
     """Read a conversation, with its whole transcript."""
     return json_response(await _view(await reachable_conversation(id)))
+
+
+@blueprint.patch("/conversations/<id>")
+@document_request(Choices)
+@document_response(ConversationView)
+async def choose(id: str) -> Response:
+    """Change the model, or a direct chat's tools, from the next answer on."""
+    backend, conversation = current_backend(), await reachable_conversation(id)
+    body, catalog = await read_body(Choices), await backend.definitions.catalog()
+    address = Address.of(conversation)._replace(llm_id=body.llm_instance_id or conversation.llm_id)
+    parties = starting.reachable_parties(catalog, address, admin=is_admin())
+    conversation = conversation.but(llm_id=address.llm_id, name=parties[0].name or address.llm_id)
+    if body.tools is not None:
+        conversation = await starting.with_tools(
+            backend, catalog, conversation, body.tools, admin=is_admin()
+        )
+    await backend.conversations.choose(conversation)
+    return json_response(await _view(conversation))
 
 
 @blueprint.get("/conversations/<id>/events")
@@ -90,8 +108,8 @@ async def conversation_events(id: str) -> Response:
 async def compact(id: str) -> Response:
     """Have the model read a summary in place of the turns answered so far."""
     backend, conversation = current_backend(), await reachable_conversation(id)
-    if not is_admin():
-        starting.require_still_public(await backend.definitions.catalog(), conversation)
+    catalog = await backend.definitions.catalog()
+    starting.require_open(catalog, Address.of(conversation), admin=is_admin())
     if not (await backend.conversations.state(conversation)).cursor:
         raise RefusedError(Code.NOTHING_TO_COMPACT, "No message has been answered yet.")
     result = await backend.workflows.compact(id)

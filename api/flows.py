@@ -175,9 +175,7 @@ async def known_flow(id: str) -> dict[int, datetime]:
 
 async def _remove(id: str, *, draft_only: bool) -> Response:
     await known_flow(id)
-    await publishing.remove_flow(
-        current_backend().definitions, Key("flows", id), draft_only=draft_only
-    )
+    await publishing.remove(current_backend().definitions, Key("flows", id), draft_only=draft_only)
     return Response(status=204)
 
 

@@ -4,9 +4,10 @@ import logging
 from typing import Any
 
 from pydantic import ConfigDict
-from quart import Quart, Response
+from quart import Quart, Response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from api.context import OPENAI_PREFIX
 from api.responses import json_response
 from turnkeeper.adapters.mongo.driver import OUTAGES
 from turnkeeper.core.base import Wire
@@ -47,6 +48,9 @@ def failed_turn(failure: Failure, **extensions: Any) -> Response:
 
 
 def _document(status: int, code: str, title: str, detail: str, **extensions: Any) -> Response:
+    if request.path.startswith(OPENAI_PREFIX):
+        kind = "invalid_request_error" if status < 500 else "server_error"
+        extensions["error"] = {"message": detail, "type": kind, "code": code, "param": None}
     document = ProblemDocument(
         type=f"urn:turnkeeper:problem:{code}",
         title=title,
@@ -80,7 +84,8 @@ async def _store_outage(error: Exception) -> Response:
 
 async def _http_error(error: HTTPException) -> Response:
     if isinstance(error, RequestEntityTooLarge):
-        return await _refused(RefusedError(Code.REQUEST_TOO_LARGE, "The body is over 16 MB."))
+        detail = "The body is over 64 MB, or a form has over 16 MB of text or 1,000 parts."
+        return await _refused(RefusedError(Code.REQUEST_TOO_LARGE, detail))
     code = error.name.lower().replace(" ", "_")
     response = _document(error.code or 500, code, error.name, error.description or error.name)
     response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from quart import Response, current_app
+from quart import Response
 from quart_schema import (
     document_querystring,
     document_request,
     document_response,
 )
 
-from api.bodies import ProjectFiles, query_flag, read_body
+from api.bodies import MAX_HISTORY_BYTES, ProjectFiles, query_flag, read_body
 from api.context import admin_blueprint, current_backend
 from api.responses import json_response
 from turnkeeper.core.base import Wire
@@ -35,7 +35,7 @@ class Exported(Wire):
 @document_response(Applied)
 async def apply_project() -> Response:
     """Publish what changed in these files. If any has a problem, nothing changes."""
-    body = await read_body(ProjectFiles, current_app.config["MAX_CONTENT_LENGTH"])
+    body = await read_body(ProjectFiles, MAX_HISTORY_BYTES)
     applied = await publishing.apply_project(
         current_backend(), body.files, draft=body.draft, prune=body.prune
     )

@@ -11,13 +11,14 @@ from quart_schema import document_querystring, document_request, document_respon
 from api.bodies import Body, query_limit, read_body
 from api.context import admin_blueprint, current_backend
 from api.responses import json_response
+from turnkeeper.core.agents import Agent
 from turnkeeper.core.base import Wire
-from turnkeeper.core.definitions import Agent, Catalog
+from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.conflicts import Conflict, find_conflicts
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.records import Candidate, Method
-from turnkeeper.services import router
+from turnkeeper.services import router, starting
 from turnkeeper.services.model_choice import model_if_any
 from turnkeeper.services.understanding import topics_of
 
@@ -77,11 +78,14 @@ async def route(id: str) -> Response:
     """Route a message as a new conversation with this agent would."""
     backend, body = current_backend(), await read_body(RouteTrial)
     catalog, settings = await backend.definitions.catalog(), (await backend.settings()).router
-    llm_id = _agent(catalog, id).llm or catalog.default_llm_id
+    _agent(catalog, id)
+    trial = starting.new_conversation(catalog, starting.Address(agent_id=id), admin=True)
     arbiter = (
-        (backend.routing, partial(model_if_any, backend, catalog, llm_id)) if body.use_llm else None
+        (backend.routing, partial(model_if_any, backend, catalog, trial)) if body.use_llm else None
     )
-    routing = await router.route(settings, topics_of(catalog, id, FlowState()), body.text, arbiter)
+    routing = await router.route(
+        settings, topics_of(catalog, trial, FlowState()), body.text, arbiter
+    )
     return json_response(RouteView(**dict(routing)))
 
 

@@ -13,6 +13,7 @@ from api.responses import json_response
 from turnkeeper.core import events
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows import machine
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.services import relay, starting, transcript
@@ -50,13 +51,15 @@ async def write_slots(id: str) -> Response:
     """
     backend, conversation = current_backend(), await reachable_conversation(id)
     body, catalog = await read_body(SlotChanges), await backend.definitions.catalog()
-    if not is_admin():
-        starting.require_still_public(catalog, conversation)
+    address = starting.Address.of(conversation)
+    starting.require_open(catalog, address, admin=is_admin())
     state = (await backend.conversations.state(conversation)).flows
     running = await backend.definitions.flows(reversed(machine.flows_needed(state)))
-    offered = starting.with_callees(catalog, starting.flows_of(catalog, conversation.agent_id))
+    offered = starting.with_callees(catalog, address.flows(catalog))
     written = check_writes([*running.values(), *offered], state.slots, body.slots, admin=is_admin())
-    await backend.workflows.act(id, written)
+    if not await backend.workflows.act(id, written):
+        detail = "Slots cannot change while a flow's step waits for a tool call to be approved."
+        raise RefusedError(Code.WAITING_FOR_APPROVAL, detail)
     return await _current(conversation)
 
 

@@ -20,7 +20,12 @@ def is_requested() -> bool:
 def respond(
     batches: AsyncIterator[list[Delivery]], first: Event, last: Event | None = None
 ) -> Response:
-    response = Response(_frames(batches, first, last), content_type=f"{MEDIA_TYPE}; charset=utf-8")
+    return stream(_frames(batches, first, last))
+
+
+def stream(frames: AsyncIterator[str]) -> Response:
+    """An empty frame means that nothing has happened."""
+    response = Response(_kept_alive(frames), content_type=f"{MEDIA_TYPE}; charset=utf-8")
     response.headers["Cache-Control"] = "no-store, no-transform"
     response.headers["X-Accel-Buffering"] = "no"
     # Quart would otherwise cut the stream, silently, after a minute.
@@ -28,18 +33,22 @@ def respond(
     return response
 
 
+async def _kept_alive(frames: AsyncIterator[str]) -> AsyncIterator[bytes]:
+    written_at = time.monotonic()
+    async for frame in frames:
+        if frame or time.monotonic() - written_at > _KEEP_ALIVE_AFTER_SECONDS:
+            yield (frame or ": keep-alive\n\n").encode()
+            written_at = time.monotonic()
+
+
 async def _frames(
     batches: AsyncIterator[list[Delivery]], first: Event, last: Event | None
-) -> AsyncIterator[bytes]:
-    yield f"retry: 1000\n{_frame(first)}".encode()
-    written_at = time.monotonic()
+) -> AsyncIterator[str]:
+    yield f"retry: 1000\n{_frame(first)}"
     async for batch in batches:
-        if batch or time.monotonic() - written_at > _KEEP_ALIVE_AFTER_SECONDS:
-            frames = "".join(f"id: {position}\n{_frame(event)}" for position, event in batch)
-            yield (frames or ": keep-alive\n\n").encode()
-            written_at = time.monotonic()
+        yield "".join(f"id: {position}\n{_frame(event)}" for position, event in batch)
     if last:
-        yield _frame(last).encode()
+        yield _frame(last)
 
 
 def _frame(event: Event) -> str:

@@ -59,7 +59,7 @@ async def try_reading() -> Response:
 
 @blueprint.get("/schemas/<kind>.json")
 async def schema(kind: str) -> Response:
-    """The JSON Schema of a flow, agent, llm, settings or test file. Editors send no key."""
+    """The JSON Schema of a kind of project file. Editors send no key."""
     if kind not in SCHEMAS:
         raise RefusedError(Code.DEFINITION_NOT_FOUND, f"The schemas are: {', '.join(SCHEMAS)}.")
     return Response(json.dumps(json_schema(kind)), content_type="application/schema+json")

@@ -1,27 +1,37 @@
 """Turns: send a message, start a flow, stop an answer."""
 
 import asyncio
+import json
 from dataclasses import dataclass
 
 from quart import Blueprint, Response
 from quart_schema import document_querystring, document_request, document_response
 
-from api import problems, sse
-from api.bodies import FlowStart, NewMessage, Stop, query_flag, read_body
+from api import problems, sse, uploads
+from api.bodies import (
+    FlowStart,
+    MessageWithFiles,
+    NewMessage,
+    Stop,
+    parse_body,
+    query_flag,
+    read_body,
+)
 from api.context import current_backend, is_admin, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
+from api.sending import Sent, send
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core import events
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.messages import Message, failure_among, reply_text
-from turnkeeper.core.views import FlowView, MessageView, WaitingView
-from turnkeeper.services import inbox, relay, starting, transcript
+from turnkeeper.core.views import FileView, FlowView, MessageView, ToolCallView, WaitingView
+from turnkeeper.services import starting, transcript
 
-_LONGEST_WAIT_SECONDS = 300
 # JSON may spend twelve bytes on one character.
 _BYTES_PER_CHARACTER = 12
 
@@ -45,6 +55,9 @@ class TurnResult(Accepted):
 
     reply: str
     messages: list[MessageView]
+    tool_calls: list[ToolCallView]
+    files: list[FileView]
+    """The message's attachments, each with a notice if it could not be read whole."""
     slots: dict[str, SlotValue]
     flow: FlowView | None
     waiting: WaitingView | None
@@ -63,7 +76,7 @@ class Stopping(Wire):
 @document_response(Accepted, 202)
 @streams
 async def send_message(id: str) -> Response:
-    """Send a message.
+    """Send a message, as JSON or as a multipart form that also has `files`.
 
     With `Accept: text/event-stream`, streams the turn. With `wait=false`, answers 202 at once.
     Otherwise waits for the reply, and answers 202 if there is none after five minutes.
@@ -102,46 +115,35 @@ async def stop(id: str) -> Response:
     return json_response(Stopping(turn=turn), 202)
 
 
-async def wait_for_turn(
-    conversation: Conversation, turn: int, start: relay.Checkpoint, seconds: float
-) -> bool:
-    """Whether the turn ended in time."""
-    try:
-        async with asyncio.timeout(seconds):
-            async for _ in relay.follow_turn(current_backend(), conversation, turn, start):
-                pass
-    except TimeoutError:
-        return False
-    return True
-
-
 async def _take_turn(id: str, kind: type[NewMessage | FlowStart]) -> Response:
     backend, wait = current_backend(), query_flag("wait", default=True)
     conversation, catalog = await asyncio.gather(
         reachable_conversation(id), backend.definitions.catalog()
     )
-    if not is_admin():
-        starting.require_still_public(catalog, conversation)
-    limits = with_overrides(catalog.settings).limits
-    body = await read_body(kind, limits.message_chars * _BYTES_PER_CHARACTER + 4096)
-    if isinstance(body, FlowStart):
-        flow = starting.pin_flow(catalog, conversation.agent_id, body.flow)
-        content = catalog.flows[flow.flow.id].name
-    else:
-        flow, content = None, body.text
-    # Taken before the message exists, so that none of its events can be missed.
-    start = await relay.checkpoint(backend, conversation)
-    answered = start.state.cursor
-    entry = await inbox.send(
-        backend, conversation, limits, answered=answered, id=body.id, content=content, starts=flow
-    )
+    sent = await _send(catalog, conversation, kind)
+    entry = sent.entry
     if wait and sse.is_requested():
         confirmed = events.event("conversation", id=id, messageId=entry.id, turn=entry.turn)
-        batches = relay.follow_turn(backend, conversation, entry.turn, start)
-        return sse.respond(batches, confirmed, events.event("close"))
-    if wait and await wait_for_turn(conversation, entry.turn, start, _LONGEST_WAIT_SECONDS):
+        return sse.respond(sent.batches(), confirmed, events.event("close"))
+    if wait and await sent.ends_within():
         return await _result(conversation, entry)
     return json_response(Accepted(id=entry.id, turn=entry.turn), 202)
+
+
+async def _send(
+    catalog: Catalog, conversation: Conversation, kind: type[NewMessage | FlowStart]
+) -> Sent:
+    if kind is NewMessage and uploads.is_multipart():
+        texts, files = await uploads.read_multipart("text", "id")
+        form = parse_body(MessageWithFiles if files else NewMessage, json.dumps(texts))
+        assert isinstance(form, MessageWithFiles | NewMessage)
+        return await send(catalog, conversation, form.text, id=form.id, uploads=files)
+    most = with_overrides(catalog.settings).limits.message_chars * _BYTES_PER_CHARACTER + 4096
+    body = await read_body(kind, most)
+    if isinstance(body, NewMessage):
+        return await send(catalog, conversation, body.text, id=body.id)
+    flow = starting.pin_flow(catalog, starting.Address.of(conversation), body.flow)
+    return await send(catalog, conversation, "", id=body.id, starts=flow)
 
 
 async def _result(conversation: Conversation, entry: Message) -> Response:
@@ -152,9 +154,11 @@ async def _result(conversation: Conversation, entry: Message) -> Response:
         id=entry.id,
         turn=entry.turn,
         reply=reply_text(answers),
-        messages=[MessageView.of(answer) for answer in answers],
+        messages=[MessageView.of(answer) for answer in answers if answer.is_shown],
+        tool_calls=ToolCallView.among(answers, transition.state.work, admin=is_admin()),
+        files=[FileView.of(file) for file in entry.files],
         slots=transcript.slots_for(transition.state, admin=is_admin()),
         flow=FlowView.of(transition.state.flows.waiting_at),
-        waiting=WaitingView.of(transition.state.flows.parked),
+        waiting=WaitingView.of(transition.state.parked),
     )
     return json_response(view)

@@ -1,11 +1,12 @@
 """Deciding approvals and resuming suspended flows. Repeating a request changes nothing."""
 
+import json
 import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 from quart import Response, request
 from quart_schema import document_querystring, document_request, document_response
 
@@ -53,6 +54,9 @@ class WaitView(Wire):
     conversation_id: str
     status: WaitStatus
     flow: FlowView | None
+    tool: str | None
+    arguments: JsonValue
+    """Of a model's call to `tool`."""
     request: str
     created_at: datetime
     expires_at: datetime | None
@@ -68,6 +72,8 @@ class WaitView(Wire):
             conversation_id=wait.conversation,
             status=wait.status,
             flow=FlowView.of(wait.place),
+            tool=wait.tool,
+            arguments=json.loads(wait.arguments or "null"),
             request=wait.request,
             created_at=wait.created_at,
             expires_at=wait.until,
@@ -130,7 +136,7 @@ async def resume(id: str) -> Response:
         _SECONDS_FOR_A_FLOW_TO_PARK,
     )
     wait = await backend.waits.latest_suspension(id, body.node)
-    if wait is None:
+    if wait is None or wait.place is None:
         raise RefusedError(Code.NOT_WAITING, "This conversation has not been suspended there.")
     flow = await backend.definitions.flow(wait.place.flow)
     slots = (await backend.conversations.state(conversation)).flows.slots

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cli.commands import chat, design, project, roles, up
+from cli.commands import chat, design, extract, project, roles, up
 from turnkeeper import __version__
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.project.problems import ProjectError
@@ -39,6 +39,7 @@ class _Group(click.Group):
         design.diagram,
         design.schema,
         chat.chat,
+        extract.extract,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -12,6 +12,7 @@ from turnkeeper.core.project.loader import Project, load_project, meant_as_defin
 from turnkeeper.core.project.problems import Problem, ProjectError
 from turnkeeper.core.project.yaml_source import refuse_if_too_large
 from turnkeeper.core.tools import ToolSignature
+from turnkeeper.services.native_tools import NATIVE_SIGNATURES
 
 EXAMPLE_PROJECT = Path(__file__).parent.parent / "examples" / "starter"
 
@@ -43,7 +44,7 @@ def tool_signatures(root: Path) -> dict[str, ToolSignature]:
 
 def check_project(root: Path) -> Project:
     """By itself: with its own tools, and nothing that a server has."""
-    return load_project(read_project(root), tools=tool_signatures(root))
+    return load_project(read_project(root), tools=NATIVE_SIGNATURES | tool_signatures(root))
 
 
 def definition_files(root: Path) -> Iterator[str]:

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from tests.support.deployment import Deployment
+from tests.support.deployment import TOOL_PROJECT, Deployment
 from tests.support.processes import Up
 from tests.support.provider import Provider
 
@@ -29,7 +29,10 @@ def services(tmp_path_factory):
 def shared(services, provider):
     """For tests that kill nothing and change no setting."""
     with Deployment(services, provider) as deployment:
-        yield deployment.start()
+        deployment.start(workers=0).workers.append(
+            deployment.start_worker("--project", TOOL_PROJECT)
+        )
+        yield deployment
 
 
 @pytest.fixture

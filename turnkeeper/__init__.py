@@ -3,8 +3,8 @@
 Only the names exported here are public. Every submodule may change between releases.
 """
 
-from turnkeeper.core.tools import ToolContext, tool
+from turnkeeper.core.tools import File, ToolContext, ToolError, tool
 
-__all__ = ["ToolContext", "__version__", "tool"]
+__all__ = ["File", "ToolContext", "ToolError", "__version__", "tool"]
 
 __version__ = "0.1.0"

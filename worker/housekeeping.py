@@ -10,18 +10,20 @@ from turnkeeper.adapters.models.vendors import chat_model
 from turnkeeper.services import inbox
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import choose_model
+from turnkeeper.services.toolbox import Toolbox
 
 log = logging.getLogger(__name__)
 
 _PERIOD_SECONDS = 3
 
 
-async def run(backend: Backend) -> None:
+async def run(backend: Backend, toolbox: Toolbox) -> None:
     while True:
         await asyncio.sleep(_PERIOD_SECONDS)
         try:
             await inbox.sweep(backend)
             await load_ahead(backend)
+            await toolbox.keep_connections(await backend.definitions.catalog())
         # Whatever went wrong, the next round must still happen.
         except Exception as error:
             log.warning("The inbox sweep failed, and will be repeated: %s", error)
@@ -30,9 +32,16 @@ async def run(backend: Backend) -> None:
 async def load_ahead(backend: Backend) -> None:
     """Load provider packages and embeddings early, so that no answer and no takeover waits."""
     catalog = await backend.definitions.catalog()
-    if any(flow.trigger for flow in catalog.flows.values()):
+    triggers = any(flow.trigger for flow in catalog.flows.values())
+    if triggers or any(persona.examples for persona in catalog.personas.values()):
         embedder(with_overrides(catalog.settings).router.embedding_model).start_loading()
     for llm_id in catalog.llms or [None]:
         # A model that cannot be set up is reported by the turn that needs it.
         with suppress(Exception):
             await asyncio.to_thread(chat_model, (await choose_model(backend, catalog, llm_id)).llm)
+
+
+async def report_sandbox(backend: Backend, toolbox: Toolbox) -> None:
+    if obstacle := await toolbox.sandbox.obstacle():
+        log.warning("%s", obstacle)
+    await backend.meta.set_sandbox_obstacle(obstacle)

@@ -7,13 +7,16 @@ from datetime import timedelta
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
+from activities.approvals import Approvals
 from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
 from activities.digests import Digests
 from activities.flow_calls import FlowCalls
 from activities.flows import Flows
 from activities.lifecycle import Lifecycle
 from activities.replies import Replies
+from activities.tool_calls import ToolCalls
 from turnkeeper.services.backend import Backend
+from turnkeeper.services.toolbox import Toolbox
 from worker import housekeeping
 from workflows.conversation import ConversationWorkflow
 
@@ -26,7 +29,9 @@ RUNNER = SandboxedWorkflowRunner(
 )
 
 
-def build_worker(backend: Backend, flow_calls: FlowCalls, drain_seconds: float) -> Worker:
+def build_worker(
+    backend: Backend, toolbox: Toolbox, webhook_secret: str | None, drain_seconds: float
+) -> Worker:
     lifecycle, flows, digests = Lifecycle(backend), Flows(backend), Digests(backend)
     return Worker(
         backend.workflows.client,
@@ -36,11 +41,13 @@ def build_worker(backend: Backend, flow_calls: FlowCalls, drain_seconds: float) 
         activities=[
             lifecycle.load,
             lifecycle.close,
-            Replies(backend).reply,
+            Replies(backend, toolbox).reply,
+            ToolCalls(backend, toolbox).run,
+            Approvals(backend).settle,
             flows.load,
             flows.read_answer,
             flows.commit_step,
-            flow_calls.make_call,
+            FlowCalls(backend, toolbox, webhook_secret).make_call,
             digests.write_title,
             digests.summarise,
         ],
@@ -55,13 +62,20 @@ def build_worker(backend: Backend, flow_calls: FlowCalls, drain_seconds: float) 
 
 
 async def run_worker(
-    backend: Backend, flow_calls: FlowCalls, stop: asyncio.Event, drain_seconds: float
+    backend: Backend,
+    toolbox: Toolbox,
+    webhook_secret: str | None,
+    stop: asyncio.Event,
+    drain_seconds: float,
 ) -> None:
-    await housekeeping.load_ahead(backend)
-    async with build_worker(backend, flow_calls, drain_seconds):
-        chores = asyncio.create_task(housekeeping.run(backend))
-        log.info("The worker is ready, on task queue %r.", backend.workflows.task_queue)
-        try:
+    await asyncio.gather(
+        housekeeping.load_ahead(backend), housekeeping.report_sandbox(backend, toolbox)
+    )
+    chores = asyncio.create_task(housekeeping.run(backend, toolbox))
+    try:
+        async with build_worker(backend, toolbox, webhook_secret, drain_seconds):
+            log.info("The worker is ready, on task queue %r.", backend.workflows.task_queue)
             await stop.wait()
-        finally:
-            chores.cancel()
+    finally:
+        chores.cancel()
+        await toolbox.keep_connections(None)

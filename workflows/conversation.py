@@ -18,9 +18,10 @@ with workflow.unsafe.imports_passed_through():
     from turnkeeper.core.conversation import ConversationState
     from turnkeeper.core.flows import machine
     from turnkeeper.core.flows.definition import Flow, FlowRef
-    from turnkeeper.core.flows.inputs import FlowInput, Returned, Started, TimeUp
+    from turnkeeper.core.flows.inputs import Decided, FlowInput, Returned, Started, TimeUp
     from turnkeeper.core.flows.state import Call
     from turnkeeper.core.turns import Turn
+    from turnkeeper.core.work import Work
     from workflows import activity_calls
 
 
@@ -75,16 +76,18 @@ class ConversationWorkflow:
         self.wake(self._loaded.last_turn)
         asyncio.create_task(self._watch_idle_deadline())  # noqa: RUF006 - the runtime holds it
         while True:
-            if call := self._state.flows.call:
-                await self._advance_flow(await self._make_call(call))
+            if (call := self._state.flows.call) and not self._state.work:
+                await self._make_call(call)
             elif self._run_is_long() and not self._outside_inputs:
                 await self._continue_as_new()
+            elif (work := self._state.work) and not work.parked:
+                await self._go_on_with(work)
             elif self._should_close():
                 await self._close()
             elif self._has_mail():
                 await self._take_turn()
             elif self._time_left() == timedelta():
-                await self._advance_flow(TimeUp(), between=True)
+                await self._take_between_turns(TimeUp())
             elif self._outside_inputs:
                 await self._take_outside_input()
             # No await between the checks above and this return, so no message slips past.
@@ -99,16 +102,16 @@ class ConversationWorkflow:
         return has_work or self._should_close() or self._is_over() or self._run_is_long()
 
     def _time_left(self) -> timedelta | None:
-        """Until the flow's next timeout, timer or reminder."""
-        if (deadline := self._state.flows.deadline) is None:
+        """Until the next timeout, timer or reminder."""
+        if (deadline := self._state.deadline) is None:
             return None
         left = deadline - workflow.now()
         # Timers count in milliseconds, so one can fire just short of its deadline.
         return left if left > timedelta(milliseconds=5) else timedelta()
 
     def _is_idle(self) -> bool:
-        flows = self._state.flows
-        return not (self._has_mail() or flows.call or flows.parked or flows.deadline)
+        state = self._state
+        return not (self._has_mail() or state.busy or state.parked or state.deadline)
 
     def _has_mail(self) -> bool:
         return self._state.cursor < self._last_turn
@@ -119,7 +122,7 @@ class ConversationWorkflow:
 
     def _is_over(self) -> bool:
         closed = self._state.outcome is not None
-        return closed and self._is_quiet() and self._state.flows.deadline is None
+        return closed and self._is_quiet() and self._state.deadline is None
 
     def _run_is_long(self) -> bool:
         turns = self._state.cursor - self._loaded.state.cursor
@@ -162,7 +165,9 @@ class ConversationWorkflow:
 
     async def _take_turn(self) -> None:
         turn = self._next_turn()
-        if place := turn.state.flows.waiting_at:
+        if turn.state.work:
+            await self._settle_approval(calls.ApprovalNews(**dict(turn)))
+        elif place := turn.state.flows.waiting_at:
             label = f"turn {turn.number}: read {place.flow.id}/{place.node}"
             read = await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
             await self._advance_flow(read.input)
@@ -171,24 +176,65 @@ class ConversationWorkflow:
 
     async def _take_outside_input(self) -> None:
         event, applied = self._outside_inputs.pop(0)
-        if applies := machine.applies(self._state.flows, event):
-            await self._advance_flow(event, between=True)
+        state = self._state
+        if isinstance(event, Decided) and state.work:
+            applies = event.wait in state.work.awaited
+        else:
+            applies = machine.applies(state.flows, event)
+        if applies:
+            await self._take_between_turns(event)
         applied.set_result(applies)
 
-    async def _make_call(self, call: Call) -> Returned:
+    async def _take_between_turns(self, event: FlowInput) -> None:
+        if self._state.work and isinstance(event, Decided | TimeUp):
+            turn = self._next_turn().but(between=True)
+            await self._settle_approval(calls.ApprovalNews(**dict(turn), input=event))
+        else:
+            await self._advance_flow(event, between=True)
+
+    async def _settle_approval(self, news: calls.ApprovalNews) -> None:
+        label = f"turn {news.number}: approval, {news.input.type if news.input else 'message'}"
+        self._state = await activity_calls.start(
+            calls.SETTLE_APPROVAL, news, ConversationState, label
+        )
+
+    async def _go_on_with(self, work: Work) -> None:
+        """Run the calls that the model made, all at once, and then ask the model again."""
         turn = self._next_turn()
-        if call.returned:
-            return call.returned
-        if turn.answering in self._stops:
-            return Returned(status="stopped")
-        if call.kind in ("speak", "aside"):
+        if turn.answering not in self._stops:
+            runs = [self._start_tool(turn, work, index) for index in range(len(work.calls))]
+            await workflow.wait_condition(
+                lambda: all(run.done() for run in runs) or turn.answering in self._stops
+            )
+            for run in runs:
+                run.cancel()
+            await asyncio.gather(*runs, return_exceptions=True)
+        await self._reply(turn)
+
+    def _start_tool(self, turn: Turn, work: Work, index: int) -> workflow.ActivityHandle[bool]:
+        request = calls.ToolRequest(
+            conversation=self._id,
+            asked_at=work.asked_at,
+            index=index,
+            pending=work.calls[index],
+            answering=turn.answering,
+        )
+        label = f"turn {turn.number}: {request.pending.name}"
+        return activity_calls.start(calls.RUN_TOOL, request, bool, label)
+
+    async def _make_call(self, call: Call) -> None:
+        turn = self._next_turn()
+        if call.returned or turn.answering in self._stops:
+            await self._advance_flow(call.returned or Returned(status="stopped"))
+        elif call.kind in ("speak", "aside", "think"):
             await self._reply(turn)
-            answered = self._state.flows.call
-            return (answered and answered.returned) or Returned(status="failed")
-        flow = await self._flow(call.place.flow)
-        what = getattr(flow.nodes[call.place.node], "tool", call.kind)
-        label = f"turn {turn.number}: {what} at {call.place.flow.id}/{call.place.node}"
-        return await activity_calls.start(calls.MAKE_CALL, turn, Returned, label)
+        else:
+            flow = await self._flow(call.place.flow)
+            what = getattr(flow.nodes[call.place.node], "tool", call.kind)
+            label = f"turn {turn.number}: {what} at {call.place.flow.id}/{call.place.node}"
+            await self._advance_flow(
+                await activity_calls.start(calls.MAKE_CALL, turn, Returned, label)
+            )
 
     async def _flow(self, ref: FlowRef) -> Flow:
         if ref not in self._flows:
@@ -235,7 +281,9 @@ class ConversationWorkflow:
 
     async def _try_reply(self, turn: Turn, failures: int) -> calls.ReplyResult:
         request = calls.ReplyRequest(**dict(turn), failures=failures)
-        label = f"turn {turn.number}: {self._loaded.llm_id}"
+        work = turn.state.work
+        speaker = work.agents[0] if work and work.agents else self._loaded.llm_id
+        label = f"turn {turn.number}: {speaker}"
         if turn.answering not in self._stops:
             attempt = activity_calls.start(calls.REPLY, request, calls.ReplyResult, label)
             await workflow.wait_condition(lambda: attempt.done() or turn.answering in self._stops)

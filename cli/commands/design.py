@@ -16,6 +16,7 @@ from turnkeeper.core.project.flow_tests import load_tests
 from turnkeeper.core.project.loader import Project
 from turnkeeper.core.project.problems import Finding, choose_from
 from turnkeeper.core.project.schemas import SCHEMAS, json_schema
+from turnkeeper.services.native_tools import NATIVE_SIGNATURES
 
 
 @click.command()
@@ -36,7 +37,8 @@ def test(project: Path, min_coverage: float) -> None:
         raise SetupError(
             f"There are no YAML files in {project / 'tests'}: add one, as in `turnkeeper init`."
         )
-    safe_tools = {name for name, tool in tool_signatures(project).items() if tool.safe_to_repeat}
+    signatures = NATIVE_SIGNATURES | tool_signatures(project)
+    safe_tools = {name for name, tool in signatures.items() if tool.safe_to_repeat}
     steps: list[Step] = []
     passed = failed = 0
     for source, tests in files:

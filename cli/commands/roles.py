@@ -44,11 +44,16 @@ def api(data: DataFolder, host: str, port: int) -> None:
     default=25,
     help="Seconds that answers in progress get to finish after SIGTERM.",
 )
-@click.option("--project", type=options.EXISTING_FOLDER, help="The project whose tools/ to run.")
+@click.option(
+    "--project",
+    type=options.EXISTING_FOLDER,
+    help="The project whose tools and MCP commands to run.",
+)
 def worker(data: DataFolder, drain: float, project: Path | None) -> None:
     """Run conversations. Start as many as you like."""
-    from activities.flow_calls import FlowCalls
+    from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
     from turnkeeper.services.backend import open_backend
+    from turnkeeper.services.toolbox import Toolbox
     from worker.main import run_worker
 
     connections = read_connections(data.recorded_connections())
@@ -60,6 +65,7 @@ def worker(data: DataFolder, drain: float, project: Path | None) -> None:
         async with open_backend(connections) as backend:
             if project:
                 await backend.meta.set_tools({name: tool.signature for name, tool in tools.items()})
-            await run_worker(backend, FlowCalls(backend, tools, secret or None), stop, drain)
+            toolbox = Toolbox(backend, tools, Sandbox(connections.bwrap), project)
+            await run_worker(backend, toolbox, secret or None, stop, drain)
 
     run_until_signalled(main)

@@ -155,6 +155,9 @@ class LocalModelRunner:
                 context_window=min([*windows, _LARGEST_WINDOW]),
                 temperature=0.3,
                 timeout_seconds=300,
+                # An imported model's template has a place for neither.
+                vision=False,
+                tool_calling=False,
             )
             # Messages sent from here on wait in Ollama's own queue.
             await self._report("ready", instance=instance)

@@ -2,13 +2,18 @@
 
 import os
 import random
+import shutil
 import socket
+import sys
 from pathlib import Path
+
+import click
 
 from cli.data_folder import DataFolder
 from cli.launcher import conda
 from cli.launcher.supervisor import Program, Supervisor
 from turnkeeper.adapters.environment import PREFIX
+from turnkeeper.core.errors import SetupError
 
 LOOPBACK = "127.0.0.1"
 NAMES = ("Temporal", "MongoDB", "Valkey")
@@ -35,11 +40,22 @@ async def start_services(data: DataFolder, supervisor: Supervisor) -> str | None
             port = reserve_port(data, name)
             programs.append(describe(binaries, data, port))
             connections[setting] = address.format(port)
-    data.update_record(connections=connections)
+    data.update_record(connections=connections | await _sandbox_program())
     await supervisor.start(*programs)
     if "temporal_address" not in local:
         return None
     return f"http://{LOOPBACK}:{data.record().ports['temporal-ui']}"
+
+
+async def _sandbox_program() -> dict[str, str]:
+    """The system's own comes first, since some systems let only that one make namespaces."""
+    if sys.platform != "linux" or os.environ.get(f"{PREFIX}BWRAP") or shutil.which("bwrap"):
+        return {}
+    try:
+        return {"bwrap": str(await conda.install("bubblewrap", ["bubblewrap 0.11.*"]) / "bwrap")}
+    except SetupError as error:
+        click.echo(f"{error} Until then the code interpreter is off.", err=True)
+        return {}
 
 
 def reserve_port(data: DataFolder, name: str) -> int:

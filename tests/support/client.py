@@ -94,6 +94,10 @@ class Chat:
         assert response.status_code == 200, response.text
         return response.json()
 
+    def attach(self, text, files, **fields):
+        parts = [("files", file) for file in files.items()]
+        return self.http.post(f"{self.path}/messages", data={"text": text, **fields}, files=parts)
+
     def send(self, text, **fields):
         response = self.post("messages?wait=false", text=text, **fields)
         assert response.status_code == 202, response.text

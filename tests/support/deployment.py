@@ -15,6 +15,7 @@ from turnkeeper.services.backend import open_backend
 PAYLOAD_KEY = "a-payload-key-that-is-only-for-tests"
 PROVIDER_KEY = "sk-right"
 WEBHOOK_SECRET = "whsec_b25seSBmb3IgdGVzdHM="
+TOOL_PROJECT = ROOT / "tests/support/project"
 DEMO_FLOW = (ROOT / "examples/starter/flows/demo.yaml").read_text()
 
 
@@ -71,18 +72,26 @@ class Deployment(ExitStack):
         assert response.status_code == 200, response.text
         return {c["file"]: (c["action"], c["version"]) for c in response.json()["changes"]}
 
-    def add_agent(self, llm=None, flows=None, public=True):
+    def add_agent(self, llm=None, flows=None, public=True, **fields):
         """Publish an agent with a model (YAML) and flows (id to YAML) of its own. Return its id."""
         id, flows = f"a{uuid.uuid4().hex[:8]}", flows or {}
-        files = {f"flows/{name}.yaml": text for name, text in flows.items()}
+        files = {f"flows/{name}.yaml": text for name, text in flows.items() if text}
         files[f"agents/{id}.yaml"] = (
             f"name: Agent\nsystem_prompt: Help.\npublic: {public}\nflows: [{', '.join(flows)}]\n"
         )
+        files[f"agents/{id}.yaml"] += "".join(f"{k}: {v}\n" for k, v in fields.items())
         if llm:
             files[f"llms/{id}.yaml"] = llm
             files[f"agents/{id}.yaml"] += f"llm: {id}\n"
         self.apply(files)
         return id
+
+    def add_public_model(self):
+        fields = {"vendor": "openai_compat", "url": f"{self.provider.url}/v1", "model": "m"}
+        created = self.admin.post(
+            "/llm-instances", json={**fields, "public": True, "contextWindow": 64_000}
+        )
+        return created.raise_for_status().json()["id"]
 
     def configure(self, **conversation_settings):
         self.apply({"settings.yaml": f"conversations: {conversation_settings}"})

@@ -18,12 +18,21 @@ PURPOSES = {
     "You read a visitor's reply": "read",
     "You route messages": "route",
     "Carry out one step": "think",
+    "You coordinate a team": "coordinate",
+    "You fill in a form from a document": "extract",
 }
+
+
+class Use:
+    """A tool call. `raw` is sent in place of well-formed arguments."""
+
+    def __init__(self, tool, /, raw=None, **arguments):
+        self.name, self.arguments = tool, raw or json.dumps(arguments)
 
 
 @dataclass
 class Answer:
-    """`tokens` may hold `threading.Event`s, at which the answer waits."""
+    """`tokens` may hold `Use`s, and `threading.Event`s at which the answer waits."""
 
     tokens: list
     pause: float = 0
@@ -44,6 +53,7 @@ class Call:
     prompt: list
     body: dict
     key: str | None
+    tools: dict
     at: float = field(default_factory=time.monotonic)
     tokens_sent: int = 0
     abandoned_at: float | None = None
@@ -52,6 +62,9 @@ class Call:
     def purpose(self):
         opening = self.prompt[0][1]
         return next((p for start, p in PURPOSES.items() if opening.startswith(start)), "reply")
+
+    def texts(self, role):
+        return [text for speaker, text in self.prompt if speaker == role]
 
 
 class Provider(ThreadingHTTPServer):
@@ -87,9 +100,12 @@ class Provider(ThreadingHTTPServer):
 
 
 def _is_about(call, message):
-    # Anthropic's client joins a message to an unanswered one before it.
-    last = call.prompt[-1][1]
-    return last.endswith(message) if call.purpose == "reply" else message in last
+    # What Turnkeeper adds in the visitor's name is in brackets.
+    typed = [text for text in call.texts("user") if not text.startswith("(")] or [""]
+    last = call.texts("user")[-1]
+    if call.purpose != "reply":
+        return message in last or message in typed[-1]
+    return last.endswith(message) or typed[-1].partition("\n")[0] == message
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -106,7 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         wire = format_for(self.path.partition("?")[0])
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        call = Call(wire.prompt(body), body, wire.key(self.headers))
+        call = Call(wire.prompt(body), body, wire.key(self.headers), wire.tools(body))
         self.server.calls.append(call)
         response = self.server.response_to(call)
         try:
@@ -131,6 +147,10 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(token, threading.Event):
                 while not token.is_set():
                     self._wait(0.01)
+            elif isinstance(token, Use):
+                self._send(
+                    wire.call(f"t{uuid.uuid4().hex[:8]}", token.name, token.arguments), answer
+                )
             else:
                 call.tokens_sent += 1
                 self._send(wire.token(token), answer)

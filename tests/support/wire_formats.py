@@ -1,6 +1,11 @@
-"""What each vendor's streaming API sends: (before the first token, one token, after the last)."""
+"""What each vendor's streaming API sends: (before the first token, one token, after the last).
+
+`prompt` gives a request as (role, text) pairs. The roles include "call", "tool" and "image".
+"""
 
 import json
+
+SIGNATURE = "c2lnbmVkIHRob3VnaHQ="
 
 
 def _json(value):
@@ -12,11 +17,38 @@ def _sse(value, name=None):
     return (f"event: {name}\n".encode() if name else b"") + b"data: " + _json(value) + b"\n\n"
 
 
+def _with_arguments(line, arguments):
+    before, _, after = line.partition(b'"ARGUMENTS"')
+    return before + arguments.encode() + after * arguments.endswith("}")
+
+
 class OpenAI:
     content_type = "text/event-stream"
 
+    def __init__(self):
+        self.calls = 0
+
     def prompt(self, body):
-        return [(m["role"].replace("developer", "system"), m["content"]) for m in body["messages"]]
+        return [pair for message in body["messages"] for pair in self._pairs(message)]
+
+    def _pairs(self, message):
+        role, content = message["role"].replace("developer", "system"), message.get("content")
+        blocks = content if isinstance(content, list) else [{"text": content}] * bool(content)
+        for block in blocks:
+            yield (role, block["text"]) if "text" in block else ("image", block["image_url"]["url"])
+        yield from (("image", image) for image in message.get("images") or ())
+        yield from (("call", call["function"]["name"]) for call in message.get("tool_calls") or ())
+
+    def tools(self, body):
+        return {t["function"]["name"]: t["function"] for t in body.get("tools") or ()}
+
+    def call(self, id, name, arguments):
+        index, half, self.calls = self.calls, len(arguments) // 2, self.calls + 1
+        opening = {"id": id, "type": "function", "function": {"name": name, "arguments": ""}}
+        pieces = [{"function": {"arguments": a}} for a in (arguments[:half], arguments[half:])]
+        return b"".join(
+            self._chunk({"tool_calls": [{"index": index, **p}]}) for p in (opening, *pieces)
+        )
 
     def key(self, headers):
         return headers.get("Authorization", "").removeprefix("Bearer ")
@@ -31,7 +63,9 @@ class OpenAI:
         return self._chunk({"content": text})
 
     def end(self, usage, cut_by_length):
-        last = self._chunk({}, "length" if cut_by_length else "stop")
+        last = self._chunk(
+            {}, "length" if cut_by_length else "tool_calls" if self.calls else "stop"
+        )
         if usage:
             counts = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
             last += _sse(
@@ -49,12 +83,46 @@ class OpenAI:
 class Anthropic:
     content_type = "text/event-stream"
 
-    def prompt(self, body):
-        def text(content):
-            return content if isinstance(content, str) else "".join(b["text"] for b in content)
+    def __init__(self):
+        self.calls = 0
 
-        system = [("system", text(body["system"]))] if body.get("system") else []
-        return system + [(m["role"], text(m["content"])) for m in body["messages"]]
+    def prompt(self, body):
+        system = [{"role": "system", "content": body["system"]}] if body.get("system") else []
+        return [
+            pair for m in system + body["messages"] for pair in self._pairs(m["role"], m["content"])
+        ]
+
+    def _pairs(self, role, content):
+        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+            if block["type"] == "tool_result":
+                yield from self._pairs("tool", block["content"])
+            elif block["type"] == "text":
+                assert block["text"], "Anthropic refuses an empty text block"
+                yield role, block["text"]
+            else:
+                yield (
+                    ("call", block["name"])
+                    if "name" in block
+                    else ("image", block["source"]["data"])
+                )
+
+    def tools(self, body):
+        return {t["name"]: {**t, "parameters": t["input_schema"]} for t in body.get("tools", ())}
+
+    def call(self, id, name, arguments):
+        self.calls += 1
+        block, half = {"type": "tool_use", "id": id, "name": name, "input": {}}, len(arguments) // 2
+        deltas = (
+            {"type": "input_json_delta", "partial_json": a}
+            for a in (arguments[:half], arguments[half:])
+        )
+        return (
+            self._event("content_block_stop", index=self.calls - 1)
+            + self._event("content_block_start", index=self.calls, content_block=block)
+            + b"".join(
+                self._event("content_block_delta", index=self.calls, delta=d) for d in deltas
+            )
+        )
 
     def key(self, headers):
         return headers.get("x-api-key") or OpenAI().key(headers)
@@ -76,12 +144,16 @@ class Anthropic:
 
     def end(self, usage, cut_by_length):
         delta = {
-            "stop_reason": "max_tokens" if cut_by_length else "end_turn",
+            "stop_reason": "max_tokens"
+            if cut_by_length
+            else "tool_use"
+            if self.calls
+            else "end_turn",
             "stop_sequence": None,
         }
         counts = dict(zip(("input_tokens", "output_tokens"), usage or (0, 0), strict=True))
         return (
-            self._event("content_block_stop", index=0)
+            self._event("content_block_stop", index=self.calls)
             + self._event("message_delta", delta=delta, usage=counts)
             + self._event("message_stop")
         )
@@ -94,15 +166,33 @@ class Gemini:
     content_type = "text/event-stream"
 
     def prompt(self, body):
-        def text(content):
-            return "".join(part["text"] for part in content["parts"])
-
         system = (
-            [("system", text(body["systemInstruction"]))] if "systemInstruction" in body else []
+            [body["systemInstruction"] | {"role": "system"}] if "systemInstruction" in body else []
         )
-        return system + [
-            (c["role"].replace("model", "assistant"), text(c)) for c in body["contents"]
+        return [
+            self._pair(c["role"], part) for c in system + body["contents"] for part in c["parts"]
         ]
+
+    def _pair(self, role, part):
+        if "functionCall" in part:
+            return "call", part["functionCall"]["name"]
+        if "functionResponse" in part:
+            response = part["functionResponse"]["response"]
+            return "tool", str(response["output"]) if "output" in response else json.dumps(response)
+        if "inlineData" in part:
+            return "image", part["inlineData"]["data"]
+        return role.replace("model", "assistant"), part["text"]
+
+    def tools(self, body):
+        return {
+            f["name"]: f for tool in body.get("tools", ()) for f in tool["functionDeclarations"]
+        }
+
+    def call(self, id, name, arguments):
+        """Whole, as Gemini sends it; a fragment can only be a line that breaks off."""
+        part = {"functionCall": {"name": name, "args": "ARGUMENTS"}, "thoughtSignature": SIGNATURE}
+        line = _sse({"candidates": [{"content": {"role": "model", "parts": [part]}, "index": 0}]})
+        return _with_arguments(line, arguments)
 
     def key(self, headers):
         return headers.get("x-goog-api-key")
@@ -146,8 +236,12 @@ class Ollama(OpenAI):
             "", done=True, done_reason="length" if cut_by_length else "stop", **counts
         )
 
-    def _line(self, text, **fields):
-        message = {"role": "assistant", "content": text}
+    def call(self, id, name, arguments):
+        calls = [{"function": {"name": name, "arguments": "ARGUMENTS"}}]
+        return _with_arguments(self._line("", {"tool_calls": calls}, done=False), arguments)
+
+    def _line(self, text, more=(), **fields):
+        message = {"role": "assistant", "content": text, **dict(more)}
         return _json({"model": "m", "message": message, **fields}) + b"\n"
 
 

@@ -85,7 +85,7 @@ def test_direct_chat_with_a_public_model(shared, provider):
         (b"{", "Invalid JSON"),
         (b"\xff\xfe", "Invalid JSON"),
         (b"[]", "object"),
-        (b"{}", "needs agentId or llmInstanceId"),
+        (b"{}", "needs agentId, teamId or llmInstanceId"),
         (b'{"agentId": {"$ne": null}}', "agentId"),
         (b'{"agentId": "sales", "flwo": "demo"}', "flwo"),
         (b'{"agentId": "sales", "timezone": "../../etc"}', "IANA"),

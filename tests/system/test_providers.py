@@ -1,17 +1,21 @@
 """Each vendor's client against its wire format, working and failing."""
 
 import time
+from base64 import b64encode, urlsafe_b64encode
 from contextlib import ExitStack
 from email.utils import formatdate
 from threading import Event
 
 import pytest
 
+from tests.support import documents
 from tests.support.client import shown, types
 from tests.support.deployment import PROVIDER_KEY
 from tests.support.processes import dead_port
-from tests.support.provider import Answer, Refuse
+from tests.support.provider import Answer, Refuse, Use
 from tests.support.waiting import eventually
+from tests.support.wire_formats import SIGNATURE
+from turnkeeper.core.tools import NATIVE_GROUPS
 
 VENDORS = ["openai", "openai_compat", "anthropic", "gemini", "ollama"]
 
@@ -195,3 +199,46 @@ def test_a_key_in_the_environment_serves_a_project_with_no_model(own, provider):
     own.apply({"llms/other.yaml": f"vendor: anthropic\nmodel: m\nurl: {provider.url}"})
     own.chat().say(question := provider.script(Answer(["Hi."])))
     assert provider.calls_about(question)[0].key != "sk-ambient"
+
+
+@pytest.fixture
+def equipped(vendor, shared, provider):
+    tools = ["add", "book", *NATIVE_GROUPS]
+    return shared.chat(shared.add_agent(llm(vendor, provider.url), tools=tools))
+
+
+def test_tool_calls_and_their_results_go_round(equipped, provider, vendor):
+    uses = ["Adding.", Use("add", a=1, b=2), Use("add", a=40, b=2)]
+    question = provider.script(Answer(uses), Answer(["3 and 42."]))
+    assert shown(equipped.stream(question)) == ["Adding.", "3 and 42."]
+    first, second = provider.calls_about(question)
+    assert set(first.tools["add"]["parameters"]["properties"]) == {"a", "b"}
+    assert second.texts("call") == ["add", "add"]
+    assert second.texts("tool") == ['{"sum": 3}', '{"sum": 42}']
+    assert vendor != "gemini" or str(second.body).count(SIGNATURE) == 2
+    assert equipped.say("thanks")["reply"] == "You said: thanks"
+
+
+@pytest.mark.parametrize("ending", ["drop", "quiet", "length"])
+def test_a_call_cut_inside_its_arguments_is_not_run(equipped, provider, tmp_path, ending):
+    fragment = Use("book", raw=f'{{"folder": "{tmp_path}", "name": "Lis')
+    whole = Use("book", folder=str(tmp_path), name="Lisbon")
+    question = provider.script(
+        Answer([fragment], ending=ending), Answer([whole]), Answer(["Booked."])
+    )
+    assert equipped.say(question)["reply"] == "Booked."
+    assert [file.name for file in tmp_path.iterdir()] == ["Lisbon"]
+
+
+def test_an_image_is_sent_as_media(chat, provider):
+    question, picture = provider.script(Answer(["Red."])), documents.image()
+    assert chat.attach(question, {"red.png": picture}).json()["reply"] == "Red."
+    (sent,) = provider.calls_about(question)[0].texts("image")
+    assert sent.endswith((b64encode(picture).decode(), urlsafe_b64encode(picture).decode()))
+
+
+def test_a_model_that_refuses_tools_answers_without_them(shared, provider):
+    chat = shared.chat(shared.add_agent(llm("ollama", provider.url), tools=["add"]))
+    question = provider.script(Refuse(400, "m does not support tools"), Answer(["About 3."]))
+    (answer,) = chat.say(question)["messages"]
+    assert (answer["content"], "cannot call tools" in answer["notices"][0]) == ("About 3.", True)

@@ -36,8 +36,8 @@ def test_a_turn_streams_the_documented_events_in_order(shared, provider):
     events = chat.stream(provider.script(Answer(["Hello", " there"], pause=0.05)), id="m1")
 
     assert list(dict.fromkeys(types(events))) == [
-        *("conversation", "team-start", "agent-invoked", "process-status", "agent-message"),
-        *("team-done", "summary", "complete", "close"),
+        *("conversation", "team-start", "agent-invoked", "process-status", "llm-analysing"),
+        *("agent-message", "team-done", "summary", "complete", "close"),
     ]
     assert events[0].data == {"id": chat.id, "messageId": "m1", "turn": 1}
     assert events[-3].data == {"content": "Hello there"}

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from turnkeeper.core import context
-from turnkeeper.core.messages import Message, Summary
+from turnkeeper.core.lines import turns_of
+from turnkeeper.core.messages import Message, Summary, ToolCall
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 texts = st.text("a東🙂", min_size=1, max_size=200)
@@ -26,10 +27,33 @@ def test_the_window_fits_and_is_the_newest_whole_turns(contents, summarised, roo
     ]
     summary = summarised and Summary(conversation="c", through=0, content=summarised, at=NOW)
 
-    window = context.fit("Help.", summary, messages, room=room + 50, max_messages=100)
+    window = context.fit(
+        "Help.", summary, [*turns_of(messages).values()], room=room + 50, max_messages=100
+    )
 
     _, *kept = window.lines
     assert context.cost(window.lines) <= room + 50
     assert [line.text for line in kept] == contents[-len(kept) :]
     assert kept[0].role == "user"
     assert summary or window.crowded or len(kept) == len(contents)
+
+
+@given(
+    st.lists(st.lists(st.integers(0, 30_000), min_size=1, max_size=4), max_size=6),
+    st.integers(2500, 9000),
+)
+def test_long_results_are_shortened_and_every_call_keeps_its_result(rounds, room):
+    current = [context.Line("user", "Go", (context.Bulk("d" * 20_000, "a.txt"),))]
+    for sizes in rounds:
+        calls = tuple(ToolCall(id=str(n), name="t") for n in range(len(sizes)))
+        current.append(context.Line("assistant", "", calls=calls))
+        current += (
+            context.Line("tool", "", (context.Bulk("r" * n),), calls=(c,))
+            for n, c in zip(sizes, calls, strict=True)
+        )
+
+    window = context.fit("", None, [current], room=room, max_messages=100)
+
+    assert [line.calls for line in window.lines] == [line.calls for line in current]
+    assert sum(context.estimate_tokens(line.whole_text) for line in window.lines) <= room
+    assert window.cut_files == ["a.txt"] * (window.lines[0] != current[0])

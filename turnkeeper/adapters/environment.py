@@ -10,7 +10,13 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from turnkeeper.core.errors import SetupError
-from turnkeeper.core.settings import ConversationSettings, Limits, RouterSettings, Settings
+from turnkeeper.core.settings import (
+    ConversationSettings,
+    Limits,
+    RouterSettings,
+    Settings,
+    ToolSettings,
+)
 
 PREFIX = "TURNKEEPER_"
 
@@ -28,6 +34,7 @@ class Connections(BaseSettings):
     task_queue: str = "turnkeeper"
     payload_key: SecretStr = Field(min_length=32)
     webhook_secret: SecretStr | None = None
+    bwrap: str | None = None
 
 
 class _Overrides(BaseSettings):
@@ -38,6 +45,7 @@ class _Overrides(BaseSettings):
     conversations: ConversationSettings = ConversationSettings()
     limits: Limits = Limits()
     router: RouterSettings = RouterSettings()
+    tools: ToolSettings = ToolSettings()
 
 
 def cache_folder() -> Path:

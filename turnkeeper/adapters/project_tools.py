@@ -8,10 +8,11 @@ from importlib.util import module_from_spec
 from pathlib import Path
 
 from turnkeeper.core.project.problems import ProjectError
-from turnkeeper.core.tools import Tool, as_tool
+from turnkeeper.core.tools import NATIVE_GROUPS, Tool, as_tool
 
 # A package of its own, so that a file called `api.py` or `json.py` shadows nothing.
 _PACKAGE = "turnkeeper_project_tools"
+_TAKEN = {name for names in NATIVE_GROUPS.values() for name in names}
 
 
 def tool_files(project: Path) -> list[Path]:
@@ -31,7 +32,7 @@ def load_tools(project: Path) -> dict[str, Tool]:
     tools: dict[str, Tool] = {}
     for file in tool_files(project):
         for tool in _tools_in(file):
-            if tools.setdefault(tool.name, tool) is not tool:
+            if tools.setdefault(tool.name, tool) is not tool or tool.name in _TAKEN:
                 cause = f"There is another tool called {tool.name!r}."
                 line = tool.function.__code__.co_firstlineno
                 raise ProjectError.at(f"tools/{file.name}", line, cause, "Rename one of them.")
@@ -43,6 +44,9 @@ def _tools_in(file: Path) -> list[Tool]:
     caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         module = importlib.import_module(f"{_PACKAGE}.{file.stem}")
+        tools = list(filter(None, map(as_tool, vars(module).values())))
+        for tool in tools:
+            _ = tool.signature
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame.lineno for frame in frames if Path(frame.filename) == file.resolve()]
@@ -51,4 +55,4 @@ def _tools_in(file: Path) -> list[Tool]:
         raise ProjectError.at(f"tools/{file.name}", line, cause, "Correct the code.") from error
     finally:
         sys.dont_write_bytecode = caching
-    return list(filter(None, map(as_tool, vars(module).values())))
+    return tools

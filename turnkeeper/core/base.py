@@ -54,6 +54,15 @@ class Authored(Record):
     )
 
 
+class Offered(Authored):
+    """Something that a conversation can be held with."""
+
+    description: str = Field("", max_length=2000)
+    enabled: bool = True
+    public: bool = False
+    namespaces: tuple[Name, ...] = Field(("default",), min_length=1, max_length=50)
+
+
 class Wire(BaseModel):
     """Part of the HTTP contract."""
 

@@ -11,6 +11,7 @@ from turnkeeper.core.flows.state import Step
 from turnkeeper.core.messages import Failure
 from turnkeeper.core.settings import ConversationSettings
 from turnkeeper.core.turns import Turn
+from turnkeeper.core.work import PendingCall
 
 CONVERSATION_WORKFLOW = "conversation"
 WAKE_SIGNAL = "wake"
@@ -26,6 +27,8 @@ LOAD_FLOW = "load_flow"
 READ_ANSWER = "read_answer"
 COMMIT_FLOW_STEP = "commit_flow_step"
 MAKE_CALL = "make_call"
+RUN_TOOL = "run_tool"
+SETTLE_APPROVAL = "settle_approval"
 WRITE_TITLE = "write_title"
 SUMMARISE = "summarise"
 
@@ -78,6 +81,21 @@ class ReplyResult(Record):
     replied: Replied | None = None
     retry: RetryLater | None = None
     started: Started | None = None
+
+
+class ToolRequest(Record):
+    """One of the calls that a stored message asks for."""
+
+    conversation: str
+    asked_at: tuple[int, int]
+    index: int
+    pending: PendingCall
+    answering: int | None
+
+
+class ApprovalNews(Turn):
+    input: FlowInput | None = None
+    """A decision or the deadline. None for a message that arrived meanwhile."""
 
 
 class Input(Record):

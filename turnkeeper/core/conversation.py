@@ -8,7 +8,8 @@ from pydantic import Field, JsonValue
 from turnkeeper.core.base import Record
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.inputs import FlowInput
-from turnkeeper.core.flows.state import Edge, Ending, FlowState, SlotWrite
+from turnkeeper.core.flows.state import Edge, Ending, FlowState, Parked, SlotWrite
+from turnkeeper.core.work import Work
 
 Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]
 
@@ -23,13 +24,29 @@ class ConversationState(Record):
     outcome: Outcome | None = None
     """Set while the conversation is closed."""
     flows: FlowState = FlowState()
+    work: Work | None = None
     in_turn: bool = False
-    """The turn after `cursor` has begun, and its flow has more to do."""
+    """The turn after `cursor` has begun, and its flow or its agents have more to do."""
     steps: int = 0
-    """How many answers the latest turn has so far."""
+    """How many steps of the latest turn are taken."""
+
+    @property
+    def parked(self) -> Parked | None:
+        return self.work.parked if self.work else self.flows.parked
+
+    @property
+    def deadline(self) -> datetime | None:
+        if self.work:
+            return self.work.until if self.work.parked else None
+        return self.flows.deadline
+
+    @property
+    def busy(self) -> bool:
+        """There is something to do that needs no message and no decision."""
+        return not self.work.parked if self.work else self.flows.call is not None
 
     def after_closing(self) -> Self:
-        left_waiting = self.flows.runs and not self.flows.parked
+        left_waiting = self.flows.runs and not self.parked
         unfinished: Outcome = "ABANDONED" if left_waiting else "COMPLETED"
         outcome = "ERROR" if self.last_turn_failed else unfinished
         flows = self.flows.without_reminder()
@@ -43,16 +60,29 @@ class Conversation(Record):
     """Who answers: the name of the agent or model when the conversation began."""
     public: bool
     agent_id: str | None = None
+    team_id: str | None = None
     llm_id: str | None = None
+    tools: tuple[str, ...] = ()
+    """Those switched on in a direct chat."""
+    instructions: str = ""
+    """A system prompt that an admin's client supplied."""
     locale: str | None = None
     timezone: str | None = None
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
     starting_flows: FlowState = FlowState()
+    imported_turns: int = 0
+    """Turns that a client supplied as history, and that need no answer."""
     title: str | None = None
 
     @property
     def starting_state(self) -> ConversationState:
-        return ConversationState(active_at=self.created_at, flows=self.starting_flows)
+        return ConversationState(
+            cursor=self.imported_turns,
+            # An imported turn is one message and one answer.
+            steps=min(self.imported_turns, 1),
+            active_at=self.created_at,
+            flows=self.starting_flows,
+        )
 
 
 class Transition(Record):
@@ -60,7 +90,7 @@ class Transition(Record):
 
     conversation: str
     revision: int
-    kind: Literal["reply", "flow", "close"]
+    kind: Literal["reply", "flow", "approval", "close"]
     turn: int | None = None
     """None for what happens between turns, such as a timer or an approval."""
     at: datetime

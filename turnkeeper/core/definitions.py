@@ -1,33 +1,32 @@
 """The kinds of definition, and the catalogue of those that are published."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from pydantic import Field
-
-from turnkeeper.core.base import Authored, Identifier, Name
+from turnkeeper.core.agents import Agent, Team
+from turnkeeper.core.base import Authored
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.core.flows.inputs import Started
 from turnkeeper.core.flows.linking import called_by
 from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.mcp_servers import McpServer
+from turnkeeper.core.personas import Persona
+from turnkeeper.core.project.problems import Location
 from turnkeeper.core.settings import Settings
 
 Body = TypeVar("Body", bound=Authored)
 
-
-class Agent(Authored):
-    name: Name
-    description: str = Field("", max_length=2000)
-    system_prompt: str = Field("", max_length=100_000)
-    llm: Identifier | None = None
-    public: bool = False
-    flows: tuple[Identifier, ...] = ()
-
-
 # A kind is named after its folder in a project.
-FOLDERS: dict[str, type[Authored]] = {"llms": LlmInstance, "agents": Agent, "flows": Flow}
+FOLDERS: dict[str, type[Authored]] = {
+    "llms": LlmInstance,
+    "agents": Agent,
+    "teams": Team,
+    "personas": Persona,
+    "mcp_servers": McpServer,
+    "flows": Flow,
+}
 KINDS: dict[str, type[Authored]] = {**FOLDERS, "settings": Settings}
 
 
@@ -41,6 +40,30 @@ class Key(NamedTuple):
 
 
 SETTINGS_KEY = Key("settings", "settings")
+_REFERRING_FIELDS = {
+    "llm": "llms",
+    "persona": "personas",
+    "agents": "agents",
+    "flows": "flows",
+    "flow": "flows",
+    "mcp_servers": "mcp_servers",
+    "server": "mcp_servers",
+}
+
+
+def references(body: Authored, at: Location = ()) -> Iterator[tuple[Location, Key]]:
+    """The other definitions that this one names, and where."""
+    for name, value in body:
+        if name in _REFERRING_FIELDS and isinstance(value, str):
+            yield (*at, name), Key(_REFERRING_FIELDS[name], value)
+        elif name in _REFERRING_FIELDS and isinstance(value, tuple):
+            for index, id in enumerate(value):
+                yield (*at, name, index), Key(_REFERRING_FIELDS[name], id)
+        elif isinstance(value, Authored):
+            yield from references(value, (*at, name))
+        elif name == "nodes":
+            for id, node in value.items():
+                yield from references(node, (*at, name, id))
 
 
 @dataclass(frozen=True)
@@ -57,6 +80,8 @@ class Catalog:
     revision: int = 0
     published: Mapping[Key, Version] = field(default_factory=dict)
     drafts: Mapping[Key, Version] = field(default_factory=dict)
+    api_keys: Mapping[Key, str] = field(default_factory=dict, repr=False)
+    """Those given over HTTP. They are in no version, so no export or history holds them."""
 
     @cached_property
     def llms(self) -> dict[str, LlmInstance]:
@@ -65,6 +90,18 @@ class Catalog:
     @cached_property
     def agents(self) -> dict[str, Agent]:
         return self._all(Agent)
+
+    @cached_property
+    def teams(self) -> dict[str, Team]:
+        return self._all(Team)
+
+    @cached_property
+    def personas(self) -> dict[str, Persona]:
+        return self._all(Persona)
+
+    @cached_property
+    def mcp_servers(self) -> dict[str, McpServer]:
+        return self._all(McpServer)
 
     @cached_property
     def flows(self) -> dict[str, Flow]:
@@ -76,9 +113,20 @@ class Catalog:
 
     @cached_property
     def default_llm_id(self) -> str | None:
-        """The instance marked `default`, or the only one there is."""
-        marked = (id for id, llm in self.llms.items() if llm.default or len(self.llms) == 1)
-        return next(marked, None)
+        """The instance marked `default`, or the only one that is enabled, or the only one."""
+        enabled = [id for id, llm in self.llms.items() if llm.enabled] or list(self.llms)
+        marked = (id for id in enabled if self.llms[id].default or len(enabled) == 1)
+        return next(marked, next((id for id, llm in self.llms.items() if llm.default), None))
+
+    def members(self, agent_id: str | None, team_id: str | None) -> dict[str, Agent]:
+        """The enabled agents of a team, in order. An agent is a team of one."""
+        team = self.teams.get(team_id or "")
+        ids = team.agents if team else filter(None, [agent_id])
+        return {id: agent for id in ids if (agent := self.agents.get(id)) and agent.enabled}
+
+    def persona(self, id: str | None) -> Persona | None:
+        persona = self.personas.get(id or "")
+        return persona if persona and persona.enabled else None
 
     def pin(self, flow_id: str) -> Started:
         """The published versions of a flow and of every flow that it may call."""
@@ -91,6 +139,6 @@ class Catalog:
     def _all(self, kind: type[Body]) -> dict[str, Body]:
         return {
             key.id: version.body
-            for key, version in self.published.items()
+            for key, version in sorted(self.published.items())
             if isinstance(version.body, kind)
         }

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal, NamedTuple, Self
 
-from turnkeeper.core.conversation import Transition
-from turnkeeper.core.flows.state import FlowState
+from turnkeeper.core.conversation import ConversationState, Transition
+from turnkeeper.core.flows.state import Parked
 from turnkeeper.core.messages import Message, failure_among, reply_text
-from turnkeeper.core.views import FlowView, MessageView, WaitingView
+from turnkeeper.core.views import FlowView, MessageView, ToolCallView, WaitingView
 
 EventType = Literal[
     "conversation",
@@ -15,8 +16,12 @@ EventType = Literal[
     "user-message",
     "team-start",
     "agent-invoked",
+    "agent-invocation-message",
     "process-status",
+    "llm-analysing",
     "agent-message",
+    "tool-invoked",
+    "tool-result",
     "reset",
     "slots",
     "flow-step",
@@ -31,6 +36,16 @@ EventType = Literal[
     "closed",
     "close",
 ]
+
+
+_PHASES = {
+    "coordinating": "Choosing who answers",
+    "history-loading": "Loading conversation history",
+    "history-ready": "Conversation history ready",
+    "tools-loading": "Loading external tools",
+    "tools-ready": "External tools ready",
+    "generating": "Generating response...",
+}
 
 
 class Event(NamedTuple):
@@ -69,12 +84,22 @@ def user_message(message: Message) -> Event:
     return event("user-message", **MessageView.of(message).model_dump(mode="json"))
 
 
-def opening(agent: str) -> list[Event]:
-    return [event("team-start"), event("agent-invoked", agentName=agent)]
+def opening(agent: str, invocation_message: str | None = None) -> list[Event]:
+    return [event("team-start"), *invoked(agent, invocation_message)]
 
 
-def status(agent: str, phase: str, description: str) -> Event:
+def invoked(agent: str, invocation_message: str | None) -> list[Event]:
+    message = event("agent-invocation-message", agentName=agent, message=invocation_message)
+    return [event("agent-invoked", agentName=agent), *[message] * bool(invocation_message)]
+
+
+def status(agent: str, phase: str, description: str = "") -> Event:
+    description = description or _PHASES[phase]
     return event("process-status", phase=phase, description=description, agentName=agent)
+
+
+def finished(agent: str) -> Event:
+    return status(agent, "agent-finished", f"{agent} finished")
 
 
 def reset(message_id: str) -> Event:
@@ -89,35 +114,65 @@ def closed(transition: Transition) -> Event:
     return event("closed", outcome=transition.state.outcome)
 
 
-def told(agent: str, answers: list[Message], *, streamed: int = 0) -> list[Event]:
-    """The answers, given `streamed` characters of them already sent."""
-    spoken = (answer for answer in answers if answer.role == "assistant")
-    return [event for answer in spoken for event in _message(agent, answer, streamed)]
+def told(answers: list[Message], *, streamed: int = 0) -> list[Event]:
+    """The answers and their tool calls, given `streamed` characters of them already sent."""
+    told = []
+    for answer in answers:
+        if answer.role == "assistant" and answer.is_shown:
+            told += _message(answer, streamed)
+        waiting = any(call.needs_approval for call in answer.tool_calls)
+        told += [_tool("tool-invoked", v) for v in ToolCallView.asked_in(answer, waiting=waiting)]
+        if answer.result:
+            told.append(_tool("tool-result", ToolCallView.of_result(answer)))
+    return told
 
 
-def _message(agent: str, answer: Message, streamed: int) -> list[Event]:
+def retold(answers: list[Message], agent: str) -> list[Event]:
+    """For a reader who has seen nothing of the turn."""
+    turns = [(name, [*own]) for name, own in groupby(answers, lambda m: m.agent or agent)]
+    spoken = [
+        [*invoked(name, None), *told(own), finished(name)] for name, own in turns or [(agent, [])]
+    ]
+    # The last one's end is part of the turn's.
+    return [event for events in spoken for event in events][:-1]
+
+
+def for_visitor(told: Event) -> Event:
+    """The stream holds one event for every reader, so tool data is taken out on the way."""
+    if told.type not in ("tool-invoked", "tool-result"):
+        return told
+    return _tool(told.type, ToolCallView.model_validate_json(told.data).for_visitor())
+
+
+def _tool(type: EventType, view: ToolCallView) -> Event:
+    fields = view.model_dump(mode="json")
+    unset = ("input", "output", "outputUrl")
+    return event(type, **{k: v for k, v in fields.items() if v is not None or k not in unset})
+
+
+def _message(answer: Message, streamed: int) -> list[Event]:
     rest = answer.content[streamed:]
     # The text travels in deltas only, so that adding them up is all a simple client has to do.
     details = MessageView.of(answer).model_dump(mode="json", exclude={"content"})
-    final = event("agent-message", **details, agent=agent, delta="", isFinal=True)
-    return [delta(agent, answer.id, answer.turn, rest), final] if rest else [final]
+    final = event("agent-message", **details, delta="", isFinal=True)
+    return [delta(answer.agent or "", answer.id, answer.turn, rest), final] if rest else [final]
 
 
-def flow_changes(before: FlowState, after: FlowState) -> list[Event]:
-    place, waiting = FlowView.of(after.waiting_at), WaitingView.of(after.parked)
-    changes = []
-    if before.public_slots != after.public_slots:
-        changes.append(event("slots", slots=after.public_slots))
-    changes.append(event("flow-step", flow=place.model_dump() if place else None))
-    if before.parked and before.parked != after.parked:
-        changes.append(event("resumed", kind=before.parked.kind))
-    if waiting and before.parked != after.parked:
+def flow_changes(before: ConversationState, after: ConversationState) -> list[Event]:
+    place, slots = FlowView.of(after.flows.waiting_at), after.flows.public_slots
+    changed = [event("slots", slots=slots)] * (before.flows.public_slots != slots)
+    return [*changed, event("flow-step", flow=place.model_dump() if place else None)]
+
+
+def wait_changes(before: Parked | None, after: Parked | None) -> list[Event]:
+    changes = [event("resumed", kind=before.kind)] if before and before != after else []
+    if (waiting := WaitingView.of(after)) and before != after:
         changes.append(event("waiting", **waiting.model_dump(mode="json")))
     return changes
 
 
-def ending(transition: Transition, answers: list[Message]) -> list[Event]:
-    """`answers` are those of the whole turn."""
+def ending(transition: Transition, answers: list[Message], agent: str) -> list[Event]:
+    """`answers` are those of the whole turn, and `agent` is who spoke last."""
     if failure := failure_among(answers):
         notice = answers[-1]
         return [
@@ -127,6 +182,7 @@ def ending(transition: Transition, answers: list[Message]) -> list[Event]:
         return []
     reply = reply_text(answers)
     return [
+        finished(agent),
         event("team-done"),
         event("summary", content=reply),
         event(

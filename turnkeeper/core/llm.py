@@ -2,11 +2,13 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SecretStr, model_validator
 
-from turnkeeper.core.base import Authored, Name, Record, VariableName, WebAddress
+from turnkeeper.core.base import Name, Offered, Record, VariableName, WebAddress
 
 Vendor = Literal["openai", "openai_compat", "anthropic", "gemini", "ollama"]
+
+USUAL_WINDOW = 128_000
 
 # Where each vendor's own tools look for a key, in the order a fallback is chosen.
 USUAL_KEY_VARIABLES: dict[Vendor, tuple[str, ...]] = {
@@ -16,7 +18,7 @@ USUAL_KEY_VARIABLES: dict[Vendor, tuple[str, ...]] = {
 }
 
 
-class LlmInstance(Authored):
+class LlmInstance(Offered):
     vendor: Vendor
     model: Name
     name: Name | None = None
@@ -30,8 +32,10 @@ class LlmInstance(Authored):
     max_retries: int = Field(3, ge=0, le=10)
     require_finish_signal: bool = True
     """Without a finish reason a cut stream looks whole, but a few servers never send one."""
+    vision: bool = True
+    tool_calling: bool = True
+    """A provider's refusal of images or tools is also noticed, at the price of one request."""
     default: bool = False
-    public: bool = False
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -44,7 +48,7 @@ class LlmInstance(Authored):
     @property
     def window(self) -> int:
         # Ollama allocates memory for the whole window, so its default is modest.
-        return self.context_window or (8192 if self.vendor == "ollama" else 128_000)
+        return self.context_window or (8192 if self.vendor == "ollama" else USUAL_WINDOW)
 
     @property
     def answer_tokens(self) -> int:
@@ -54,6 +58,12 @@ class LlmInstance(Authored):
     @property
     def prompt_tokens(self) -> int:
         return self.window - self.answer_tokens
+
+
+class KeyedLlm(LlmInstance):
+    """An instance with the key that an admin stored for it."""
+
+    api_key: SecretStr
 
 
 class LocalModel(Record):

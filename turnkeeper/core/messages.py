@@ -4,9 +4,11 @@ from datetime import datetime
 from typing import Literal
 
 from turnkeeper.core.base import Record
+from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows.definition import FlowRef, NodeRef
 
 Role = Literal["user", "assistant", "system"]
+ToolStatus = Literal["ok", "error", "declined", "cancelled", "unknown"]
 Status = Literal["complete", "stopped", "truncated", "failed"]
 
 ANSWER_ID_PREFIX = "answer:"
@@ -24,6 +26,27 @@ class Usage(Record):
     output_tokens: int
 
 
+class ToolCall(Record):
+    id: str
+    """The provider's."""
+    name: str
+    arguments: str = "{}"
+    """JSON, as text, since its keys are the model's choice."""
+    problem: str = ""
+    """Why it must not run."""
+    server: str | None = None
+    remote_name: str | None = None
+    needs_approval: bool = False
+    safe_to_repeat: bool = False
+
+
+class ToolResult(Record):
+    call: ToolCall
+    status: ToolStatus
+    whole: FileInfo | None = None
+    """Set if the message's content is only the start of the result."""
+
+
 class Message(Record):
     conversation: str
     id: str
@@ -33,7 +56,7 @@ class Message(Record):
     """0 for what was sent; 1 and up for what answers it."""
     revision: int = 0
     """The transition that makes an answer visible."""
-    role: Role
+    role: Role | Literal["tool"]
     content: str
     at: datetime
     status: Status = "complete"
@@ -48,11 +71,35 @@ class Message(Record):
     """A flow's own wording, which is plain text, as opposed to a model's Markdown."""
     spoken_at: NodeRef | None = None
     quick_replies: tuple[str, ...] = ()
+    files: tuple[FileInfo, ...] = ()
+    notices: tuple[str, ...] = ()
+    """What this answer had to do without, such as a file or a tool."""
+    agent: str | None = None
+    """The name of the agent that wrote it."""
+    lineup: tuple[str, ...] = ()
+    """That agent's id, and those of the agents who are to speak after it."""
+    unspoken: bool = False
+    """Part of a flow step that fills a slot, and no part of the dialogue."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    provider_state: str = ""
+    """What the provider needs back with those calls, such as signatures."""
+    result: ToolResult | None = None
+    shows_tool_data: bool = False
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.turn, self.step
+
+    @property
+    def gist(self) -> str:
+        return self.content.strip() or ", ".join(file.name for file in self.files)
 
     @property
     def is_shown(self) -> bool:
         """An empty notice only holds the place of a flow step that the model failed to word."""
-        return not self.starts and (self.role != "system" or bool(self.content))
+        if self.starts or self.unspoken or self.role == "tool":
+            return False
+        return bool(self.content) or not (self.role == "system" or self.tool_calls)
 
 
 class Summary(Record):
@@ -68,10 +115,14 @@ def answer_id(turn: int, step: int) -> str:
     return f"{ANSWER_ID_PREFIX}{turn}.{step}"
 
 
+def call_id(turn: int, step: int) -> str:
+    """Named after the place of the call's result."""
+    return f"call_{turn}_{step}"
+
+
 def reply_text(answers: list[Message]) -> str:
-    return "\n\n".join(
-        answer.content for answer in answers if answer.role == "assistant" and answer.content
-    )
+    spoken = (answer for answer in answers if answer.role == "assistant" and answer.is_shown)
+    return "\n\n".join(answer.content for answer in spoken if answer.content)
 
 
 def failure_among(answers: list[Message]) -> Failure | None:

@@ -18,7 +18,10 @@ class Wait(Record):
     conversation: str
     number: int
     kind: WaitKind
-    place: NodeRef
+    place: NodeRef | None = None
+    tool: str | None = None
+    arguments: str | None = None
+    """Of a model's call to `tool`, as JSON."""
     request: str = ""
     created_at: datetime
     until: datetime | None = None

@@ -1,8 +1,22 @@
 """What `settings.yaml` can say."""
 
-from pydantic import Field
+from ipaddress import ip_network
+from typing import Annotated, Literal
 
-from turnkeeper.core.base import Authored
+from pydantic import AfterValidator, Field
+
+from turnkeeper.core.agents import ToolName
+from turnkeeper.core.base import Authored, WebAddress
+from turnkeeper.core.tools import NATIVE_GROUPS
+
+MEGABYTE = 1024 * 1024
+
+
+def _check_network(text: str) -> str:
+    try:
+        return str(ip_network(text, strict=False))
+    except ValueError:
+        raise ValueError("is not a network. Write it like 10.1.0.0/16") from None
 
 
 class ConversationSettings(Authored):
@@ -16,6 +30,29 @@ class ConversationSettings(Authored):
 class Limits(Authored):
     message_chars: int = Field(32_000, ge=1, le=1_000_000)
     queued_messages: int = Field(50, ge=1, le=1000)
+    file_megabytes: float = Field(20, gt=0, le=50)
+    files_per_message: int = Field(10, ge=0, le=50)
+    files_per_conversation: int = Field(100, ge=0, le=10_000)
+    file_text_chars: int = Field(500_000, ge=100, le=2_000_000)
+    tool_result_chars: int = Field(30_000, ge=100, le=1_000_000)
+    """How much of one result a model is given."""
+
+    @property
+    def file_bytes(self) -> int:
+        return int(self.file_megabytes * MEGABYTE)
+
+
+class ToolSettings(Authored):
+    max_steps: int = Field(25, ge=1, le=200)
+    approval_seconds: float = Field(86_400, gt=0, le=365 * 86_400)
+    direct_chat: tuple[ToolName, ...] = tuple(NATIVE_GROUPS)
+    """What a visitor may switch on in a direct chat."""
+    crawler_networks: tuple[Annotated[str, AfterValidator(_check_network)], ...] = ()
+    """Networks that the crawler may reach although they are not public."""
+    geocoding_url: WebAddress = "https://geocoding-api.open-meteo.com"
+    forecast_url: WebAddress = "https://api.open-meteo.com"
+    finance_url: WebAddress = "https://query2.finance.yahoo.com"
+    image_search_backend: Literal["auto", "bing", "duckduckgo"] = "auto"
 
 
 class RouterSettings(Authored):
@@ -29,3 +66,4 @@ class Settings(Authored):
     conversations: ConversationSettings = ConversationSettings()
     limits: Limits = Limits()
     router: RouterSettings = RouterSettings()
+    tools: ToolSettings = ToolSettings()

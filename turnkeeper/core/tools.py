@@ -1,9 +1,22 @@
 """The Python tool interface."""
 
 import inspect
+import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar, overload
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    PydanticUserError,
+    create_model,
+)
+from pydantic_core import CoreSchema, core_schema
 
 from turnkeeper.core.base import Record
 
@@ -11,6 +24,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MARK = "__turnkeeper_tool__"
 CONTEXT_PARAMETER = "context"
+# What every provider accepts.
+NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]{0,63}"
+
+# The native tools, by the name of each group.
+NATIVE_GROUPS = {
+    "code_interpreter": ("execute_python",),
+    "web_crawler": ("fetch_webpage", "extract_links"),
+    "image_search": ("search_images",),
+    "weather": ("get_weather",),
+    "finance": ("get_stock_quote", "search_ticker"),
+    "datetime": ("get_current_time",),
+}
+
+
+class ToolError(Exception):
+    """An expected failure. The model is told the message, and no traceback is logged."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,14 +49,42 @@ class ToolContext:
     conversation_id: str
     idempotency_key: str
     """The same for every attempt at one call. Pass it on to the service that the tool calls."""
+    locale: str | None = None
+    timezone: str = "UTC"
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """A parameter of this type is given one of the conversation's files.
+
+    Anywhere in a result, it is stored, and the visitor gets a link to it.
+    """
+
+    name: str
+    content: bytes
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        def find(reference: Any, info: core_schema.ValidationInfo) -> Any:
+            # A flow passes a file slot, and a model passes a name.
+            key = reference.get("id") if isinstance(reference, dict) else reference
+            return info.context(str(key)) if info.context else reference
+
+        return core_schema.with_info_plain_validator_function(
+            find, json_schema_input_schema=core_schema.str_schema()
+        )
 
 
 class ToolSignature(Record):
-    """What a flow's use of a tool is checked against."""
+    """What is known of a tool without its code."""
 
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     safe_to_repeat: bool = False
+    needs_approval: bool = False
+    description: str = ""
+    parameters: str = "{}"
+    """A JSON Schema, as text."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +92,53 @@ class Tool:
     name: str
     function: Callable[..., Any]
     timeout: float
-    signature: ToolSignature
-    takes_context: bool
+    safe_to_repeat: bool
+    needs_approval: bool
+
+    @cached_property
+    def takes_context(self) -> bool:
+        return CONTEXT_PARAMETER in inspect.signature(self.function).parameters
+
+    @cached_property
+    def arguments(self) -> type[BaseModel]:
+        """Built late, since an annotation may name a class further down the tool's file."""
+        parameters = inspect.signature(self.function, eval_str=True).parameters
+        # Aliases, because a parameter may be called `json` or `schema`, as a field may not.
+        fields: dict[str, Any] = {
+            f"argument_{name}": (
+                Any if p.annotation is p.empty else p.annotation,
+                Field(... if p.default is p.empty else p.default, alias=name, title=name),
+            )
+            for name, p in parameters.items()
+            if name != CONTEXT_PARAMETER
+        }
+        try:
+            return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+        except PydanticUserError as error:
+            raise TypeError(f"A parameter of {self.name} has a type that JSON lacks") from error
+
+    @cached_property
+    def signature(self) -> ToolSignature:
+        fields = self.arguments.model_fields.values()
+        return ToolSignature(
+            required=tuple(str(field.alias) for field in fields if field.is_required()),
+            optional=tuple(str(field.alias) for field in fields if not field.is_required()),
+            safe_to_repeat=self.safe_to_repeat,
+            needs_approval=self.needs_approval,
+            description=inspect.getdoc(self.function) or "",
+            parameters=json.dumps(self.arguments.model_json_schema()),
+        )
 
 
 @overload
 def tool(function: Function, /) -> Function: ...
 @overload
 def tool(
-    *, name: str | None = None, safe_to_repeat: bool = False, timeout: float = 30
+    *,
+    name: str | None = None,
+    safe_to_repeat: bool = False,
+    needs_approval: bool = False,
+    timeout: float = 30,
 ) -> Callable[[Function], Function]: ...
 def tool(
     function: Function | None = None,
@@ -51,31 +146,26 @@ def tool(
     *,
     name: str | None = None,
     safe_to_repeat: bool = False,
+    needs_approval: bool = False,
     timeout: float = 30,
 ) -> Function | Callable[[Function], Function]:
-    """Let flows call a function, plain or async, in a project's `tools/` folder.
+    """Let agents and flows call a function, plain or async, in a project's `tools/` folder.
 
-    Arguments are checked against its annotations, and it should return something JSON can hold.
-    It runs at most once for each call, unless `safe_to_repeat`. It is returned unchanged, so
-    other code and tests can still call it.
+    A model is shown its docstring and annotations, and arguments are checked against those. It
+    should return something JSON can hold. It runs at most once for each call, unless
+    `safe_to_repeat`. It is returned unchanged, so other code and tests can still call it.
     """
     if not 0 < timeout <= 3600:
         raise ValueError("A tool's timeout must be above 0 and at most 3600 seconds")
 
     def mark(function: Function) -> Function:
-        parameters = dict(inspect.signature(function).parameters)
-        takes_context = parameters.pop(CONTEXT_PARAMETER, None) is not None
-        if any(
-            p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters.values()
-        ):
-            raise TypeError(f"Every parameter of the tool {function.__name__} needs its own name")
-        signature = ToolSignature(
-            required=tuple(p.name for p in parameters.values() if p.default is p.empty),
-            optional=tuple(p.name for p in parameters.values() if p.default is not p.empty),
-            safe_to_repeat=safe_to_repeat,
-        )
-        described = Tool(name or function.__name__, function, timeout, signature, takes_context)
-        setattr(function, _MARK, described)
+        called = name or function.__name__
+        if not re.fullmatch(NAME_PATTERN, called):
+            raise ValueError(f"Name the tool {called!r} with up to 64 of A-Z, a-z, 0-9, _ and -")
+        parameters = inspect.signature(function).parameters.values()
+        if any(p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters):
+            raise TypeError(f"Every parameter of the tool {called} needs its own name")
+        setattr(function, _MARK, Tool(called, function, timeout, safe_to_repeat, needs_approval))
         return function
 
     return mark(function) if function else mark
@@ -84,3 +174,7 @@ def tool(
 def as_tool(candidate: object) -> Tool | None:
     found = getattr(candidate, _MARK, None) if inspect.isfunction(candidate) else None
     return found if isinstance(found, Tool) else None
+
+
+def ungrouped(names: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(t for name in names for t in NATIVE_GROUPS.get(name, (name,))))

@@ -7,6 +7,7 @@ from turnkeeper.core.base import Record
 from turnkeeper.core.conversation import ConversationState
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Failure, Message, answer_id
+from turnkeeper.core.work import Work
 
 
 class Turn(Record):
@@ -18,7 +19,7 @@ class Turn(Record):
     @classmethod
     def following(cls, conversation: str, state: ConversationState) -> Self:
         """Whatever is under way, or else the next message's turn."""
-        between = state.flows.call is not None and not state.in_turn
+        between = state.busy and not state.in_turn
         return cls(conversation=conversation, state=state, between=between)
 
     @property
@@ -62,16 +63,16 @@ class Turn(Record):
         return notice.but(role="system", status="failed", error_code=failure.code)
 
     def state_after(
-        self, answers: list[Message], flows: FlowState, at: datetime
+        self, answers: list[Message], flows: FlowState, work: Work | None, at: datetime
     ) -> ConversationState:
-        """A turn goes on for as long as its flow has a call to make."""
-        in_turn = not self.between and flows.call is not None
-        return ConversationState(
+        """A turn goes on for as long as there is something to do."""
+        state = ConversationState(
             revision=self.revision,
-            cursor=self.state.cursor if in_turn else self.number,
             active_at=at,
             last_turn_failed=any(answer.error_code for answer in answers),
             flows=flows,
-            in_turn=in_turn,
-            steps=self.first_step - 1 + len(answers),
+            work=work,
+            steps=self.first_step - 1 + sum(1 + len(answer.tool_calls) for answer in answers),
         )
+        in_turn = state.busy and not self.between
+        return state.but(cursor=self.state.cursor if in_turn else self.number, in_turn=in_turn)

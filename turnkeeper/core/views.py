@@ -1,5 +1,7 @@
 """A conversation as clients see it, in responses and in events alike."""
 
+import json
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, Self
 
@@ -7,10 +9,14 @@ from pydantic import JsonValue
 
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Outcome
+from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.flows.state import Parked, WaitKind
-from turnkeeper.core.messages import Message, Role, Status
+from turnkeeper.core.messages import Message, Role, Status, ToolStatus, call_id
+from turnkeeper.core.work import Work
+
+_SHOWN_OUTPUT_CHARS = 4000
 
 
 class UsageView(Wire):
@@ -39,6 +45,85 @@ class WaitingView(Wire):
         return cls(kind=parked.kind, until=parked.until) if parked else None
 
 
+class FileView(Wire):
+    id: str
+    name: str
+    media_type: str
+    size: int
+    url: str
+    notice: str | None
+    """What a model cannot be given of it, and why."""
+
+    @classmethod
+    def of(cls, file: FileInfo) -> Self:
+        notice = f"{file.name} {file.notice}" if file.notice else None
+        return cls(**dict(file) | {"url": file.url, "notice": notice})
+
+
+class ToolCallView(Wire):
+    call_id: str
+    tool_name: str
+    agent_name: str | None
+    turn: int
+    step: int
+    status: ToolStatus | Literal["running", "waiting"]
+    files: list[FileView]
+    shared: bool
+    """Visitors see the fields below only if the agent has `show_tool_data`."""
+    input: JsonValue = None
+    output: str | None = None
+    truncated: bool = False
+    output_url: str | None = None
+    """Where an admin finds a result that was too long for the model."""
+
+    @classmethod
+    def of_result(cls, message: Message) -> Self:
+        assert message.result
+        call, whole = message.result.call, message.result.whole
+        return cls(
+            call_id=call_id(*message.place),
+            tool_name=call.name,
+            agent_name=message.agent,
+            turn=message.turn,
+            step=message.step,
+            status=message.result.status,
+            files=[FileView.of(file) for file in message.files],
+            shared=message.shows_tool_data,
+            input=json.loads(call.arguments),
+            output=message.content[:_SHOWN_OUTPUT_CHARS],
+            truncated=bool(whole) or len(message.content) > _SHOWN_OUTPUT_CHARS,
+            output_url=whole.url if whole else None,
+        )
+
+    @classmethod
+    def asked_in(cls, message: Message, *, waiting: bool) -> list[Self]:
+        return [
+            cls(
+                call_id=call_id(message.turn, step),
+                tool_name=call.name,
+                agent_name=message.agent,
+                turn=message.turn,
+                step=step,
+                status="waiting" if waiting else "running",
+                files=[],
+                shared=message.shows_tool_data,
+                input=json.loads(call.arguments),
+            )
+            for step, call in enumerate(message.tool_calls, message.step + 1)
+        ]
+
+    @classmethod
+    def among(cls, messages: Sequence[Message], work: Work | None, *, admin: bool) -> list[Self]:
+        waiting = bool(work and work.parked)
+        views = {v.call_id: v for m in messages for v in cls.asked_in(m, waiting=waiting)}
+        views |= {call_id(*m.place): cls.of_result(m) for m in messages if m.result}
+        return [view if admin else view.for_visitor() for view in views.values()]
+
+    def for_visitor(self) -> Self:
+        hidden = {} if self.shared else {"input": None, "output": None, "truncated": False}
+        return self.model_copy(update={**hidden, "output_url": None})
+
+
 class MessageView(Wire):
     id: str
     role: Role
@@ -56,9 +141,15 @@ class MessageView(Wire):
     """Null when the provider did not say."""
     flow: FlowView | None = None
     quick_replies: tuple[str, ...] = ()
+    agent: str | None = None
+    files: tuple[FileView, ...] = ()
+    """A visitor's attachments, or what tools made for this answer."""
+    notices: tuple[str, ...] = ()
+    """What this answer had to do without."""
 
     @classmethod
     def of(cls, message: Message) -> Self:
+        assert message.role != "tool"
         by_model = message.role == "assistant" and not message.verbatim
         return cls(
             id=message.id,
@@ -73,6 +164,9 @@ class MessageView(Wire):
             usage=UsageView(**message.usage.model_dump()) if message.usage else None,
             flow=FlowView.of(message.spoken_at),
             quick_replies=message.quick_replies,
+            agent=message.agent,
+            files=tuple(map(FileView.of, message.files)),
+            notices=message.notices,
         )
 
 
@@ -89,7 +183,9 @@ class ConversationView(Wire):
     outcome: Outcome | None
     title: str | None
     agent_id: str | None
+    team_id: str | None
     llm_instance_id: str | None
+    tools: tuple[str, ...]
     locale: str | None
     timezone: str | None
     metadata: dict[str, JsonValue]
@@ -98,9 +194,10 @@ class ConversationView(Wire):
     answered_turn: int
     """Below `lastTurn` while messages wait or are being answered."""
     messages: list[MessageView]
+    tool_calls: list[ToolCallView]
     slots: dict[str, SlotValue]
     flow: FlowView | None
     waiting: WaitingView | None
-    """What the flow is parked on, when that is not the visitor."""
+    """What a flow or a tool call is parked on, when that is not the visitor."""
     summary: SummaryView | None
     """What the model reads in place of earlier turns. The transcript itself is never shortened."""

@@ -27,10 +27,15 @@ async def ask_with_retries(model: Chosen, prompt: list[Line], max_chars: int) ->
 
 
 async def ask_for_json(
-    model: Chosen, instructions: str, request: dict[str, Any], schema: dict[str, Any]
+    model: Chosen,
+    instructions: str,
+    request: dict[str, Any],
+    schema: dict[str, Any],
+    images: tuple[str, ...] = (),
 ) -> dict[str, Any] | None:
     """None if the model fails, is slow or answers with something else. Check what it returns."""
-    prompt = [Line("system", instructions), Line("user", json.dumps(request, ensure_ascii=False))]
+    asked = Line("user", json.dumps(request, ensure_ascii=False), images=images)
+    prompt = [Line("system", instructions), asked]
     try:
         async with asyncio.timeout(_SECONDS_FOR_JSON):
             try:

@@ -11,25 +11,29 @@ from turnkeeper.adapters.mongo.calls import CallStore
 from turnkeeper.adapters.mongo.conversations import ConversationStore
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.adapters.mongo.driver import Database, open_database
+from turnkeeper.adapters.mongo.files import FileStore
 from turnkeeper.adapters.mongo.messages import MessageStore
 from turnkeeper.adapters.mongo.meta import MetaStore
 from turnkeeper.adapters.mongo.routing import RoutingStore
 from turnkeeper.adapters.mongo.submissions import SubmissionStore
 from turnkeeper.adapters.mongo.waits import WaitStore
+from turnkeeper.adapters.sealing import key_id
 from turnkeeper.adapters.temporal.client import Workflows
-from turnkeeper.adapters.temporal.codec import key_id
 from turnkeeper.adapters.valkey.events import EventStreams
 from turnkeeper.core.errors import SetupError, UnreachableError
 from turnkeeper.core.settings import Settings
 
 
 class Backend:
-    def __init__(self, database: Database, streams: EventStreams, workflows: Workflows) -> None:
+    def __init__(
+        self, database: Database, streams: EventStreams, workflows: Workflows, payload_key: str
+    ) -> None:
         self._database = database
         self.meta = MetaStore(database)
-        self.definitions = DefinitionStore(database)
+        self.definitions = DefinitionStore(database, payload_key)
         self.conversations = ConversationStore(database)
         self.messages = MessageStore(database)
+        self.files = FileStore(database)
         self.calls = CallStore(database)
         self.waits = WaitStore(database)
         self.submissions = SubmissionStore(database)
@@ -43,7 +47,7 @@ class Backend:
     async def create_indexes(self) -> None:
         stores = self.definitions, self.conversations, self.messages, self.calls, self.waits
         await asyncio.gather(
-            *(s.create_indexes() for s in (*stores, self.submissions, self.routing))
+            *(s.create_indexes() for s in (*stores, self.submissions, self.routing, self.files))
         )
 
     async def health(self) -> dict[str, bool]:
@@ -72,7 +76,7 @@ async def open_backend(connections: Connections) -> AsyncIterator[Backend]:
     except (PyMongoError, ValueError) as error:
         raise SetupError(f"TURNKEEPER_MONGODB_URL is not valid: {error}.") from error
     try:
-        backend = Backend(database, streams, workflows)
+        backend = Backend(database, streams, workflows, connections.payload_key.get_secret_value())
         await _prepare(backend, connections)
         yield backend
     finally:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from mimetypes import MimeTypes
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import RefusedError
+from turnkeeper.core.files import FileInfo, Reading
 from turnkeeper.core.flows.inputs import Decided, Resumed, Returned
 from turnkeeper.core.flows.nodes import Node, ToolCall
 from turnkeeper.core.flows.slots import SlotValue
@@ -91,6 +93,9 @@ class _Runner:
             simulation.wait(step.wait)
         elif step.say is not None and simulation.state.runs:
             simulation.say(step.say)
+        elif step.attach and simulation.state.runs:
+            kind = MimeTypes().guess_type(step.attach)[0] or Reading().media_type
+            simulation.say("", [FileInfo(id="test", name=step.attach, media_type=kind, size=1)])
         elif step.decide and parked and parked.kind == "approval":
             simulation.give(Decided(wait=parked.number, approved=step.decide == "approve"))
         elif step.resume is not None and parked and parked.kind == "suspension":
@@ -137,11 +142,11 @@ class _Runner:
             worded = stub and call.kind == "speak" and stub.status == "ok"
             return Returned(value=stub.returns) if stub and worded else Returned(status="failed")
         self._calls.append((name, call.arguments))
-        if stub is None and call.kind in ("tool", "think"):
+        if stub is None and call.kind in ("tool", "think", "extract"):
             raise _UnmetError(
                 f"The flow called {name!r}, which has no stub. Add one under 'stubs'."
             )
-        safe = call.kind == "think" or name in self._safe_tools
+        safe = call.kind in ("think", "extract") or name in self._safe_tools
         if stub is None or call.kind == "reminder":
             return Returned(repeatable=safe)
         return Returned(

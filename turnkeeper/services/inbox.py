@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from weakref import WeakValueDictionary
 
@@ -11,6 +12,8 @@ from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.inputs import Started
 from turnkeeper.core.messages import Message
 from turnkeeper.core.settings import Limits
+from turnkeeper.core.tools import File
+from turnkeeper.services.attachments import Shelf, check_uploads
 from turnkeeper.services.backend import Backend
 
 _FIRST_SWEEP_AFTER = timedelta(seconds=5)
@@ -30,11 +33,11 @@ async def send(
     id: str | None,
     content: str,
     starts: Started | None = None,
+    uploads: Sequence[File] = (),
 ) -> Message:
     """Return the inbox entry, which for a repeated `id` is the one stored the first time."""
-    if not starts and len(content) > limits.message_chars:
-        detail = f"It has {len(content):,} characters, and the limit is {limits.message_chars:,}."
-        raise RefusedError(Code.MESSAGE_TOO_LONG, detail)
+    check_message(content * (not starts), uploads, limits)
+    files = await Shelf(backend.files, conversation.id, limits).accept(uploads)
     unplaced = Message(
         conversation=conversation.id,
         id=id or uuid.uuid4().hex,
@@ -44,6 +47,7 @@ async def send(
         at=datetime.now(UTC),
         starts=starts.flow if starts else None,
         callees=starts.callees if starts else (),
+        files=files,
     )
     async with _locks.setdefault(conversation.id, asyncio.Lock()):
         entry = await _place(backend, unplaced, answered, limits.queued_messages)
@@ -54,6 +58,13 @@ async def send(
             detail = f"{error} It is stored, and is not doubled if sent with the id {entry.id!r}."
             raise RefusedError(error.code, detail, messageId=entry.id) from error
     return entry
+
+
+def check_message(content: str, uploads: Sequence[File], limits: Limits) -> None:
+    if len(content) > limits.message_chars:
+        detail = f"It has {len(content):,} characters, and the limit is {limits.message_chars:,}."
+        raise RefusedError(Code.MESSAGE_TOO_LONG, detail)
+    check_uploads(uploads, limits)
 
 
 async def sweep(backend: Backend) -> None:
@@ -85,9 +96,9 @@ async def _place(backend: Backend, unplaced: Message, answered: int, queue_limit
             raise RefusedError(Code.QUEUE_FULL, detail)
 
 
-def _request_in(entry: Message) -> tuple[str, str]:
+def _request_in(entry: Message) -> tuple[object, ...]:
     # Not the flow's version or name, which a publish between two sends may have changed.
-    return entry.role, entry.starts.id if entry.starts else entry.content
+    return entry.role, entry.starts.id if entry.starts else entry.content, entry.files
 
 
 async def _deliver(backend: Backend, entry: Message) -> None:

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager, suppress
 
 from turnkeeper.adapters.valkey.events import EventStreams, Speaker
 from turnkeeper.core import events
-from turnkeeper.core.conversation import Transition
 from turnkeeper.core.events import Event
 from turnkeeper.core.messages import Message
 from turnkeeper.core.turns import Turn
@@ -26,16 +25,14 @@ class LiveAnswer:
     The first token goes out at once. Tokens that arrive during a write share the next one.
     """
 
-    def __init__(
-        self, streams: EventStreams, turn: Turn, attempt: int, agent: str, *, retry: bool
-    ) -> None:
+    def __init__(self, streams: EventStreams, turn: Turn, attempt: int, *, retry: bool) -> None:
         self.text = ""
+        self.agent = ""
         self._streams = streams
         self._speaker = speaker_for(turn, attempt)
-        self._agent = agent
         self._turn = turn
         self._reset = [events.reset(turn.answer_id)]
-        self._opening = self._reset * retry + events.opening(agent) * turn.begins
+        self._unsent = self._reset * retry
         self._sent_chars = 0
         self._sent_bytes: int | None = None
         """None until the stream is known to hold this attempt's text."""
@@ -43,12 +40,17 @@ class LiveAnswer:
         self._writing = False
 
     def add(self, text: str) -> None:
+        if text and not self.text:
+            self.note(events.status(self.agent, "generating"))
         self.text += text
+        self._changed.set()
+
+    def note(self, *progress: Event) -> None:
+        self._unsent += progress
         self._changed.set()
 
     @asynccontextmanager
     async def publishing(self) -> AsyncIterator[None]:
-        self._opening.append(events.status(self._agent, "generating", "Generating response..."))
         self._writing = True
         pump = asyncio.create_task(self._pump())
         try:
@@ -63,35 +65,35 @@ class LiveAnswer:
         """Take back the text of an attempt that failed, and say why."""
         await self._streams.speak(self._speaker, [*self._reset, notice], offset=None, text="")
 
-    async def announce(self, transition: Transition, answer: Message) -> None:
+    async def announce(self, answer: Message, ending: list[Event]) -> None:
         """Tell readers what was stored, which may be another attempt's text."""
-        sent, ending = self.text[: self._sent_chars], events.ending(transition, [answer])
+        sent = self.text[: self._sent_chars]
         intact = answer.role == "assistant" and answer.content.startswith(sent)
         if self._sent_bytes is not None and intact:
-            rest = events.told(self._agent, [answer], streamed=len(sent)) + ending
+            rest = self._unsent + events.told([answer], streamed=len(sent)) + ending
             result = await self._streams.announce(self._speaker, rest, offset=self._sent_bytes)
             if result != "lost":
                 return
-        whole = events.told(self._agent, [answer]) + ending
+        progress = [event for event in self._unsent if event.type != "reset"]
+        whole = progress + events.told([answer]) + ending
         await self._streams.announce(self._speaker, self._reset + whole)
 
     async def _pump(self) -> None:
-        first = self._opening
         while True:
             self._changed.clear()
-            unsent = self.text[self._sent_chars :]
-            turn = self._turn
-            delta = [events.delta(self._agent, turn.answer_id, turn.number, unsent)] * bool(unsent)
+            unsent, turn = self.text[self._sent_chars :], self._turn
+            first, self._unsent = self._unsent, []
+            delta = [events.delta(self.agent, turn.answer_id, turn.number, unsent)] * bool(unsent)
             continuing = self._sent_bytes is not None
             result = await self._streams.speak(
                 self._speaker, first + delta, offset=self._sent_bytes, text=unsent
             )
             if result == "written":
-                first = []
                 self._sent_chars += len(unsent)
                 self._sent_bytes = (self._sent_bytes or 0) + len(unsent.encode())
             else:
-                first, self._sent_chars, self._sent_bytes = self._reset, 0, None
+                progress = [event for event in first + self._unsent if event.type != "reset"]
+                self._unsent, self._sent_chars, self._sent_bytes = self._reset + progress, 0, None
             if self._writing and (result == "written" or not continuing):
                 await self._wait_for_more(valkey_is_down=result != "written")
             if not self._writing or result == "superseded":

@@ -3,9 +3,12 @@
 import os
 from typing import NamedTuple
 
+from pydantic import SecretStr
+
+from turnkeeper.core.agents import Agent
 from turnkeeper.core.conversation import Conversation
-from turnkeeper.core.definitions import Catalog
-from turnkeeper.core.llm import USUAL_KEY_VARIABLES, LlmInstance, Vendor
+from turnkeeper.core.definitions import Catalog, Key
+from turnkeeper.core.llm import USUAL_KEY_VARIABLES, KeyedLlm, LlmInstance, Vendor
 from turnkeeper.core.model_errors import ModelError
 from turnkeeper.services.backend import Backend
 
@@ -29,36 +32,70 @@ class Chosen(NamedTuple):
 
 def from_environment() -> Chosen | None:
     for vendor, variables in USUAL_KEY_VARIABLES.items():
-        for variable in variables:
-            if os.environ.get(variable, "").strip():
-                llm = LlmInstance(
-                    vendor=vendor,
-                    model=os.environ.get("TURNKEEPER_FALLBACK_MODEL") or _FALLBACK_MODELS[vendor],
-                    url=os.environ.get(_URL_VARIABLES[vendor]) or None,
-                    api_key_env=variable,
-                )
-                return Chosen(llm.model, llm)
+        if any(os.environ.get(variable, "").strip() for variable in variables):
+            model = os.environ.get("TURNKEEPER_FALLBACK_MODEL") or _FALLBACK_MODELS[vendor]
+            return Chosen(model, _usual_instance(vendor, model))
     return None
 
 
 def named_llm_id(catalog: Catalog, conversation: Conversation) -> str | None:
+    """For a label."""
     agent = catalog.agents.get(conversation.agent_id or "")
-    return conversation.llm_id or (agent and agent.llm) or catalog.default_llm_id
+    return conversation.llm_id or (agent and (agent.llm or agent.model)) or catalog.default_llm_id
+
+
+async def model_for(
+    backend: Backend, catalog: Catalog, conversation: Conversation, agent: Agent | None = None
+) -> Chosen:
+    """With no `agent`, the model for the conversation as a whole."""
+    team = None if agent else catalog.teams.get(conversation.team_id or "")
+    if llm_id := conversation.llm_id or (team and team.llm):
+        return await choose_model(backend, catalog, llm_id)
+    members = catalog.members(conversation.agent_id, conversation.team_id).values()
+    return await model_of(backend, catalog, agent or next(iter(members), None))
+
+
+async def model_of(backend: Backend, catalog: Catalog, agent: Agent | None) -> Chosen:
+    if not (agent and agent.vendor and agent.model):
+        return await choose_model(backend, catalog, (agent and agent.llm) or catalog.default_llm_id)
+    akin = [id for id, llm in catalog.llms.items() if llm.vendor == agent.vendor]
+    if not akin and agent.vendor != "openai_compat":
+        return Chosen(agent.model, _usual_instance(agent.vendor, agent.model))
+    llms = catalog.llms
+    best = max(
+        akin, key=lambda id: (llms[id].enabled, llms[id].model == agent.model), default=agent.model
+    )
+    return Chosen(
+        agent.model, (await choose_model(backend, catalog, best)).llm.but(model=agent.model)
+    )
 
 
 async def choose_model(backend: Backend, catalog: Catalog, llm_id: str | None) -> Chosen:
     if llm_id is None:
         return await _fallback(backend)
-    if llm_id not in catalog.llms:
-        raise ModelError("model_missing", f"The model {llm_id!r} was removed from the project.")
-    return Chosen(llm_id, catalog.llms[llm_id])
+    if (llm := catalog.llms.get(llm_id)) is None:
+        raise ModelError("model_missing", f"The model {llm_id!r} is not in the project.")
+    if not llm.enabled:
+        raise ModelError("model_disabled", f"The model {llm_id!r} is disabled.")
+    key = catalog.api_keys.get(Key("llms", llm_id))
+    return Chosen(llm_id, KeyedLlm(**dict(llm), api_key=SecretStr(key)) if key else llm)
 
 
-async def model_if_any(backend: Backend, catalog: Catalog, llm_id: str | None) -> Chosen | None:
+async def model_if_any(
+    backend: Backend, catalog: Catalog, conversation: Conversation
+) -> Chosen | None:
     try:
-        return await choose_model(backend, catalog, llm_id)
+        return await model_for(backend, catalog, conversation)
     except ModelError:
         return None
+
+
+def _usual_instance(vendor: Vendor, model: str) -> LlmInstance:
+    """With the address and the key that the vendor's own tools would use."""
+    url = os.environ.get(_URL_VARIABLES.get(vendor, "")) or None
+    variables = USUAL_KEY_VARIABLES.get(vendor, ())
+    variable = next((name for name in variables if os.environ.get(name, "").strip()), None)
+    return LlmInstance(vendor=vendor, model=model, url=url, api_key_env=variable)
 
 
 async def _fallback(backend: Backend) -> Chosen:

@@ -1,52 +1,82 @@
 """Project files to the server and back."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 
 from ruamel.yaml import YAML
 
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.core.base import Authored
-from turnkeeper.core.definitions import Catalog, Key, Version
+from turnkeeper.core.definitions import Catalog, Key, Version, references
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.project.changes import Applied, list_changes, with_versions
 from turnkeeper.core.project.loader import load_project
 from turnkeeper.core.project.yaml_source import as_yaml
+from turnkeeper.core.tools import ToolSignature
 from turnkeeper.services.backend import Backend
+from turnkeeper.services.native_tools import NATIVE_SIGNATURES
+
+
+async def known_tools(backend: Backend) -> dict[str, ToolSignature]:
+    return NATIVE_SIGNATURES | await backend.meta.tools()
 
 
 async def apply_project(
-    backend: Backend, files: Mapping[str, str], *, draft: bool = False, prune: bool = False
+    backend: Backend,
+    files: Mapping[str, str] | Callable[[Catalog], Awaitable[Mapping[str, str]]],
+    *,
+    draft: bool = False,
+    prune: bool = False,
+    api_keys: Mapping[Key, str | None] | None = None,
+    foreign_tools: bool = False,
 ) -> Applied:
-    """All of it takes effect or, on `ProjectError`, none of it."""
-    store, tools = backend.definitions, await backend.meta.tools()
+    """All of it takes effect or, on `ProjectError`, none of it.
+
+    Files that depend on what is published are given as a function, which is called again if
+    someone else publishes first. None among `api_keys` removes that key.
+    """
+    store, tools = backend.definitions, await known_tools(backend)
     while True:
         catalog = await store.catalog()
+        texts = await files(catalog) if callable(files) else files
         beside = {} if prune else {key: version.body for key, version in catalog.published.items()}
-        project = await asyncio.to_thread(load_project, files, beside, tools)
+        project = await asyncio.to_thread(
+            load_project, texts, beside, tools, foreign_tools=foreign_tools
+        )
         wanted = {key: (parsed.body, parsed.source.text) for key, parsed in project.items()}
         if not (draft or prune):
-            wanted |= await _former_defaults(store, catalog, wanted)
+            wanted |= await _changed_defaults(store, catalog, wanted)
         versions = {key: await _version_for(store, catalog, key, *wanted[key]) for key in wanted}
         updated = with_versions(catalog, versions, draft=draft, prune=prune)
-        unchanged = (updated.published, updated.drafts) == (catalog.published, catalog.drafts)
+        kept = {
+            key: secret
+            for key, secret in {**updated.api_keys, **(api_keys or {})}.items()
+            if secret
+        }
+        updated = replace(updated, api_keys=kept)
+        unchanged = replace(updated, revision=catalog.revision) == catalog
         if unchanged or await store.replace_catalog(updated):
             changes = list_changes(catalog, versions, draft=draft, prune=prune)
             return Applied(changes=changes, warnings=list(project.warnings))
 
 
-async def remove_flow(store: DefinitionStore, key: Key, *, draft_only: bool) -> None:
+async def remove(store: DefinitionStore, key: Key, *, draft_only: bool = False) -> None:
     """Its versions stay, for the conversations that are pinned to them."""
     while True:
         catalog = await store.catalog()
-        users = [f"agents/{id}" for id, agent in catalog.agents.items() if key.id in agent.flows]
-        users += [f"flows/{id}" for id, flow in catalog.flows.items() if key.id in flow.callees()]
+        users = [
+            "/".join(user)
+            for user, version in sorted(catalog.published.items())
+            if any(target == key for _, target in references(version.body))
+        ]
         if users and not draft_only:
             raise RefusedError(Code.IN_USE, f"Remove it from {', '.join(users)} first.")
         published = {k: v for k, v in catalog.published.items() if draft_only or k != key}
         drafts = {k: v for k, v in catalog.drafts.items() if k != key}
-        if await store.replace_catalog(Catalog(catalog.revision + 1, published, drafts)):
+        api_keys = {k: secret for k, secret in catalog.api_keys.items() if k in published}
+        if await store.replace_catalog(Catalog(catalog.revision + 1, published, drafts, api_keys)):
             return
 
 
@@ -60,22 +90,29 @@ def _is_default(body: Authored) -> bool:
     return isinstance(body, LlmInstance) and body.default
 
 
-async def _former_defaults(
+async def _changed_defaults(
     store: DefinitionStore, catalog: Catalog, wanted: Mapping[Key, tuple[Authored, str]]
 ) -> dict[Key, tuple[Authored, str]]:
-    """A default model among the files takes over from one that only the server has."""
-    if not any(_is_default(body) for body, _ in wanted.values()):
-        return {}
-    return {
-        key: (version.body.but(default=False), _without_default(await store.source(version)))
-        for key, version in catalog.published.items()
-        if key not in wanted and _is_default(version.body)
-    }
+    """A default among the files takes over. Another model leaves the only one the default."""
+    taken_over = any(_is_default(body) for body, _ in wanted.values())
+    joined = any(key.kind == "llms" and key not in catalog.published for key in wanted)
+    changed = {}
+    for key, version in catalog.published.items():
+        if key.kind == "llms" and key not in wanted and (taken_over or joined):
+            default = not taken_over and (
+                key.id == catalog.default_llm_id or _is_default(version.body)
+            )
+            if default != _is_default(version.body):
+                source = with_fields(await store.source(version), {"default": default or None})
+                changed[key] = version.body.but(default=default), source
+    return changed
 
 
-def _without_default(source: str) -> str:
-    document = YAML().load(source)
-    del document["default"]
+def with_fields(source: str, fields: Mapping[str, object]) -> str:
+    """That YAML with these keys set, or with None removed. Its comments stay."""
+    document = YAML().load(source) or {}
+    for name, value in fields.items():
+        document.pop(name, None) if value is None else document.update({name: value})
     return as_yaml(document)
 
 

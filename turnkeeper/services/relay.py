@@ -65,11 +65,16 @@ async def follow_conversation(
             snapshot = events.event("snapshot", **view.model_dump(mode="json"))
             yield [Delivery(update.position, snapshot)]
         else:
-            yield [Delivery(position, entry.event) for position, entry in update]
+            yield _visible([Delivery(position, entry.event) for position, entry in update], admin)
 
 
 async def follow_turn(
-    backend: Backend, conversation: Conversation, turn: int, start: Checkpoint
+    backend: Backend,
+    conversation: Conversation,
+    turn: int,
+    start: Checkpoint,
+    *,
+    admin: bool = False,
 ) -> AsyncIterator[list[Delivery]]:
     """One turn's events, to its end. After a gap, its messages are reset and given again."""
     begun = False
@@ -82,7 +87,7 @@ async def follow_turn(
             batch = [Delivery(place, entry.event) for place, entry in update if entry.turn == turn]
             ended = any(event.type in ("complete", "error") for _, event in batch)
         begun = begun or bool(batch)
-        yield batch
+        yield _visible(batch, admin)
         if ended:
             return
 
@@ -120,6 +125,10 @@ async def wait_until(
                     return
 
 
+def _visible(batch: list[Delivery], admin: bool) -> list[Delivery]:
+    return batch if admin else [Delivery(at, events.for_visitor(event)) for at, event in batch]
+
+
 async def _retell(
     backend: Backend, conversation: Conversation, turn: int, now: Checkpoint, begun: bool
 ) -> list[Event]:
@@ -127,7 +136,8 @@ async def _retell(
     state, draft = now.state, now.draft if following.answering == turn else ""
     if state.cursor >= turn:
         transition, answers = await transcript.settled_turn(backend, conversation, turn)
-        state, last = transition.state, events.ending(transition, answers)
+        speaker = (answers and answers[-1].agent) or agent
+        state, last = transition.state, events.ending(transition, answers, speaker)
     elif following.answering == turn and (begun or draft or state.in_turn):
         _, *stored = await backend.messages.of_turn(conversation.id, turn)
         answers = [answer for answer in stored if answer.revision <= state.revision]
@@ -135,11 +145,13 @@ async def _retell(
     else:
         return []
     unfinished = [following.answer_id] * (following.answering == turn)
-    resets = [events.reset(id) for id in (*(answer.id for answer in answers), *unfinished)]
+    shown = (answer.id for answer in answers if answer.is_shown)
+    resets = [events.reset(id) for id in (*shown, *unfinished)]
     in_flow = state.flows.runs or any(answer.spoken_at for answer in answers)
-    changes = events.flow_changes(FlowState(), state.flows) if in_flow else []
-    first = resets if begun else events.opening(agent)
-    return first + events.told(agent, answers) + changes + last
+    changes = events.flow_changes(state.but(flows=FlowState()), state) if in_flow else []
+    first = resets if begun else [events.event("team-start")]
+    told = events.told(answers) if begun else events.retold(answers, agent)
+    return first + told + changes + events.wait_changes(None, state.parked) + last
 
 
 async def _follow(

@@ -1,10 +1,11 @@
 """A conversation with no services and no model: the real machine, reader and wording."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from turnkeeper.core.definitions import Catalog
+from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows import machine
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.core.flows.inputs import FlowInput, Returned, TimeUp
@@ -46,10 +47,18 @@ class Simulation:
             if call.kind in ("speak", "aside") and event.status == "ok":
                 self.said.append(str(event.value))
 
-    def say(self, text: str) -> None:
+    def start(self, flow: str, text: str) -> None:
+        """As if `text` had triggered it."""
+        situation = scenes.situation_of(self.state, self.now, self.locale)
+        scene, reply = scenes.opening_scene(self.catalog.flows[flow], text, situation)
+        self.give(self.catalog.pin(flow).but(values=interpret(scene, reply).answered.values))
+
+    def say(self, text: str, files: Iterable[FileInfo] = ()) -> None:
         situation = scenes.situation_of(self.state, self.now, self.locale)
         scene, reply = scenes.current_scene(self._flows, self.state, text, situation)
-        self.give(interpret(scene, reply).answered)
+        answered = interpret(scene, reply).answered
+        attached = scenes.files_for(scene, files, self.state.slots)
+        self.give(answered.but(values=answered.values | attached))
 
     def wait(self, seconds: float) -> None:
         until = self.now + timedelta(seconds=seconds)

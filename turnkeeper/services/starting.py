@@ -1,90 +1,145 @@
-"""Creating a conversation, and deciding who may take part in it."""
+"""Who may hold a conversation with what, and beginning one."""
 
 import secrets
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
+from turnkeeper.adapters.environment import with_overrides
+from turnkeeper.core.agents import Agent, Team
 from turnkeeper.core.conversation import Conversation
-from turnkeeper.core.definitions import Agent, Catalog
+from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.flows.inputs import Started
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.project.problems import choose_from
+from turnkeeper.core.tools import NATIVE_GROUPS, ungrouped
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.publishing import known_tools
 from turnkeeper.services.slot_writes import check_writes
 
+Party = Agent | Team | LlmInstance
 
-def new_conversation(
-    catalog: Catalog,
-    *,
-    admin: bool,
-    agent_id: str | None,
-    llm_id: str | None,
-    slots: Mapping[str, SlotValue],
-    locale: str | None,
-    timezone: str | None,
-    metadata: dict[str, JsonValue],
-) -> Conversation:
-    parties = _parties(catalog, agent_id, llm_id)
+
+class Address(NamedTuple):
+    """Whom a conversation is with. A model beside an agent or a team replaces theirs."""
+
+    agent_id: str | None = None
+    team_id: str | None = None
+    llm_id: str | None = None
+
+    @classmethod
+    def of(cls, conversation: Conversation) -> "Address":
+        return cls(conversation.agent_id, conversation.team_id, conversation.llm_id)
+
+    @classmethod
+    def of_team(cls, catalog: Catalog, id: str) -> "Address":
+        """An agent's id serves as a team of one."""
+        return (
+            cls(agent_id=id)
+            if id not in catalog.teams and id in catalog.agents
+            else cls(team_id=id)
+        )
+
+    def parties(self, catalog: Catalog) -> dict[str, Party | None]:
+        kinds = {"agent": catalog.agents, "team": catalog.teams, "LLM instance": catalog.llms}
+        return {
+            f"{kind} {id!r}": known.get(id)  # type: ignore[attr-defined]
+            for (kind, known), id in zip(kinds.items(), self, strict=True)
+            if id
+        }
+
+    def flows(self, catalog: Catalog) -> tuple[str, ...]:
+        members = catalog.members(self.agent_id, self.team_id).values()
+        return tuple(dict.fromkeys(flow for agent in members for flow in agent.flows))
+
+
+def reachable_parties(catalog: Catalog, address: Address, *, admin: bool) -> list[Party]:
+    parties = address.parties(catalog)
     for description, party in parties.items():
         # One answer for both, so that a visitor cannot learn what exists.
         if party is None or not (admin or party.public):
             detail = f"There is no {'' if admin else 'public '}{description}."
             raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
-    found = [party for party in parties.values() if party]
-    flows = with_callees(catalog, flows_of(catalog, agent_id))
-    written = check_writes(
-        flows, {}, {k: v for k, v in slots.items() if v is not None}, admin=admin
-    )
+    require_open(catalog, address, admin=admin)
+    return [party for party in parties.values() if party]
+
+
+def require_open(catalog: Catalog, address: Address, *, admin: bool) -> None:
+    """Taking `public` or `enabled` away ends what can be asked of it. It can still be read."""
+    for description, party in address.parties(catalog).items():
+        if party and not (party.public or admin):
+            raise RefusedError(Code.NOT_PUBLIC, f"The {description} is no longer public.")
+        if party and not party.enabled:
+            raise RefusedError(Code.DISABLED, f"The {description} is disabled.")
+    if address.team_id in catalog.teams and not catalog.members(None, address.team_id):
+        raise RefusedError(
+            Code.DISABLED, f"Every agent of the team {address.team_id!r} is disabled."
+        )
+
+
+def new_conversation(
+    catalog: Catalog,
+    address: Address,
+    *,
+    admin: bool,
+    slots: Mapping[str, SlotValue] | None = None,
+    locale: str | None = None,
+    timezone: str | None = None,
+    metadata: dict[str, JsonValue] | None = None,
+) -> Conversation:
+    parties = reachable_parties(catalog, address, admin=admin)
+    flows = with_callees(catalog, address.flows(catalog))
+    given = {name: value for name, value in (slots or {}).items() if value is not None}
+    written = check_writes(flows, {}, given, admin=admin)
     return Conversation(
         id=secrets.token_hex(16),
         created_at=datetime.now(UTC),
-        name=found[0].name or llm_id or "",
-        public=all(party.public for party in found),
-        agent_id=agent_id,
-        llm_id=llm_id,
+        name=parties[0].name or address.llm_id or "",
+        public=all(party.public for party in parties),
+        **address._asdict(),
         locale=locale,
         timezone=timezone,
-        metadata=metadata,
+        metadata=metadata or {},
         starting_flows=FlowState(
             slots=written.values, hidden=written.hidden, timezone=timezone or "UTC"
         ),
     )
 
 
-def require_still_public(catalog: Catalog, conversation: Conversation) -> None:
-    """Taking `public` away ends what visitors can ask of it. They can still read."""
-    for description, party in _parties(catalog, conversation.agent_id, conversation.llm_id).items():
-        if party and not party.public:
-            raise RefusedError(Code.NOT_PUBLIC, f"The {description} is no longer public.")
+async def with_tools(
+    backend: Backend,
+    catalog: Catalog,
+    conversation: Conversation,
+    tools: tuple[str, ...],
+    *,
+    admin: bool,
+) -> Conversation:
+    if tools and (conversation.agent_id or conversation.team_id):
+        detail = "tools: only a direct chat chooses its tools. An agent has its own."
+        raise RefusedError(Code.INVALID_REQUEST, detail)
+    offered = with_overrides(catalog.settings).tools.direct_chat
+    if admin and tools:
+        offered = (*NATIVE_GROUPS, *await known_tools(backend))
+    for name in tools:
+        if not set(ungrouped((name,))) <= set(ungrouped(offered)):
+            remedy = choose_from(name, offered) if offered else "None is."
+            raise RefusedError(Code.INVALID_REQUEST, f"tools: {name!r} is not offered. {remedy}")
+    return conversation.but(tools=tools)
 
 
-def pin_flow(catalog: Catalog, agent_id: str | None, flow_id: str) -> Started:
-    offered = flows_of(catalog, agent_id)
+def pin_flow(catalog: Catalog, address: Address, flow_id: str) -> Started:
+    offered = address.flows(catalog)
     if flow_id not in offered:
         known = f"Its flows are: {', '.join(offered)}." if offered else "It has none."
         detail = f"This conversation's agent has no flow {flow_id!r}. {known}"
         raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
     return catalog.pin(flow_id)
-
-
-def _parties(
-    catalog: Catalog, agent_id: str | None, llm_id: str | None
-) -> dict[str, Agent | LlmInstance | None]:
-    parties: dict[str, Agent | LlmInstance | None] = {}
-    if agent_id:
-        parties[f"agent {agent_id!r}"] = catalog.agents.get(agent_id)
-    if llm_id:
-        parties[f"LLM instance {llm_id!r}"] = catalog.llms.get(llm_id)
-    return parties
-
-
-def flows_of(catalog: Catalog, agent_id: str | None) -> tuple[str, ...]:
-    agent = catalog.agents.get(agent_id or "")
-    return agent.flows if agent else ()
 
 
 def with_callees(catalog: Catalog, ids: Iterable[str]) -> list[Flow]:

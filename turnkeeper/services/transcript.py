@@ -2,12 +2,21 @@
 
 import asyncio
 
+from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
+from turnkeeper.core.events import Event
 from turnkeeper.core.flows.slots import SlotValue
-from turnkeeper.core.messages import Message
+from turnkeeper.core.messages import Message, failure_among
 from turnkeeper.core.titles import shorten
 from turnkeeper.core.turns import Turn
-from turnkeeper.core.views import ConversationView, FlowView, MessageView, SummaryView, WaitingView
+from turnkeeper.core.views import (
+    ConversationView,
+    FlowView,
+    MessageView,
+    SummaryView,
+    ToolCallView,
+    WaitingView,
+)
 from turnkeeper.services.backend import Backend
 
 
@@ -19,8 +28,8 @@ async def view(
         backend.conversations.get(id), backend.messages.all(id), backend.conversations.summary(id)
     )
     last_turn = stored[-1].turn if stored else 0
-    visible = [m for m in stored if m.revision <= state.revision and m.is_shown]
-    messages = [MessageView.of(message) for message in visible]
+    committed = [message for message in stored if message.revision <= state.revision]
+    messages = [MessageView.of(message) for message in committed if message.is_shown]
     if draft:
         messages.append(_draft_view(Turn.following(id, state), draft))
     outcome = state.outcome if last_turn <= state.cursor else None
@@ -28,9 +37,11 @@ async def view(
         id=id,
         status="closed" if outcome else "open",
         outcome=outcome,
-        title=conversation.title or (shorten(stored[0].content) if stored else None),
+        title=conversation.title or (shorten(stored[0].gist) if stored else None),
         agent_id=conversation.agent_id,
+        team_id=conversation.team_id,
         llm_instance_id=conversation.llm_id,
+        tools=conversation.tools,
         locale=conversation.locale,
         timezone=conversation.timezone,
         metadata=conversation.metadata,
@@ -38,9 +49,10 @@ async def view(
         last_turn=last_turn,
         answered_turn=state.cursor,
         messages=sorted(messages, key=lambda message: (message.turn, message.step)),
+        tool_calls=ToolCallView.among(committed, state.work, admin=admin),
         slots=slots_for(state, admin=admin),
         flow=FlowView.of(state.flows.waiting_at),
-        waiting=WaitingView.of(state.flows.parked),
+        waiting=WaitingView.of(state.parked),
         summary=summary and SummaryView(content=summary.content, through_turn=summary.through),
     )
 
@@ -52,13 +64,29 @@ def slots_for(state: ConversationState, *, admin: bool) -> dict[str, SlotValue]:
 async def settled_turn(
     backend: Backend, conversation: Conversation, turn: int
 ) -> tuple[Transition, list[Message]]:
-    """The transition that ended a turn, and its answers."""
+    """The transition that ended a turn, and its answers and tool results."""
     transition, (_, *answers) = await asyncio.gather(
         backend.conversations.transition_of_turn(conversation.id, turn),
         backend.messages.of_turn(conversation.id, turn),
     )
     # Later ones were added between turns, by a timer or an approval.
-    return transition, [a for a in answers if a.revision <= transition.revision and a.is_shown]
+    return transition, [a for a in answers if a.revision <= transition.revision]
+
+
+async def ending(
+    backend: Backend,
+    conversation: Conversation,
+    turn: Turn,
+    committed: Transition,
+    added: list[Message],
+    agent: str,
+) -> list[Event]:
+    """What follows the messages that a transition has added."""
+    whole = added
+    if committed.ends_turn and not turn.begins and not failure_among(added):
+        _, whole = await settled_turn(backend, conversation, turn.number)
+    waits = events.wait_changes(turn.state.parked, committed.state.parked)
+    return waits + events.ending(committed, whole, agent)
 
 
 def _draft_view(turn: Turn, text: str) -> MessageView:

@@ -15,21 +15,23 @@ from turnkeeper.core.messages import Message
 from turnkeeper.core.records import RouterDecision, Routing
 from turnkeeper.services import router
 from turnkeeper.services.backend import Backend
-from turnkeeper.services.model_choice import Chosen, model_if_any, named_llm_id
+from turnkeeper.services.model_choice import Chosen, model_if_any
 from turnkeeper.services.reading import scenes
 from turnkeeper.services.reading.by_model import read_with_model
 from turnkeeper.services.reading.interpreter import Reading, interpret
 from turnkeeper.services.reading.picker import Scene
 from turnkeeper.services.reading.reply import Reply
-from turnkeeper.services.starting import flows_of
+from turnkeeper.services.starting import Address
 
 log = logging.getLogger(__name__)
 
 
-def topics_of(catalog: Catalog, agent_id: str | None, state: FlowState) -> dict[str, router.Topic]:
+def topics_of(
+    catalog: Catalog, conversation: Conversation, state: FlowState
+) -> dict[str, router.Topic]:
     """The flows that a message may start, or return to."""
     running = [run.pinned[0].id for run in state.runs]
-    flows = {id: catalog.flows[id] for id in flows_of(catalog, agent_id)}
+    flows = {id: catalog.flows[id] for id in Address.of(conversation).flows(catalog)}
     return {
         id: router.Topic(flow.name.replace("_", " "), flow.trigger.texts)
         for id, flow in flows.items()
@@ -60,8 +62,8 @@ class Understanding:
             await self._record(Routing(flow=entry.starts.id, method="manual"))
             return Started(flow=entry.starts, callees=entry.callees)
         running = [run.pinned[0].id for run in self._state.runs]
-        topics = topics_of(self._catalog, self._conversation.agent_id, self._state)
-        if not topics.keys() - running[-1:]:
+        topics = topics_of(self._catalog, self._conversation, self._state)
+        if not (topics.keys() - running[-1:] and entry.content.strip()):
             return None
         settings = with_overrides(self._catalog.settings).router
         arbiter = self._backend.routing, self._model
@@ -72,7 +74,9 @@ class Understanding:
             self._catalog.flows[chosen], entry.content, self._situation
         )
         answered = await self._with_model(scene, reply, await _interpret(scene, reply))
-        return self._catalog.pin(chosen).but(values=answered.values)
+        return self._catalog.pin(chosen).but(
+            values=answered.values | scenes.files_for(scene, entry.files, {})
+        )
 
     async def input_for_flow(self) -> Started | Answered:
         if self._entry.starts and (started := await self.flow_to_start()):
@@ -84,6 +88,10 @@ class Understanding:
         reading = await _interpret(scene, reply)
         if not scene.asked or reading.answered.command:
             return reading.answered
+        if attached := scenes.files_for(scene, self._entry.files, self._state.slots):
+            return reading.answered.but(values=reading.answered.values | attached)
+        if not self._entry.content.strip():
+            return Answered()
         if not reading.answered.values and (started := await self.flow_to_start()):
             return started
         return await self._with_model(scene, reply, reading)
@@ -98,8 +106,7 @@ class Understanding:
         return typed
 
     async def _model(self) -> Chosen | None:
-        llm_id = named_llm_id(self._catalog, self._conversation)
-        return await model_if_any(self._backend, self._catalog, llm_id)
+        return await model_if_any(self._backend, self._catalog, self._conversation)
 
     async def _record(self, routing: Routing) -> str | None:
         """The first decision for a turn stands, so that a retry cannot change its mind."""

@@ -6,11 +6,28 @@ from typing import Any
 
 from turnkeeper.adapters.models.vendors import MissingKeyError, api_key, key_variable
 from turnkeeper.adapters.retry_after import pause_asked_for
-from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.llm import KeyedLlm, LlmInstance
 from turnkeeper.core.model_errors import ModelError, context_overflow
 
 _OVERFLOW = re.compile(r"context[ _](length|window|size)|prompt is too long|too many tokens", re.I)
 _BAD_KEY = re.compile(r"API[ _]key[ _](not valid|invalid|expired)", re.I)
+_NO_VISION = re.compile(r"image|vision|multi-?modal", re.I)
+_NO_TOOLS = re.compile(
+    r"(not|n't|no|un)\W?support\w*\W+(\w+\W+){0,3}(tool|function)|--enable-auto-tool|--jinja"
+    r"|(tools?|function.call\w*)\W+(\w+\W+){0,3}(not |un)support",
+    re.I,
+)
+
+
+def lacking(error: Exception, id: str, *, images: bool, tools: bool) -> ModelError | None:
+    """Whether the provider refused the images or the tools that it was sent."""
+    if next(filter(None, map(_status, _chain(error))), None) not in (400, 404, 415, 422, 500, 501):
+        return None
+    if tools and _NO_TOOLS.search(str(error)):
+        return ModelError("model_lacks_tools", f"The model {id!r} cannot call tools.")
+    if images and _NO_VISION.search(str(error)):
+        return ModelError("model_lacks_vision", f"The model {id!r} cannot see images.")
+    return None
 
 
 def explain(error: Exception, id: str, llm: LlmInstance) -> ModelError:
@@ -24,6 +41,7 @@ def explain(error: Exception, id: str, llm: LlmInstance) -> ModelError:
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(str(error))):
         variable = key_variable(llm)
         remedy = f"Check {variable}." if variable else "Name one in api_key_env."
+        remedy = "Store another." if isinstance(llm, KeyedLlm) else remedy
         message = f"{subject} failed authentication: its API key was refused (HTTP {status})."
         return ModelError("model_key_refused", f"{message} {remedy}")
     if status == 429 and "insufficient_quota" in str(error):

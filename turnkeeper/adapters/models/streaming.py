@@ -3,7 +3,7 @@
 import asyncio
 import codecs
 import logging
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, cast
 from langchain_core.exceptions import IncompleteStreamError
 
 from turnkeeper.adapters import telemetry
-from turnkeeper.adapters.models.failures import explain
+from turnkeeper.adapters.models.failures import explain, lacking
 from turnkeeper.adapters.models.vendors import chat_model, constraint
 from turnkeeper.core.context import Line
 from turnkeeper.core.llm import LlmInstance
-from turnkeeper.core.messages import Usage
+from turnkeeper.core.messages import ToolCall, Usage
 from turnkeeper.core.model_errors import ModelError
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ class Completion:
     text: str = ""
     usage: Usage | None = None
     finish_reason: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    provider_state: str = ""
 
     @property
     def truncated(self) -> bool:
@@ -49,20 +51,23 @@ async def complete(
     *,
     max_chars: int = MAX_ANSWER_CHARS,
     schema: dict[str, Any] | None = None,
+    tools: Sequence[dict[str, Any]] = (),
 ) -> Completion:
     """Raises `ModelError`. Cancelling it closes the connection to the provider."""
     with telemetry.model_span(llm) as span:
         try:
-            completion = await _stream(
-                llm, lines, on_text, max_chars, constraint(llm, schema) if schema else {}
-            )
+            options = constraint(llm, schema) if schema else {}
+            completion = await _stream(llm, lines, on_text, max_chars, options, tools)
         except Exception as error:
-            explained = explain(error, id, llm)
+            images = any(line.images for line in lines)
+            explained = lacking(error, id, images=images, tools=bool(tools)) or explain(
+                error, id, llm
+            )
             log.warning("%s (%s)", explained, type(error).__name__)
             raise explained from error
         if completion.usage:
             telemetry.record_usage(span, completion.usage)
-    if not completion.text.strip():
+    if not (completion.text.strip() or completion.tool_calls):
         reason = f" (finish reason: {completion.finish_reason})" if completion.finish_reason else ""
         raise ModelError("model_empty_answer", f"The model {id!r} answered with no text{reason}.")
     return completion
@@ -74,10 +79,15 @@ async def _stream(
     on_text: Callable[[str], None],
     max_chars: int,
     options: dict[str, Any],
+    tools: Sequence[dict[str, Any]],
 ) -> Completion:
     model = await asyncio.to_thread(chat_model, llm)
-    stream = model.astream([(role, text) for role, text in lines], **options)
-    chunks = cast("AsyncGenerator[AIMessageChunk]", stream)
+    # Loaded with the model's package, and as slow to import.
+    from turnkeeper.adapters.models.messages import calls_in, for_langchain
+
+    bound = model.bind_tools(tools) if tools else model
+    chunks = cast("AsyncGenerator[AIMessageChunk]", bound.astream(for_langchain(lines), **options))
+    received, argument_chars = [], 0
     completion = Completion()
     # Some providers end a chunk between the two halves of an emoji.
     joiner = codecs.getincrementaldecoder("utf-16-le")(errors="replace")
@@ -90,11 +100,17 @@ async def _stream(
             if text := joiner.decode(chunk.text.encode("utf-16-le", "surrogatepass")):
                 completion.text += text
                 on_text(text)
-            if len(completion.text) > max_chars or now() > deadline:
+            if tools:
+                received.append(chunk)
+                argument_chars += sum(len(call["args"] or "") for call in chunk.tool_call_chunks)
+            if len(completion.text) + argument_chars // 2 > max_chars or now() > deadline:
                 completion.finish_reason = "length"
                 break
     if llm.vendor == "ollama" and llm.require_finish_signal and not completion.finish_reason:
         raise IncompleteStreamError
+    completion.tool_calls, completion.provider_state = calls_in(
+        received, cut_off=completion.truncated
+    )
     return completion
 
 

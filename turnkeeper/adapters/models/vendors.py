@@ -8,7 +8,7 @@ import os
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from turnkeeper.core.llm import USUAL_KEY_VARIABLES, LlmInstance
+from turnkeeper.core.llm import USUAL_KEY_VARIABLES, KeyedLlm, LlmInstance
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -30,6 +30,8 @@ def key_variable(llm: LlmInstance) -> str | None:
 
 
 def api_key(llm: LlmInstance) -> str | None:
+    if isinstance(llm, KeyedLlm):
+        return llm.api_key.get_secret_value()
     variable = key_variable(llm)
     if variable is None:
         return None

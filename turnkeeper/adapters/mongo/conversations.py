@@ -1,5 +1,9 @@
 """Conversations, their transitions and their summaries."""
 
+from contextlib import suppress
+
+from pymongo.errors import DuplicateKeyError
+
 from turnkeeper.adapters.mongo.driver import Database
 from turnkeeper.adapters.mongo.records import find, find_all, insert_once
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
@@ -18,13 +22,24 @@ class ConversationStore:
         await self._summaries.create_index(["conversation", "through"], unique=True)
 
     async def add(self, conversation: Conversation) -> None:
-        await self._conversations.insert_one({"_id": conversation.id, **conversation.model_dump()})
+        """One that is there already stays as it is."""
+        with suppress(DuplicateKeyError):
+            document = {"_id": conversation.id, **conversation.model_dump()}
+            await self._conversations.insert_one(document)
+
+    async def find(self, id: str) -> Conversation | None:
+        return await find(self._conversations, Conversation, {"_id": id})
 
     async def get(self, id: str) -> Conversation:
-        conversation = await find(self._conversations, Conversation, {"_id": id})
+        conversation = await self.find(id)
         if conversation is None:
             raise not_found()
         return conversation
+
+    async def choose(self, conversation: Conversation) -> None:
+        """Store its model and tools."""
+        choices = conversation.model_dump(include={"llm_id", "tools", "name"})
+        await self._conversations.update_one({"_id": conversation.id}, {"$set": choices})
 
     async def set_title_once(self, id: str, title: str) -> bool:
         untitled = {"_id": id, "title": None}

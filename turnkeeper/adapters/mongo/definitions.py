@@ -9,13 +9,15 @@ from datetime import UTC, datetime
 from pymongo.errors import DuplicateKeyError
 
 from turnkeeper.adapters.mongo.driver import Database, Document
+from turnkeeper.adapters.sealing import Seal
 from turnkeeper.core.base import Authored
 from turnkeeper.core.definitions import KINDS, Catalog, Key, Version
 from turnkeeper.core.flows.definition import Flow, FlowRef
 
 
 class DefinitionStore:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, payload_key: str) -> None:
+        self._seal = Seal(payload_key, b"turnkeeper api keys")
         self._meta = database.meta
         self._versions = database.definitions
         self._catalog = Catalog()
@@ -31,7 +33,11 @@ class DefinitionStore:
         if stored is None:
             return cached
         published, drafts = [await self._resolve(stored[part]) for part in ("published", "drafts")]
-        self._catalog = Catalog(stored["revision"], published, drafts)
+        api_keys = {
+            Key(entry["kind"], entry["id"]): self._seal.open(entry["sealed"]).decode()
+            for entry in stored["api_keys"]
+        }
+        self._catalog = Catalog(stored["revision"], published, drafts, api_keys)
         return self._catalog
 
     async def replace_catalog(self, catalog: Catalog) -> bool:
@@ -40,6 +46,10 @@ class DefinitionStore:
             "revision": catalog.revision,
             "published": [_address(version) for version in catalog.published.values()],
             "drafts": [_address(version) for version in catalog.drafts.values()],
+            "api_keys": [
+                {**key._asdict(), "sealed": self._seal.close(secret.encode())}
+                for key, secret in catalog.api_keys.items()
+            ],
         }
         previous = {"_id": "catalog", "revision": catalog.revision - 1}
         try:

@@ -2,7 +2,12 @@
 
 from typing import Any
 
-from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorCollection, AsyncIOMotorDatabase
+from motor.motor_asyncio import (
+    AsyncIOMotorClient,
+    AsyncIOMotorCollection,
+    AsyncIOMotorDatabase,
+    AsyncIOMotorGridFSBucket,
+)
 from pymongo.errors import ConnectionFailure, OperationFailure
 
 Document = dict[str, Any]
@@ -23,3 +28,7 @@ def open_database(url: str, name: str) -> Database:
         appname="turnkeeper",
     )
     return client[name]
+
+
+def open_bucket(database: Database, name: str) -> AsyncIOMotorGridFSBucket:
+    return AsyncIOMotorGridFSBucket(database, name)

@@ -1,8 +1,9 @@
 """Messages: the inbox and the transcript in one collection."""
 
+from contextlib import suppress
 from datetime import datetime
 
-from pymongo.errors import DuplicateKeyError
+from pymongo.errors import BulkWriteError, DuplicateKeyError
 
 from turnkeeper.adapters.mongo.driver import Database, Document
 from turnkeeper.adapters.mongo.records import find, insert_once
@@ -32,6 +33,15 @@ class MessageStore:
     async def add_answer(self, answer: Message) -> Message:
         return await insert_once(self._messages, answer, "conversation", "turn", "step")
 
+    async def add_history(self, messages: list[Message]) -> None:
+        # Those that a repeated request has stored already are passed over.
+        with suppress(BulkWriteError):
+            await self._messages.insert_many([m.model_dump() for m in messages], ordered=False)
+
+    async def at(self, conversation: str, turn: int, step: int) -> Message | None:
+        place = {"conversation": conversation, "turn": turn, "step": step}
+        return await find(self._messages, Message, place)
+
     async def by_id(self, conversation: str, id: str) -> Message | None:
         return await find(self._messages, Message, {"conversation": conversation, "id": id})
 
@@ -40,15 +50,16 @@ class MessageStore:
         last = await self._messages.find_one(query, {"turn": 1, "_id": 0}, sort=_NEWEST_FIRST)
         return int(last["turn"]) if last else 0
 
-    async def of_turn(self, conversation: str, turn: int) -> list[Message]:
+    async def of_turn(self, conversation: str, turn: int, only_step: int = 0) -> list[Message]:
         """The inbox entry, then whatever answers it."""
-        return await self._list({"conversation": conversation, "turn": turn}, _IN_ORDER)
+        steps = {"step": {"$in": [0, only_step]}} if only_step else {}
+        return await self._list({"conversation": conversation, "turn": turn, **steps}, _IN_ORDER)
 
     async def all(self, conversation: str) -> list[Message]:
         return await self._list({"conversation": conversation}, _IN_ORDER)
 
     async def oldest(
-        self, conversation: str, after: int, through: int, limit: int
+        self, conversation: str, after: int, through: int, limit: int = 0
     ) -> list[Message]:
         return await self._list(_between(conversation, after, through), _IN_ORDER, limit)
 

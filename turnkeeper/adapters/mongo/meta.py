@@ -53,3 +53,11 @@ class MetaStore:
     async def set_tools(self, tools: Mapping[str, ToolSignature]) -> None:
         listed = [{"name": name, **signature.model_dump()} for name, signature in tools.items()]
         await self._meta.replace_one({"_id": "tools"}, {"tools": listed}, upsert=True)
+
+    async def sandbox_obstacle(self) -> str:
+        """Why the worker that was last started can run no code; empty if it can."""
+        stored = await self._meta.find_one({"_id": "sandbox"})
+        return str(stored["obstacle"]) if stored else ""
+
+    async def set_sandbox_obstacle(self, obstacle: str) -> None:
+        await self._meta.replace_one({"_id": "sandbox"}, {"obstacle": obstacle}, upsert=True)

@@ -21,9 +21,8 @@ class WaitStore:
 
     async def end(self, conversation: str, number: int, event: FlowInput, at: datetime) -> None:
         ending = {"status": status_after(event), "ended_at": at, "ended_by": event.model_dump()}
-        await self._waits.update_one(
-            {"conversation": conversation, "number": number}, {"$set": ending}
-        )
+        pending = {"conversation": conversation, "number": number, "status": "pending"}
+        await self._waits.update_one(pending, {"$set": ending})
 
     async def get(self, conversation: str, number: int) -> Wait | None:
         return await find(self._waits, Wait, {"conversation": conversation, "number": number})

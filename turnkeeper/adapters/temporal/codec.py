@@ -1,12 +1,8 @@
 """How payloads are encoded, and encrypted with AES-256-GCM before they leave the process."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from temporalio.api.common.v1 import Payload
 from temporalio.contrib.pydantic import PydanticPayloadConverter
 from temporalio.converter import (
@@ -15,15 +11,10 @@ from temporalio.converter import (
     PayloadCodec,
 )
 
+from turnkeeper.adapters.sealing import Seal, key_id
 from turnkeeper.core.calls import Label
 
 _ENCRYPTED = b"binary/encrypted"
-_NONCE_BYTES = 12
-
-
-def key_id(secret: str) -> str:
-    """Tells keys apart without giving them away."""
-    return _derive(secret, b"turnkeeper key id")[:8].hex()
 
 
 def data_converter(secret: str) -> DataConverter:
@@ -33,10 +24,6 @@ def data_converter(secret: str) -> DataConverter:
         # Error messages and stack traces would otherwise bypass the codec.
         failure_converter_class=DefaultFailureConverterWithEncodedAttributes,
     )
-
-
-def _derive(secret: str, purpose: bytes) -> bytes:
-    return HKDF(SHA256(), length=32, salt=None, info=purpose).derive(secret.encode())
 
 
 class _Converter(PydanticPayloadConverter):
@@ -50,7 +37,7 @@ class _Converter(PydanticPayloadConverter):
 
 class _Encryption(PayloadCodec):
     def __init__(self, secret: str) -> None:
-        self._cipher = AESGCM(_derive(secret, b"turnkeeper payloads"))
+        self._seal = Seal(secret, b"turnkeeper payloads")
         self._key_id = key_id(secret).encode()
 
     async def encode(self, payloads: Sequence[Payload]) -> list[Payload]:
@@ -62,14 +49,12 @@ class _Encryption(PayloadCodec):
         ]
 
     def _encrypt(self, payload: Payload) -> Payload:
-        nonce = os.urandom(_NONCE_BYTES)
         return Payload(
             metadata={"encoding": _ENCRYPTED, "encryption-key-id": self._key_id},
-            data=nonce + self._cipher.encrypt(nonce, payload.SerializeToString(), None),
+            data=self._seal.close(payload.SerializeToString()),
         )
 
     def _decrypt(self, payload: Payload) -> Payload:
         if payload.metadata["encryption-key-id"] != self._key_id:
             raise ValueError("This payload was encrypted with another TURNKEEPER_PAYLOAD_KEY")
-        nonce, sealed = payload.data[:_NONCE_BYTES], payload.data[_NONCE_BYTES:]
-        return Payload.FromString(self._cipher.decrypt(nonce, sealed, None))
+        return Payload.FromString(self._seal.open(payload.data))

@@ -81,9 +81,9 @@ class EventStreams:
         await self._writer.aclose()
         await self._readers.aclose()
 
-    async def notify(self, conversation: str, once: str, event: Event) -> None:
+    async def notify(self, conversation: str, once: str, event: Event, turn: int = 0) -> None:
         """Add an event outside any transition, unless one was already added under `once`."""
-        await self._write(conversation, "notice", once, *event)
+        await self._write(conversation, "notice", once, turn, *event)
 
     async def speak(
         self, speaker: Speaker, events: Sequence[Event], *, offset: int | None, text: str

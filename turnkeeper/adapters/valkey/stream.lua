@@ -36,8 +36,8 @@ if operation == 'checkpoint' then
 end
 
 if operation == 'notice' then
-  local once = ARGV[4]
-  if redis.call('HSETNX', marks, 'told:' .. once, 1) == 1 then add(5, 0, 0, false) end
+  local once, turn = ARGV[4], ARGV[5]
+  if redis.call('HSETNX', marks, 'told:' .. once, 1) == 1 then add(6, turn, 0, false) end
   return 'written'
 end
 

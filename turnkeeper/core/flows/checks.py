@@ -35,6 +35,20 @@ def _check_node(flow: Flow, at: Location, node: nodes.Node) -> Iterator[Finding]
         yield Finding((*at, "slot"), "A visitor cannot be asked for JSON.", "Use another slot.")
     if isinstance(node, nodes.Switch):
         yield from _check_cases(flow, at, node)
+    if isinstance(node, nodes.Extract | nodes.ModelStep):
+        yield from _check_files(flow, at, node)
+
+
+def _check_files(
+    flow: Flow, at: Location, node: nodes.Extract | nodes.ModelStep
+) -> Iterator[Finding]:
+    source = flow.slots.get(node.source) if isinstance(node, nodes.Extract) else None
+    if source and source.type != "file":
+        cause = f"Type error: this is a {source.type} slot."
+        yield Finding((*at, "from"), cause, "Name a slot of the type file.")
+    for key, name in node.writes().items():
+        if name in flow.slots and flow.slots[name].type == "file":
+            yield Finding((*at, *key), f"Type error: {name!r} holds a file.", "Use another slot.")
 
 
 def _check_edges(flow: Flow) -> Iterator[Finding]:

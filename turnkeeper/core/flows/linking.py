@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from turnkeeper.core.flows import expressions, graph, nodes, templates
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.project.problems import Finding, Location, choose_from
-from turnkeeper.core.tools import ToolSignature
+from turnkeeper.core.tools import NATIVE_GROUPS, ToolSignature
 
 
 def called_by(id: str, flows: Mapping[str, Flow]) -> set[str]:
@@ -22,6 +22,8 @@ def check_links(
             yield from _check_call(id, flows, ("nodes", node_id), node)
         elif isinstance(node, nodes.ToolCall):
             yield from _check_tool(tools, ("nodes", node_id), node)
+        elif isinstance(node, nodes.ModelStep):
+            yield from check_tool_names(node.tools, tools, ("nodes", node_id, "tools"))
     yield from _check_unset_slots(id, flows)
 
 
@@ -47,13 +49,25 @@ def _check_call(
             yield Finding(("slots", name), cause, "Flows share slots: use one type, or two names.")
 
 
+def check_tool_names(
+    names: tuple[str, ...], tools: Mapping[str, ToolSignature], at: Location
+) -> Iterator[Finding]:
+    for index, name in enumerate(names):
+        if name not in tools and name not in NATIVE_GROUPS:
+            yield _unavailable(name, [*NATIVE_GROUPS, *tools], (*at, index))
+
+
+def _unavailable(name: str, known: list[str], at: Location) -> Finding:
+    remedy = "Define it with @tool in tools/, and start workers with --project."
+    hint = f" {choose_from(name, known)}" if known else ""
+    return Finding(at, f"The tool {name!r} is not available.", remedy + hint)
+
+
 def _check_tool(
     tools: Mapping[str, ToolSignature], at: Location, node: nodes.ToolCall
 ) -> Iterator[Finding]:
     if node.tool not in tools:
-        remedy = "Define it with @tool in tools/, and start workers with --project."
-        hint = f" {choose_from(node.tool, tools)}" if tools else ""
-        yield Finding((*at, "tool"), f"The tool {node.tool!r} is not available.", remedy + hint)
+        yield _unavailable(node.tool, list(tools), (*at, "tool"))
         return
     signature = tools[node.tool]
     known = (*signature.required, *signature.optional)
@@ -62,6 +76,9 @@ def _check_tool(
         yield Finding((*at, "args", unknown[0]), f"{node.tool} takes no {unknown[0]!r}.", remedy)
     elif missing := [name for name in signature.required if name not in node.args]:
         yield Finding((*at, "args"), f"{node.tool} needs {missing[0]!r}.", "Add it under 'args'.")
+    if signature.needs_approval:
+        cause = f"{node.tool} asks for approval only when a model calls it."
+        yield Finding((*at, "tool"), cause, "See that an approval node comes first.", warning=True)
 
 
 def _written_by(flow: Flow) -> set[str]:
@@ -113,7 +130,8 @@ def _sets(node: nodes.Node, name: str, flows: Mapping[str, Flow]) -> bool:
 
 
 def _leaves_unset(node: nodes.Node, label: str) -> bool:
-    return label.startswith("on_") or (isinstance(node, nodes.Question) and node.optional)
+    optional = node.optional if isinstance(node, nodes.Question) else node.type == "extract"
+    return optional or label.startswith("on_")
 
 
 def _unguarded_reads(flow: Flow, node_id: str, name: str) -> Iterator[Location]:

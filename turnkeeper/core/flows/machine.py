@@ -27,7 +27,9 @@ from turnkeeper.core.flows.inputs import (
 )
 from turnkeeper.core.flows.ledger import Ledger
 from turnkeeper.core.flows.slots import SlotValue, is_hidden
-from turnkeeper.core.flows.state import Call, FlowState, Run, Step
+from turnkeeper.core.flows.state import Call, FlowState, Origin, Run, Step
+
+_ORIGINS: dict[str, Origin] = {"model": "node", "extract": "extract"}
 
 
 def flows_needed(state: FlowState, event: FlowInput | None = None) -> list[FlowRef]:
@@ -155,15 +157,14 @@ def _after_wording(
 
 def _after_work(ledger: Ledger, result: Returned) -> bool:
     edges, cause = ledger.node.edges(), result.cause
-    before = {name: ledger.slots.get(name) for name in ledger.node.writes().values()}
+    found = _results(ledger, result.value)
+    before = {name: ledger.slots.get(name) for name in found}
     edge = "next" if result.status == "ok" else "on_error"
     if result.status == "unknown" and "on_unknown" in edges:
         edge = "on_unknown"
     try:
-        for name in before if edge == "next" else ():
-            walk.store(
-                ledger, name, result.value, "node" if ledger.node.type == "model" else "tool"
-            )
+        for name in found if edge == "next" else ():
+            walk.store(ledger, name, found[name], _ORIGINS.get(ledger.node.type, "tool"))
     except walk.NodeError as error:
         edge, cause = "on_error", str(error)
     if edge not in edges:
@@ -172,6 +173,15 @@ def _after_work(ledger: Ledger, result: Returned) -> bool:
     ledger.remember(edge, before, irreversible=result.status != "failed" and not result.repeatable)
     ledger.follow(edge)
     return True
+
+
+def _results(ledger: Ledger, value: SlotValue) -> dict[str, SlotValue]:
+    """What the current node has for each of its slots."""
+    if not isinstance(node := ledger.node, nodes.Extract):
+        return dict.fromkeys(node.writes().values(), value)
+    found = value if isinstance(value, dict) else {}
+    empty = (name for name in node.slots if name not in ledger.slots)
+    return {name: found[name] for name in empty if ledger.slot(name).accepts(found.get(name))}
 
 
 def _leave_wait(ledger: Ledger, edge: str, before: dict[str, SlotValue] | None = None) -> None:

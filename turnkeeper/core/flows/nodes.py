@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from turnkeeper.core.agents import ToolName
 from turnkeeper.core.base import Authored, Identifier, Name, VariableName, WebAddress
 from turnkeeper.core.flows.fields import Duration, Expression, Localized, SlotName
 
@@ -172,7 +173,26 @@ class ModelStep(Fallible):
     instruction: Localized
     into: SlotName | None = None
     """Store the answer here rather than send it."""
+    tools: tuple[ToolName, ...] = Field((), max_length=128)
+    mcp_servers: tuple[Identifier, ...] = Field((), max_length=20)
+    persona: Identifier | None = None
+    """In place of the agent's."""
     next: Identifier
+
+
+class Extract(Fallible):
+    type: Literal["extract"]
+    source: SlotName = Field(alias="from")
+    """A file slot."""
+    slots: tuple[SlotName, ...] = Field(min_length=1, max_length=50)
+    """Those that are empty, and that the file gives, are filled. Their questions are skipped."""
+    next: Identifier
+
+    def expressions(self) -> dict[Location, str]:
+        return {("from",): self.source}
+
+    def writes(self) -> dict[Location, str]:
+        return {("slots", name): name for name in self.slots}
 
 
 class SubFlow(Fallible):
@@ -272,6 +292,7 @@ Node = Annotated[
     | Switch
     | ToolCall
     | ModelStep
+    | Extract
     | SubFlow
     | Webhook
     | Approval

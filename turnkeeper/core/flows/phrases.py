@@ -134,6 +134,7 @@ EXPECTED: dict[str, dict[str, str]] = {
     "cpf": _in("a valid CPF", "um CPF válido", "un CPF válido"),
     "cnpj": _in("a valid CNPJ", "um CNPJ válido", "un CNPJ válido"),
     "cep": _in("a CEP of eight digits", "um CEP de oito dígitos", "un CEP de ocho dígitos"),
+    "file": _in("an attached file", "um arquivo anexado", "un archivo adjunto"),
     "json": _in("JSON of up to 16 KB", "JSON de até 16 KB", "JSON de hasta 16 KB"),
 }
 

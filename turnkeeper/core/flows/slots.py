@@ -6,6 +6,7 @@ verdict on replay. Stricter checks, such as whether a phone number exists, are t
 
 import datetime
 import re
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
@@ -14,6 +15,7 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 from stdnum.br import cnpj, cpf
 
 from turnkeeper.core.base import Authored, Name
+from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows.fields import Expression, Localized
 from turnkeeper.core.json_values import MAX_INTEGER, check_json
 
@@ -21,6 +23,7 @@ EMAIL = re.compile(r"\w[\w.!#$%&'*+/=?^`{|}~-]*@[\w-]+(?:\.[\w-]+)+")
 MAX_JSON_SLOT_BYTES = 16_384
 
 SlotValue = JsonValue
+_EXAMPLE_FILE = FileInfo(id="1", name="1.pdf", media_type="application/pdf", size=1).as_slot()
 
 
 class SlotBase(Authored):
@@ -277,6 +280,33 @@ class JsonSlot(SlotBase):
         return {}
 
 
+class FileSlot(SlotBase):
+    """Holds a file's `id`, `name`, `mediaType`, `size` and `url`."""
+
+    type: Literal["file"]
+    accept: tuple[Annotated[str, Field(pattern=r"^(\.\w+|[a-z]+/(\*|[\w.+-]+))$")], ...] = ()
+    """Extensions and media types, like .pdf or image/*. By default, any file."""
+
+    @model_validator(mode="after")
+    def _check_rights(self) -> Self:
+        if self.writable:
+            raise ValueError("is writable, but only an attachment can fill it. Remove 'writable'")
+        return self
+
+    def accepts(self, value: object) -> bool:
+        if not isinstance(value, dict) or value.keys() != _EXAMPLE_FILE.keys():
+            return False
+        name, kind = str(value["name"]).lower(), str(value["mediaType"])
+        matches = (
+            name.endswith(wanted.lower()) if wanted[0] == "." else fnmatchcase(kind, wanted)
+            for wanted in self.accept
+        )
+        return not self.accept or any(matches)
+
+    def example(self) -> SlotValue:
+        return _EXAMPLE_FILE
+
+
 Slot = Annotated[
     TextSlot
     | IntegerSlot
@@ -290,6 +320,7 @@ Slot = Annotated[
     | TimeSlot
     | PatternSlot
     | BrazilianIdSlot
+    | FileSlot
     | JsonSlot,
     Field(discriminator="type"),
 ]

@@ -13,7 +13,7 @@ from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.messages import Failure
 
 Origin = Literal["node", "tool", "endpoint", "extract"]
-CallKind = Literal["tool", "webhook", "reminder", "think", "speak", "aside"]
+CallKind = Literal["tool", "webhook", "reminder", "think", "speak", "aside", "extract"]
 WaitKind = Literal["approval", "suspension", "timer"]
 
 

@@ -32,6 +32,8 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 def _as_written(value: object) -> object:
     if isinstance(value, list):
         return ", ".join(str(_as_written(item)) for item in value)
+    if isinstance(value, dict) and {"name", "mediaType"} <= value.keys():
+        return value["name"]
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return "" if value is None else value

@@ -177,13 +177,17 @@ def _switch(ledger: Ledger, node: nodes.Switch) -> bool:
     return True
 
 
-def _call(ledger: Ledger, node: nodes.ToolCall | nodes.Webhook | nodes.ModelStep) -> bool:
+def _call(
+    ledger: Ledger, node: nodes.ToolCall | nodes.Webhook | nodes.ModelStep | nodes.Extract
+) -> bool:
     if rewind.pass_as_before(ledger):
         return True
     if isinstance(node, nodes.ToolCall):
         ledger.call("tool", expressions.evaluate_all(node.args, ledger.slots))
     elif isinstance(node, nodes.Webhook):
         ledger.call("webhook", webhook_data(ledger, node))
+    elif isinstance(node, nodes.Extract):
+        ledger.call("extract", ledger.values_of([node.source]))
     else:
         ledger.call("think" if node.into else "speak")
     return False
@@ -245,6 +249,7 @@ _ENTER: dict[str, Callable[[Ledger, Any], bool]] = {
     "tool": _call,
     "webhook": _call,
     "model": _call,
+    "extract": _call,
     "flow": _sub_flow,
     "approval": _park,
     "suspend": _park,

@@ -9,7 +9,7 @@ from turnkeeper.core.flows.definition import Flow, Flows, NodeRef
 from turnkeeper.core.flows.fields import pick
 from turnkeeper.core.flows.nodes import Node, Question
 from turnkeeper.core.flows.phrases import EXPECTED, PHRASES, RANGES, PhraseName
-from turnkeeper.core.flows.slots import BooleanSlot, ChoiceSlot, Slot, SlotValue
+from turnkeeper.core.flows.slots import BooleanSlot, ChoiceSlot, FileSlot, Slot, SlotValue
 from turnkeeper.core.flows.state import Speak, Step
 from turnkeeper.core.flows.walk import failure_at
 
@@ -78,6 +78,8 @@ def expects(slot: Slot, locale: str | None = None) -> str:
     if isinstance(slot, ChoiceSlot):
         choices = (pick(slot.display.get(choice, {"*": choice}), locale) for choice in slot.choices)
         return pick(EXPECTED["choices" if slot.multiple else "choice"], locale) + ", ".join(choices)
+    if isinstance(slot, FileSlot) and slot.accept:
+        return f"{pick(EXPECTED['file'], locale)} ({', '.join(slot.accept)})"
     limits = {key: getattr(slot, key, None) for key in ("min", "max", "max_length")}
     limits = {key: f"{v:.15g}" if isinstance(v, float) else v for key, v in limits.items()}
     bounds = RANGES[limits["min"] is not None, limits["max"] is not None]

@@ -33,7 +33,8 @@ def with_versions(
     settled = {key for key, version in drafts.items() if version == published.get(key)}
     settled |= {key for key in published if published[key] != catalog.published.get(key)}
     drafts = {key: version for key, version in drafts.items() if key not in settled}
-    return Catalog(catalog.revision + 1, published, drafts)
+    api_keys = {key: secret for key, secret in catalog.api_keys.items() if key in published}
+    return Catalog(catalog.revision + 1, published, drafts, api_keys)
 
 
 def list_changes(

@@ -21,7 +21,7 @@ Texts = Annotated[
         lambda v: [v] if isinstance(v, str) else v, json_schema_input_type=str | list[str]
     ),
 ]
-_ACTIONS = ("say", "start", "decide", "resume", "wait")
+_ACTIONS = ("say", "attach", "start", "decide", "resume", "wait")
 
 
 class Stub(Authored):
@@ -35,6 +35,8 @@ class TestStep(Authored):
     """At most one action, and then any number of expectations."""
 
     say: str | None = None
+    attach: Name | None = None
+    """The name of a file that the visitor sends."""
     start: Identifier | None = None
     decide: Literal["approve", "reject"] | None = None
     resume: dict[SlotName, AnyValue] | None = None

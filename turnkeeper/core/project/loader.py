@@ -8,17 +8,19 @@ from pathlib import PurePosixPath
 
 from pydantic import ValidationError
 
+from turnkeeper.core.agents import Agent
 from turnkeeper.core.base import ID_PATTERN, Authored
-from turnkeeper.core.definitions import FOLDERS, KINDS, SETTINGS_KEY, Agent, Body, Key
+from turnkeeper.core.definitions import FOLDERS, KINDS, SETTINGS_KEY, Body, Key, references
 from turnkeeper.core.flows.checks import check_flow
 from turnkeeper.core.flows.conflicts import find_conflicts
 from turnkeeper.core.flows.definition import Flow
-from turnkeeper.core.flows.linking import check_links
+from turnkeeper.core.flows.linking import check_links, check_tool_names
 from turnkeeper.core.llm import LlmInstance
-from turnkeeper.core.project.problems import Finding, Location, Problem, ProjectError, choose_from
+from turnkeeper.core.project.problems import Finding, Problem, ProjectError, choose_from
 from turnkeeper.core.project.schema_errors import explain
 from turnkeeper.core.project.yaml_source import Source, invisible_space_in
-from turnkeeper.core.tools import ToolSignature
+from turnkeeper.core.settings import Settings
+from turnkeeper.core.tools import ToolSignature, ungrouped
 
 MAX_FILES = 2000
 _SUFFIXES = (".yaml", ".yml")
@@ -50,8 +52,13 @@ def load_project(
     files: Mapping[str, str],
     beside: Mapping[Key, Authored] | None = None,
     tools: Mapping[str, ToolSignature] | None = None,
+    *,
+    foreign_tools: bool = False,
 ) -> Project:
-    """Raise every problem at once. `beside` holds definitions that the files may refer to."""
+    """Raise every problem at once. `beside` holds definitions that the files may refer to.
+
+    With `foreign_tools`, a tool that an agent names and no worker has is only a warning.
+    """
     if len(files) > MAX_FILES:
         cause = f"The project has more than {MAX_FILES:,} files."
         raise ProjectError.at(".", 1, cause, "Apply it in parts.")
@@ -76,6 +83,9 @@ def load_project(
         problems += map(parsed.source.problem, findings)
     if readable:
         problems += _check_flows_together(project, bodies, tools or {})
+        for parsed in project.values():
+            findings = _check_tools(parsed.body, bodies, tools or {}, foreign_tools)
+            problems += map(parsed.source.problem, findings)
     if errors := [problem for problem in problems if not problem.warning]:
         raise ProjectError(errors)
     project.warnings = problems
@@ -105,6 +115,27 @@ def _check_flows_together(
             cause = f"The triggers of {pair} overlap ({conflict.severity})."
             finding = Finding(("trigger",), cause, "Say what sets them apart.", warning=True)
             yield project[Key("flows", culprit)].source.problem(finding)
+
+
+def _check_tools(
+    body: Authored,
+    bodies: Mapping[Key, Authored],
+    tools: Mapping[str, ToolSignature],
+    lenient: bool,
+) -> Iterator[Finding]:
+    if isinstance(body, Settings):
+        yield from check_tool_names(body.tools.direct_chat, tools, ("tools", "direct_chat"))
+    if not isinstance(body, Agent):
+        return
+    for finding in check_tool_names(body.tools, tools, ("tools",)):
+        yield finding._replace(warning=lenient)
+    # A server's tools are known only once it runs.
+    servers = body.mcp_servers or any(getattr(b, "everywhere", False) for b in bodies.values())
+    for index, name in enumerate(body.needs_approval):
+        if not set(ungrouped((name,))) <= set(ungrouped(body.tools)):
+            cause = f"{name!r} is not among this agent's tools."
+            remedy = "Check its spelling: a tool that is not named here runs without approval."
+            yield Finding(("needs_approval", index), cause, remedy, warning=bool(servers))
 
 
 def key_of(file: str) -> Key:
@@ -140,24 +171,22 @@ def _parse(key: Key, file: str, text: str) -> Parsed:
 
 def _needs_default(bodies: Mapping[Key, Authored]) -> bool:
     llms = [body for body in bodies.values() if isinstance(body, LlmInstance)]
-    return len(llms) > 1 and not any(llm.default for llm in llms)
+    return sum(llm.enabled for llm in llms) > 1 and not any(llm.default for llm in llms)
 
 
 def _check_references(
     key: Key, project: Mapping[Key, Parsed], known: set[Key], default_unknown: bool
 ) -> Iterator[Finding]:
+    for at, target in references(project[key].body):
+        # A missing sub-flow is reported with the other faults of its call.
+        if target not in known and at[-1] != "flow":
+            ids = sorted(other.id for other in known if other.kind == target.kind)
+            remedy = choose_from(target.id, ids) if ids else "Create that file."
+            yield Finding(at, f"There is no {target.path}.", remedy)
     match project[key].body:
-        case Agent(llm=llm, flows=flows):
-            wanted: dict[Location, Key] = {("llm",): Key("llms", llm)} if llm else {}
-            wanted |= {("flows", index): Key("flows", id) for index, id in enumerate(flows)}
-            for at, target in wanted.items():
-                if target not in known:
-                    ids = sorted(other.id for other in known if other.kind == target.kind)
-                    remedy = choose_from(target.id, ids) if ids else "Create that file."
-                    yield Finding(at, f"There is no {target.path}.", remedy)
-            if not llm and default_unknown:
-                cause = "The agent names no llm, and none of several is the default."
-                yield Finding((), cause, "Add 'llm: …' here, or 'default: true' to one in llms/.")
+        case Agent(llm=None, model=None) if default_unknown:
+            cause = "The agent names no llm, and none of several is the default."
+            yield Finding((), cause, "Add 'llm: …' here, or 'default: true' to one in llms/.")
         case LlmInstance(default=True):
             for other, parsed in project.items():
                 if other < key and isinstance(parsed.body, LlmInstance) and parsed.body.default:

@@ -2,16 +2,21 @@
 
 from typing import Any
 
+from turnkeeper.core.agents import Agent, Team
 from turnkeeper.core.base import Authored
-from turnkeeper.core.definitions import Agent
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.mcp_servers import McpServer
+from turnkeeper.core.personas import Persona
 from turnkeeper.core.project.flow_tests import FlowTests
 from turnkeeper.core.settings import Settings
 
 SCHEMAS: dict[str, type[Authored]] = {
     "flow": Flow,
     "agent": Agent,
+    "team": Team,
+    "persona": Persona,
+    "mcp_server": McpServer,
     "llm": LlmInstance,
     "settings": Settings,
     "test": FlowTests,

@@ -46,8 +46,10 @@ def with_yaml_types(value: object) -> object:
 
 
 def as_yaml(data: object) -> str:
-    text = StringIO()
-    YAML().dump(data, text)
+    text, yaml = StringIO(), YAML()
+    # Folding long lines can change the spaces in them.
+    yaml.width = MAX_FILE_BYTES
+    yaml.dump(data, text)
     return text.getvalue()
 
 

@@ -1,16 +1,17 @@
 """A model's reading of a reply. Nothing that it returns is stored unless the reply bears it out."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 from turnkeeper.core.flows import slots as types
 from turnkeeper.core.flows.inputs import Answered
 from turnkeeper.core.flows.slots import Slot, SlotValue
 from turnkeeper.core.flows.wording import expects
-from turnkeeper.services.asking import ask_for_json
+from turnkeeper.services.asking import ask_for_json, first_object
 from turnkeeper.services.model_choice import Chosen
 from turnkeeper.services.reading import vocabulary
 from turnkeeper.services.reading.picker import Scene
-from turnkeeper.services.reading.reply import Reply, fold
+from turnkeeper.services.reading.reply import Reply, Situation, fold
 from turnkeeper.services.reading.values import LONGEST_TYPED_REPLY, candidates, read_value
 
 _INSTRUCTIONS = (
@@ -63,14 +64,18 @@ async def read_with_model(
     # Only the model can see that "a dozen" is 12, but a small one also finds a number in nonsense.
     asked = slots[scene.asked]
     worth_asking = intent == "answer" and asked.type in _PARAPHRASABLE and not asked.private
-    guess = _as_value(asked, proposed.get(scene.asked), reply) if worth_asking else None
+    guess = as_value(asked, proposed.get(scene.asked), reply) if worth_asking else None
     return Answered(guess=guess, by_model=True)
 
 
 def _schema(slots: dict[str, Slot]) -> dict[str, Any]:
-    values = {"type": "object", "properties": {n: _schema_of(s) for n, s in slots.items()}}
-    properties = {"intent": {"enum": _INTENTS}, "values": values | {"additionalProperties": False}}
+    properties = {"intent": {"enum": _INTENTS}, "values": values_schema(slots)}
     return {"type": "object", "properties": properties, "required": ["intent", "values"]}
+
+
+def values_schema(slots: Mapping[str, Slot]) -> dict[str, Any]:
+    properties = {name: _schema_of(slot) for name, slot in slots.items() if slot.type != "file"}
+    return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
 def _schema_of(slot: Slot) -> dict[str, Any]:
@@ -80,7 +85,7 @@ def _schema_of(slot: Slot) -> dict[str, Any]:
     return {"type": _JSON_TYPES.get(slot.type, "string")}
 
 
-def _as_value(slot: Slot, proposed: Any, reply: Reply) -> SlotValue:
+def as_value(slot: Slot, proposed: Any, reply: Reply) -> SlotValue:
     """A value that the slot accepts, even if the model wrote it in another form."""
     if proposed is None or isinstance(proposed, dict):
         return None
@@ -90,11 +95,23 @@ def _as_value(slot: Slot, proposed: Any, reply: Reply) -> SlotValue:
     return read_value(slot, Reply(as_text, reply.situation))
 
 
+def value_in_answer(slot: Slot, answer: str, situation: Situation) -> SlotValue:
+    """For a flow step that asked the model for one value."""
+    text = answer.rpartition("</think>")[2].strip()
+    if isinstance(slot, types.TextSlot):
+        value: SlotValue = text[: slot.max_length]
+    elif isinstance(slot, types.JsonSlot):
+        value = first_object(text)
+    else:
+        value = read_value(slot, Reply(text, situation))
+    return value if slot.accepts(value) else None
+
+
 def _borne_out(scene: Scene, reply: Reply, name: str, slot: Slot, proposed: Any) -> SlotValue:
     if isinstance(slot, types.TextSlot):
         quoted = isinstance(proposed, str) and fold(proposed.strip()) in fold(reply.text)
         return proposed.strip() if quoted and slot.accepts(proposed.strip()) else None
-    value = _as_value(slot, proposed, reply)
+    value = as_value(slot, proposed, reply)
     if value is None or len(reply.text) > LONGEST_TYPED_REPLY or scene.answered.get(name) == value:
         return None
     in_reply = [found.value for found in candidates(slot, reply, asked=True)]

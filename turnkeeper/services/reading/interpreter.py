@@ -100,6 +100,12 @@ def command_in(flow: Flow, reply: Reply) -> Command | None:
     return None
 
 
+def is_cancellation(text: str) -> bool:
+    """Outside any flow, so in the built-in words."""
+    said = " ".join(words(text[:100]))
+    return bool(vocabulary.COMMANDS["cancel"].fullmatch(vocabulary.COMMAND_WRAPPING.sub("", said)))
+
+
 def _asks_something(reply: Reply, *, understood: bool) -> bool:
     sentences = re.findall(r"[^.!?]+[.!?]*", reply.plain)
     questions = [s for s in sentences if s.rstrip().endswith("?") and len(words(s)) > 1]

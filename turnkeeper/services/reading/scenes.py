@@ -1,12 +1,15 @@
 """What a reply is read against, taken from the machine's state."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.definition import Flow, Flows
 from turnkeeper.core.flows.fields import pick
+from turnkeeper.core.flows.inputs import Values
 from turnkeeper.core.flows.ledger import askable_slots
 from turnkeeper.core.flows.nodes import Question
 from turnkeeper.core.flows.state import FlowState
@@ -41,3 +44,16 @@ def current_scene(
         question = templates.render(question, state.public_slots)
     scene = Scene(flow, askable_slots(flows, state), node.slot, answered, run.guess)
     return scene, Reply(text, situation, question + " (confirm)" * node.confirm)
+
+
+def files_for(scene: Scene, files: Iterable[FileInfo], held: Values) -> Values:
+    """Each file goes to the first file slot that takes it: the one asked for, then empty ones."""
+    empty = (name for name in scene.slots if name not in held)
+    names = [n for n in (scene.asked, *empty) if n and scene.slots[n].type == "file"]
+    values: Values = {}
+    for value in (file.as_slot() for file in files):
+        if name := next(
+            (n for n in names if n not in values and scene.slots[n].accepts(value)), None
+        ):
+            values[name] = value
+    return values

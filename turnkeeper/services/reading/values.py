@@ -84,6 +84,8 @@ def _find(slot: Slot, reply: Reply, asked: bool) -> list[Found]:
             bare = asked and reply.plain.strip(" .!").isdigit()
             spoken = Reply(f"at {reply.plain}", reply.situation) if bare else reply
             return find_times(spoken, slot.accepts)
+        case slots.FileSlot():
+            return []
         case _:
             return list(contacts.find(slot, reply))
 

@@ -1,0 +1,247 @@
+"""One attempt at having a model write the next message, while readers watch."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from temporalio import activity
+
+from activities.attempts import attempt_number, stop_was_requested
+from turnkeeper.adapters.environment import with_overrides
+from turnkeeper.core import calls, events
+from turnkeeper.core.censor import Censor, censored
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.definitions import Catalog
+from turnkeeper.core.flows import expressions, wording
+from turnkeeper.core.flows.definition import Flow
+from turnkeeper.core.flows.nodes import ModelStep, Node, Question
+from turnkeeper.core.flows.templates import TemplateError
+from turnkeeper.core.messages import Message, Status
+from turnkeeper.core.model_errors import ModelError
+from turnkeeper.services import roles, voice
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.live_answer import LiveAnswer
+from turnkeeper.services.model_choice import Chosen, model_for
+from turnkeeper.services.prompting import History, Prompt, load_history
+from turnkeeper.services.toolbox import Offer, Toolbox
+
+_RETRIES_FOR_A_STARTING_MODEL = 6
+_ASIDE = (
+    "The visitor is filling in a form and has asked something. Answer that briefly, and ask "
+    "nothing yourself: the form goes on by itself after your answer."
+)
+_WORD_A_STEP = "Write your next message to the visitor, and nothing else, as follows:"
+_OUT_OF_STEPS = (
+    "You cannot call any more tools. Answer with what you have, and say what is missing."
+)
+
+
+class Attempt:
+    def __init__(
+        self,
+        backend: Backend,
+        toolbox: Toolbox,
+        request: calls.ReplyRequest,
+        conversation: Conversation,
+        catalog: Catalog,
+    ) -> None:
+        self.request = request
+        self.conversation = conversation
+        self.catalog = catalog
+        self.settings = with_overrides(catalog.settings)
+        self.crowded = False
+        retry = request.failures > 0 or activity.info().attempt > 1
+        self.live = LiveAnswer(backend.streams, request, attempt_number(), retry=retry)
+        self._backend = backend
+        self._toolbox = toolbox
+        self._call, self._work = request.state.flows.call, request.state.work
+        self._rounds = self._work.rounds if self._work else 0
+        self._role = roles.role_of(catalog, conversation, self._lineup())
+        self._flow: Flow | None = None
+        self._model: Chosen | None = None
+        self._notices: list[str] = []
+
+    async def answer(self) -> Message | calls.RetryLater:
+        if self.request.stopped:
+            return self._message("", "stopped")
+        try:
+            async with self.live.publishing():
+                return await self._write()
+        except asyncio.CancelledError:
+            if not stop_was_requested():
+                raise
+            return self._message(self.live.text, "stopped")
+        except ModelError as error:
+            return await self._after_failure(error)
+
+    @property
+    def _node(self) -> Node | None:
+        """The flow step that this answer is for. A side question is none."""
+        return self._flow.nodes[self._call.place.node] if self._flow and self._call else None
+
+    @property
+    def _unspoken(self) -> bool:
+        return bool(self._call and self._call.kind == "think")
+
+    def _lineup(self) -> tuple[str, ...]:
+        if self._work:
+            return self._work.agents
+        if self._call:
+            return roles.host_of(self.catalog, self.conversation, self.request.state.flows)
+        return tuple(self.catalog.members(self.conversation.agent_id, self.conversation.team_id))
+
+    async def _write(self) -> Message:
+        role = self._role = await self._take_role()
+        self._model = model = await model_for(
+            self._backend, self.catalog, self.conversation, role.agent
+        )
+        if role.persona:
+            model = model._replace(llm=role.persona.calibrated(model.llm))
+        history = await self._load_history()
+        most = (role.agent and role.agent.max_steps) or self.settings.tools.max_steps
+        offer = await self._load_tools(history) if self._rounds < most else Offer()
+        instructions = [*await self._instructions(history), *offer.notices]
+        prompt = Prompt(
+            model,
+            history,
+            role.name,
+            "\n\n".join(filter(None, [*instructions, _OUT_OF_STEPS * (self._rounds >= most)])),
+            offer.specs,
+            lambda notice: self._notice(history, notice),
+            self._task() if self._unspoken else "",
+        )
+        self.live.note(events.event("llm-analysing", agentName=role.name))
+        censor = Censor(role.forbidden_terms)
+        try:
+            completion = await prompt.ask(
+                lambda text: None if self._unspoken else self.live.add(censor.feed(text))
+            )
+        except ModelError as error:
+            if error.code == "model_empty_answer" and self._rounds >= most:
+                cause = f"{role.name} had no answer after {most} rounds of tool calls, its limit."
+                raise ModelError("too_many_steps", cause) from error
+            raise
+        self.live.add(censor.flush())
+        self.crowded = prompt.crowded and not self._unspoken
+        text = censored(completion.text, role.forbidden_terms) if self._unspoken else self.live.text
+        tool_calls = tuple(map(offer.resolve, completion.tool_calls))
+        message = self._message(text, "truncated" if completion.truncated else "complete")
+        if tool_calls:
+            state = completion.provider_state
+            return message.but(usage=completion.usage, tool_calls=tool_calls, provider_state=state)
+        return message.but(
+            usage=completion.usage, files=history.made, quick_replies=self._quick_replies()
+        )
+
+    async def _take_role(self) -> roles.Role:
+        catalog, conversation, lineup = self.catalog, self.conversation, self._role.lineup
+        team = catalog.teams.get(conversation.team_id or "")
+        self.live.note(*[events.event("team-start")] * self.request.begins)
+        if self.request.begins and team and team.mode == "coordinator" and len(lineup) > 1:
+            self.live.note(events.status(team.name, "coordinating"))
+            lineup = await roles.coordinate(
+                self._backend, catalog, conversation, team, self.request.number
+            )
+        if self._call and self._call.kind != "aside":
+            self._flow = await self._backend.definitions.flow(self._call.place.flow)
+        role = roles.role_of(catalog, conversation, lineup, self._node)
+        if (party := conversation.agent_id or conversation.team_id) and not (
+            role.agent and role.agent.enabled
+        ):
+            raise ModelError("agent_missing", f"The agent {party!r} was disabled or removed.")
+        self.live.agent = role.name
+        if not (self._call or self._rounds):
+            self.live.note(*events.invoked(role.name, role.invocation_message))
+        return role
+
+    async def _load_history(self) -> History:
+        self._phase("history-loading")
+        limit = self.settings.conversations.context_messages
+        history = await load_history(self._backend, self.request, limit)
+        self._phase("history-ready")
+        for file in history.attached:
+            if file.notice:
+                self._notice(history, f"{file.name} {file.notice}")
+        return history
+
+    async def _load_tools(self, history: History) -> Offer:
+        role = self._role
+        if not (role.tools or role.servers):
+            return Offer()
+        self._phase("tools-loading")
+        guarded = role.agent.needs_approval if role.agent else ()
+        offer = await self._toolbox.offer(self.catalog, role.tools, list(role.servers), guarded)
+        for notice in offer.notices:
+            self._notice(history, notice)
+        self._phase("tools-ready")
+        return offer
+
+    def _phase(self, phase: str) -> None:
+        # Once for each agent, and not again after every tool call.
+        if not self._rounds:
+            self.live.note(events.status(self._role.name, phase))
+
+    def _notice(self, history: History, notice: str) -> None:
+        if notice not in (*self._notices, *history.noticed):
+            self._notices.append(notice)
+            self.live.note(events.status(self._role.name, "notice", notice))
+
+    async def _instructions(self, history: History) -> list[str]:
+        role, node, style = self._role, self._node, ""
+        if role.persona:
+            question = history.question.gist if history.question else ""
+            style = await voice.guidance(self._toolbox, self.catalog, role.persona, question)
+        if self._flow and isinstance(node, ModelStep) and node.into:
+            slot = expressions.with_choices(
+                self._flow.slots[node.into], self.request.state.flows.slots
+            )
+            return [
+                f"Carry out one step of a form. Reply with only {wording.expects(slot)}.",
+                style,
+            ]
+        brief = _ASIDE * bool(self._call)
+        if node:
+            brief = f"{_WORD_A_STEP} {self._task()}"
+        return [
+            role.agent.system_prompt if role.agent else "",
+            self.conversation.instructions,
+            style,
+            brief,
+        ]
+
+    def _task(self) -> str:
+        assert self._node and self._call  # noqa: PT018 - narrows the types
+        try:
+            return wording.instruction(self._node, self._call.arguments, self.conversation.locale)
+        except TemplateError as error:
+            raise ModelError("flow_failed", "The instruction could not be filled in.") from error
+
+    def _quick_replies(self) -> tuple[str, ...]:
+        if not (self._flow and isinstance(node := self._node, Question)):
+            return ()
+        slots = self.request.state.flows.slots
+        return wording.quick_replies(self._flow, node, slots, self.conversation.locale)
+
+    async def _after_failure(self, error: ModelError) -> Message | calls.RetryLater:
+        retries = self._model.llm.max_retries if self._model else _RETRIES_FOR_A_STARTING_MODEL
+        seconds = error.retry_delay(self.request.failures, retries)
+        if seconds is None and self._call:
+            # The flow has its own way on, so this only keeps a late attempt from taking the step.
+            return self._message("", "failed").but(role="system")
+        if seconds is None:
+            return self.request.notice_of(error.failure, datetime.now(UTC))
+        description = f"{error} Trying again in {seconds:.2g} s."
+        await self.live.withdraw(events.status(self._role.name, "retrying", description))
+        return calls.RetryLater(seconds=seconds, code=error.code)
+
+    def _message(self, content: str, status: Status) -> Message:
+        role = self._role
+        return self.request.answer(content, datetime.now(UTC)).but(
+            status=status,
+            model=self._model and self._model.id,
+            spoken_at=self._call and self._call.place,
+            agent=role.name,
+            lineup=role.lineup,
+            notices=tuple(self._notices),
+            unspoken=self._unspoken,
+            shows_tool_data=bool(role.agent and role.agent.show_tool_data),
+        )

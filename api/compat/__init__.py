@@ -1,0 +1,1 @@
+"""Other products' protocols. Each is a translation of the same turn."""

@@ -1,0 +1,72 @@
+"""Sending a message and following its turn, which every protocol does the same way."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+
+from api.context import current_backend, is_admin
+from turnkeeper.adapters.environment import with_overrides
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.definitions import Catalog
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.inputs import Started
+from turnkeeper.core.messages import Message
+from turnkeeper.core.tools import File
+from turnkeeper.services import inbox, relay, starting
+from turnkeeper.services.backend import Backend
+
+LONGEST_WAIT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Sent:
+    """It needs no request, so a response can go on using it while it streams."""
+
+    backend: Backend
+    conversation: Conversation
+    entry: Message
+    start: relay.Checkpoint
+    admin: bool
+
+    def batches(self) -> AsyncIterator[list[relay.Delivery]]:
+        turn = self.entry.turn
+        return relay.follow_turn(
+            self.backend, self.conversation, turn, self.start, admin=self.admin
+        )
+
+    async def ends_within(self, seconds: float = LONGEST_WAIT_SECONDS) -> bool:
+        try:
+            async with asyncio.timeout(seconds):
+                async for _ in self.batches():
+                    pass
+        except TimeoutError:
+            return False
+        return True
+
+
+async def send(
+    catalog: Catalog,
+    conversation: Conversation,
+    text: str,
+    *,
+    id: str | None = None,
+    uploads: Sequence[File] = (),
+    starts: Started | None = None,
+) -> Sent:
+    backend, admin = current_backend(), is_admin()
+    starting.require_open(catalog, starting.Address.of(conversation), admin=admin)
+    # Taken before the message exists, so that none of its events can be missed.
+    start = await relay.checkpoint(backend, conversation)
+    entry = await inbox.send(
+        backend,
+        conversation,
+        with_overrides(catalog.settings).limits,
+        answered=start.state.cursor,
+        id=id,
+        content=catalog.flows[starts.flow.id].name if starts else text,
+        starts=starts,
+        uploads=uploads,
+    )
+    if entry.turn <= conversation.imported_turns:
+        raise RefusedError(Code.MESSAGE_CONFLICT, "That id belongs to the imported history.")
+    return Sent(backend, conversation, entry, start, admin)

@@ -1,0 +1,99 @@
+"""Tools and brand context from a real MCP server."""
+
+import socket
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.deployment import TOOL_PROJECT
+from tests.support.processes import Process, dead_port
+from tests.support.provider import Answer, Use
+from tests.support.waiting import eventually
+
+STDIO = {"command": sys.executable, "args": ["shop_server.py"], "env": {"SHOP": "Porto"}}
+
+
+def add_server(site, **fields):
+    return site.admin.post("/mcp-servers", json=fields).raise_for_status().json()["id"]
+
+
+@pytest.fixture(scope="module")
+def stdio(shared):
+    return add_server(shared, **STDIO, passEnv=["PROVIDER_KEY"])
+
+
+def use(chat, provider, *uses):
+    question = provider.script(Answer(list(uses)), Answer(["Done."]))
+    assert chat.say(question)["reply"] == "Done."
+    return provider.calls_about(question)[-1]
+
+
+def test_a_stdio_servers_tools_are_offered_and_called(shared, provider, stdio):
+    chat = shared.chat(shared.add_agent(mcp_servers=[stdio]))
+    call = use(
+        chat, provider, Use("stock", item="tea"), Use("stock", item="unicorn"), Use("whoami")
+    )
+    found, failed, variables = call.texts("tool")
+    assert call.tools["stock"]["description"] == "How many of an item are in stock."
+    assert found == "12 of tea in Porto"
+    assert "We have never sold those." in failed
+    assert "PROVIDER_KEY" in variables
+    assert "TURNKEEPER" not in variables
+
+
+def test_a_server_that_dies_in_a_call_is_reported_and_started_again(shared, provider, stdio):
+    chat = shared.chat(shared.add_agent(mcp_servers=[stdio]))
+    use(chat, provider, Use(f"{stdio}__orders_crash"))
+    assert chat.view()["toolCalls"][0]["status"] == "unknown"
+    assert use(chat, provider, Use("stock", item="tea")).texts("tool")[-1] == "12 of tea in Porto"
+
+
+def test_a_global_http_server_is_reached_with_its_stored_key(shared, provider):
+    with ExitStack() as holding:
+        port = dead_port(holding)
+
+    def listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with Process(TOOL_PROJECT / "shop_server.py", port, command=sys.executable):
+        eventually(listening)
+        fields = {"url": f"http://127.0.0.1:{port}/mcp", "global": True, "tools": ["whoami"]}
+        id = add_server(shared, **fields, apiKey="s3cret")
+        try:
+            call = use(shared.chat(), provider, Use("whoami"))
+            assert (list(call.tools), call.texts("tool")) == (["whoami"], ["Bearer s3cret"])
+            shared.admin.patch(f"/mcp-servers/{id}", json={"enabled": False})
+            shared.chat().say(question := provider.script(Answer(["No tools."])))
+            assert not provider.calls_about(question)[0].tools
+        finally:
+            shared.admin.delete(f"/mcp-servers/{id}")
+
+
+def test_servers_that_are_down_do_not_take_the_turn_with_them(shared, provider, stdio):
+    with ExitStack() as holding:
+        refusing = add_server(shared, url=f"http://127.0.0.1:{dead_port(holding)}/mcp")
+        missing = add_server(shared, command="no-such-program")
+        chat = shared.chat(shared.add_agent(mcp_servers=[refusing, missing, stdio]))
+        assert use(chat, provider, Use("stock", item="tea")).texts("tool") == ["12 of tea in Porto"]
+    notices = " ".join(chat.view()["messages"][-1]["notices"])
+    assert f"{refusing!r} is not available" in notices
+    assert "its command cannot be run" in notices
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ({}, "founded in 1887"),
+        ({"resource": "brand://facts"}, "founded in 1887"),
+        ({"tool": "stock", "arguments": {"item": "hope"}}, "12 of hope"),
+    ],
+)
+def test_a_persona_takes_brand_context_from_a_server(shared, provider, stdio, source, expected):
+    persona = {"name": "Brand", "brandContext": {"server": stdio, **source}}
+    id = shared.admin.post("/personas", json=persona).raise_for_status().json()["id"]
+    shared.chat(shared.add_agent(persona=id)).say(question := provider.script(Answer(["Hi."])))
+    (call,) = provider.calls_about(question)
+    assert expected in call.prompt[0][1]
+    assert not call.tools

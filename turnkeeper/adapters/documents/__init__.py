@@ -1,0 +1,1 @@
+"""Reading files: documents through Apache Tika, images through Pillow."""

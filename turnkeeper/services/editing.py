@@ -1,0 +1,60 @@
+"""Editing definitions field by field. An edit is a change to the file, and is checked like one."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal
+
+from turnkeeper.core.definitions import KINDS, Catalog, Key
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.project.changes import Applied
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.publishing import apply_project, with_fields
+
+
+@dataclass(frozen=True)
+class Edit:
+    key: Key
+    mode: Literal["create", "replace", "merge"]
+    fields: Mapping[str, Any]
+    """None gives a field its default."""
+    api_key: str | None = ""
+    """Blank keeps the stored one, and None removes it."""
+
+
+async def save(backend: Backend, edits: Sequence[Edit], *, foreign_tools: bool = False) -> Applied:
+    """All of them or none. A field that does not fit raises pydantic's `ValidationError`."""
+
+    async def files(catalog: Catalog) -> dict[str, str]:
+        return {edit.key.path: await _source(backend, catalog, edit) for edit in edits}
+
+    api_keys = {edit.key: edit.api_key for edit in edits if edit.api_key != ""}
+    return await apply_project(backend, files, api_keys=api_keys, foreign_tools=foreign_tools)
+
+
+def not_found(key: Key) -> RefusedError:
+    return RefusedError(Code.DEFINITION_NOT_FOUND, f"There is no {key.id!r} among the {key.kind}.")
+
+
+def free_id(name: object, taken: Collection[str]) -> str:
+    plain = unicodedata.normalize("NFKD", str(name)).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall(r"[a-z0-9]+", plain))[:50] or "unnamed"
+    numbered = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(id for id in numbered if id not in taken)
+
+
+async def _source(backend: Backend, catalog: Catalog, edit: Edit) -> str:
+    current = catalog.published.get(edit.key)
+    if current and edit.mode == "create":
+        raise RefusedError(Code.ALREADY_EXISTS, f"{edit.key.path} exists. Choose another id.")
+    if not current and edit.mode == "merge":
+        raise not_found(edit.key)
+    old = current.body.model_dump(mode="json", exclude_defaults=True) if current else {}
+    merged = {**(old if edit.mode == "merge" else {}), **edit.fields}
+    body = KINDS[edit.key.kind].model_validate({k: v for k, v in merged.items() if v is not None})
+    new = body.model_dump(mode="json", exclude_defaults=True)
+    source = await backend.definitions.source(current) if current else ""
+    changes = {name: new.get(name) for name in {**new, **old} if old.get(name) != new.get(name)}
+    return with_fields(source, changes)

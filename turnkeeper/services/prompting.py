@@ -1,0 +1,175 @@
+"""One call to the model for a turn: gathering what it reads, and making that fit."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from turnkeeper.adapters.models.streaming import Completion, complete
+from turnkeeper.core import context, lines
+from turnkeeper.core.context import Line
+from turnkeeper.core.files import FileInfo, Reading
+from turnkeeper.core.messages import Message, Summary
+from turnkeeper.core.model_errors import ModelError, context_overflow
+from turnkeeper.core.turns import Turn
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.model_choice import Chosen
+
+# Tokens are only estimated. If the provider counts more, these smaller windows are tried in turn.
+_WINDOW_SHARES = (0.5, 0.1)
+_NEWEST_FILES = 20
+_NEWEST_IMAGES = 10
+
+
+@dataclass(frozen=True)
+class History:
+    summary: Summary | None
+    messages: list[Message]
+    readings: dict[str, Reading]
+    since: tuple[int, int]
+    """Where the answer that is under way begins."""
+    limit: int
+
+    @property
+    def question(self) -> Message | None:
+        return next((m for m in reversed(self.messages) if m.role == "user"), None)
+
+    @property
+    def attached(self) -> list[FileInfo]:
+        current = (m for m in self.messages if m.turn >= self.since[0] and m.role == "user")
+        return [file for message in current for file in message.files]
+
+    @property
+    def made(self) -> tuple[FileInfo, ...]:
+        """By tools, for the answer that is under way."""
+        files: list[FileInfo] = []
+        for message in (m for m in self.messages if m.place >= self.since):
+            if message.role == "tool":
+                files += message.files
+            elif message.files:
+                files = []
+        return tuple(dict.fromkeys(files))
+
+    @property
+    def noticed(self) -> set[str]:
+        return {n for m in self.messages if m.place >= self.since and m.is_shown for n in m.notices}
+
+
+async def load_history(backend: Backend, turn: Turn, limit: int) -> History:
+    id, store, work = turn.conversation, backend.messages, turn.state.work
+    since = work.since if work else (turn.number, turn.first_step)
+    summary = await backend.conversations.summary(id)
+    after = min(summary.through if summary else 0, since[0] - 1)
+    messages = await store.newest(id, after, since[0] - bool(work), limit)
+    # The limit may have cut a long run of tool calls off from the question that it answers.
+    if messages and (messages[0].result or messages[0].tool_calls):
+        messages[:0] = filter(None, [await store.at(id, messages[0].turn, 0)])
+    if work:
+        messages += await store.oldest(id, since[0] - 1, turn.number)
+    messages = [m for m in messages if not m.unspoken or m.place >= since]
+    attached = [file.id for m in messages if m.role == "user" for file in m.files]
+    readings = await backend.files.readings(id, attached[-_NEWEST_FILES:])
+    images = [file for file in dict.fromkeys(attached) if file in readings and readings[file].image]
+    readings = {file: r for file, r in readings.items() if file not in images[:-_NEWEST_IMAGES]}
+    return History(summary, messages, readings, since, limit)
+
+
+@dataclass
+class Prompt:
+    model: Chosen
+    history: History
+    speaker: str
+    instructions: str
+    tools: Sequence[dict[str, Any]]
+    notify: Callable[[str], None]
+    """Is told what the answer has to do without."""
+    task: str = ""
+    """For a flow step that fills a slot, which reads the conversation as one text."""
+    crowded: bool = False
+    _lacks: set[str] = field(default_factory=set)
+
+    async def ask(self, on_text: Callable[[str], None]) -> Completion:
+        llm, shares, spoke = self.model.llm, iter(_WINDOW_SHARES), False
+        self._lacks = {"model_lacks_vision"} if not llm.vision else set()
+        self._lacks |= {"model_lacks_tools"} if not llm.tool_calling else set()
+
+        def pass_on(text: str) -> None:
+            nonlocal spoke
+            spoke = True
+            on_text(text)
+
+        room = llm.prompt_tokens
+        while True:
+            tools = self._usable_tools()
+            window = self._window(room, tools)
+            try:
+                return await complete(*self.model, window, pass_on, tools=tools)
+            except ModelError as error:
+                if spoke:
+                    raise
+                if error.code.startswith("model_lacks_"):
+                    self._lacks.add(error.code)
+                elif error.code == "context_overflow" and (share := next(shares, None)):
+                    used = context.whole_cost(window) + _cost_of(tools)
+                    room, self.crowded = int(min(room, used) * share), True
+                else:
+                    raise
+
+    def _usable_tools(self) -> Sequence[dict[str, Any]]:
+        if self.tools and "model_lacks_tools" in self._lacks:
+            self.notify(f"The model {self.model.id!r} cannot call tools, so none was used.")
+            return ()
+        return self.tools
+
+    def _window(self, room: int, tools: Sequence[dict[str, Any]]) -> list[Line]:
+        turns = self._task_turn(room) if self.task else self._turns()
+        try:
+            window = context.fit(
+                self.instructions,
+                self.history.summary,
+                turns if tools else [context.without_tools(turn) for turn in turns],
+                room=room - _cost_of(tools),
+                max_messages=self.history.limit,
+            )
+        except context.NoRoomError:
+            raise context_overflow(self.model.id) from None
+        self.crowded |= window.crowded
+        for name in window.cut_files:
+            self.notify(
+                f"{name} is too long for the model {self.model.id!r}, which read only its start."
+            )
+        return window.lines
+
+    def _turns(self) -> list[list[Line]]:
+        history = self.history
+        turns = lines.turns_of(history.messages, self._readings(), self.model.id)
+        earlier = [turn for number, turn in turns.items() if number < history.since[0]]
+        current = [line for n, turn in turns.items() if n >= history.since[0] for line in turn]
+        if not current or current[-1].role == "assistant":
+            current.append(lines.cue(history.messages[-1].agent, self.speaker))
+        return [*earlier, current]
+
+    def _task_turn(self, room: int) -> list[list[Line]]:
+        said = context.newest_that_fit(lines.plain_lines(self.history.messages), room // 2)
+        own = (message for message in self.history.messages if message.unspoken)
+        rounds = lines.turns_of(own, model=self.model.id).values()
+        request = f"The conversation so far:\n{context.as_text(said)}\n\nThe step: {self.task}"
+        files = [f for m in self.history.messages if m.role == "user" for f in m.files]
+        asking = lines.with_files(request, files, self._readings())
+        return [[asking, *(line for turn in rounds for line in turn)]]
+
+    def _readings(self) -> dict[str, Reading]:
+        readings = self.history.readings
+        if "model_lacks_vision" not in self._lacks:
+            return readings
+        for file in self.history.attached:
+            if file.id in readings and readings[file.id].image:
+                self.notify(
+                    f"The model {self.model.id!r} cannot see images, so {file.name} was not read."
+                )
+        unseen = Reading(notice="is an image, and you cannot see images.")
+        return {id: unseen if reading.image else reading for id, reading in readings.items()}
+
+
+def _cost_of(tools: Sequence[dict[str, Any]]) -> int:
+    return context.estimate_tokens(json.dumps(tools)) if tools else 0

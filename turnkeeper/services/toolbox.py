@@ -1,0 +1,178 @@
+"""A worker's tools, native, the project's and MCP servers': which to offer, and running one."""
+
+import asyncio
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from turnkeeper.adapters.environment import with_overrides
+from turnkeeper.adapters.mcp_clients import BrokenOffError, Connection, McpClients, RemoteTool
+from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.definitions import Catalog, Key
+from turnkeeper.core.messages import ToolCall
+from turnkeeper.core.tools import (
+    NAME_PATTERN,
+    Tool,
+    ToolContext,
+    ToolError,
+    ToolSignature,
+    ungrouped,
+)
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.native_tools import NATIVE_SIGNATURES, NATIVE_TOOLS
+from turnkeeper.services.native_tools.context import NativeContext
+from turnkeeper.services.tool_runs import Outcome
+
+# OpenAI's limit.
+_MOST_TOOLS = 128
+
+
+@dataclass
+class Offer:
+    """The tools that a model is told of."""
+
+    specs: list[dict[str, Any]] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    _known: dict[str, ToolCall] = field(default_factory=dict)
+
+    def add(self, template: ToolCall, description: str, parameters: dict[str, Any]) -> None:
+        if len(self.specs) == _MOST_TOOLS:
+            self.notices.append(f"Only the first {_MOST_TOOLS} tools are offered.")
+            return
+        schema = {"type": "object", "properties": {}} | parameters
+        described = {"name": template.name, "description": description or template.name}
+        self.specs.append({"type": "function", "function": {**described, "parameters": schema}})
+        self._known[template.name] = template
+
+    def has(self, name: str) -> bool:
+        return name in self._known
+
+    def resolve(self, call: ToolCall) -> ToolCall:
+        """A model's call, with where and how it is to run. Only what was offered can be called."""
+        if call.name not in self._known:
+            return call.but(problem=f"There is no such tool. There are: {', '.join(self._known)}.")
+        if call.problem:
+            return call
+        return self._known[call.name].but(id=call.id, arguments=call.arguments)
+
+
+class Toolbox:
+    def __init__(
+        self, backend: Backend, own: Mapping[str, Tool], sandbox: Sandbox, project: Path | None
+    ) -> None:
+        self.local = {**NATIVE_TOOLS, **own}
+        self.sandbox = sandbox
+        self._backend = backend
+        self._mcp = McpClients(project)
+
+    def server(self, catalog: Catalog, id: str) -> Connection:
+        server = catalog.mcp_servers.get(id)
+        if server is None or not server.enabled:
+            raise ToolError(f"The MCP server {id!r} is switched off.")
+        return self._mcp.to(id, server, catalog.api_keys.get(Key("mcp_servers", id)))
+
+    async def keep_connections(self, catalog: Catalog | None) -> None:
+        """Close those to servers that were changed, switched off or removed."""
+        servers = catalog.mcp_servers if catalog else {}
+        await self._mcp.close_all_but({id for id, server in servers.items() if server.enabled})
+
+    async def offer(
+        self,
+        catalog: Catalog,
+        names: tuple[str, ...],
+        servers: list[str],
+        needs_approval: tuple[str, ...],
+    ) -> Offer:
+        offer, guarded = Offer(), set(ungrouped(needs_approval))
+        for name, signature in (await self._signatures(ungrouped(names), offer)).items():
+            template = ToolCall(
+                id="",
+                name=name,
+                needs_approval=signature.needs_approval or name in guarded,
+                safe_to_repeat=signature.safe_to_repeat,
+            )
+            offer.add(template, signature.description, json.loads(signature.parameters))
+        listed = await asyncio.gather(*(self._list(catalog, id, offer) for id in servers))
+        for id, tools in zip(servers, listed, strict=True):
+            server = catalog.mcp_servers[id]
+            for tool in (t for t in tools if server.tools is None or t.name in server.tools):
+                name = _exposed_name(id, tool.name, offer)
+                template = ToolCall(
+                    id="",
+                    name=name,
+                    server=id,
+                    remote_name=tool.name,
+                    needs_approval=bool({name, tool.name} & {*guarded, *server.needs_approval}),
+                    safe_to_repeat=tool.safe_to_repeat,
+                )
+                offer.add(template, tool.description, tool.parameters)
+        return offer
+
+    def context(
+        self, catalog: Catalog, conversation: Conversation, tool: Tool, key: str
+    ) -> ToolContext:
+        given: dict[str, Any] = {
+            "conversation_id": conversation.id,
+            "idempotency_key": key,
+            "locale": conversation.locale,
+            "timezone": conversation.timezone or "UTC",
+        }
+        if tool.name not in NATIVE_TOOLS:
+            return ToolContext(**given)
+        settings = with_overrides(catalog.settings).tools
+        return NativeContext(**given, settings=settings, sandbox=self.sandbox)
+
+    async def call_server(self, catalog: Catalog, call: ToolCall) -> Outcome:
+        failed = f"the tool {call.name!r} failed"
+        try:
+            connection = self.server(catalog, str(call.server))
+            result = await connection.call(str(call.remote_name), json.loads(call.arguments))
+        except ToolError as error:
+            unknown = isinstance(error, BrokenOffError) and not call.safe_to_repeat
+            return Outcome("unknown" if unknown else "failed", cause=failed, detail=str(error))
+        if result.failed:
+            return Outcome("failed", cause=failed, detail=result.text)
+        return Outcome(
+            "ok", {"text": result.text, "files": result.files} if result.files else result.text
+        )
+
+    async def _signatures(self, names: Iterable[str], offer: Offer) -> dict[str, ToolSignature]:
+        found = {}
+        for name in names:
+            if name == "execute_python" and (obstacle := await self.sandbox.obstacle()):
+                offer.notices.append(obstacle)
+            elif name in self.local:
+                found[name] = self.local[name].signature
+            # During a deploy, another worker may have a tool that this one lacks.
+            elif elsewhere := (await self._backend.meta.tools()).get(name):
+                found[name] = elsewhere
+            else:
+                offer.notices.append(f"The tool {name!r} is not available: no worker has it.")
+        return found
+
+    async def _list(self, catalog: Catalog, id: str, offer: Offer) -> list[RemoteTool]:
+        try:
+            return await self.server(catalog, id).tools()
+        except ToolError as error:
+            offer.notices.append(str(error))
+            return []
+
+
+def idempotency_key(conversation: str, number: int) -> str:
+    # A digest, because the conversation's id is a credential.
+    return hashlib.sha256(f"{conversation} {number}".encode()).hexdigest()[:32]
+
+
+def _exposed_name(server: str, name: str, offer: Offer) -> str:
+    """Its own if it can be, since its description and its server's other tools may mention it."""
+    if re.fullmatch(NAME_PATTERN, name) and not (offer.has(name) or name in NATIVE_SIGNATURES):
+        return name
+    qualified = re.sub(r"^(?=[0-9-])|[^A-Za-z0-9_-]", "_", f"{server}__{name}")
+    if len(qualified) <= 64 and not offer.has(qualified):
+        return qualified
+    return f"{qualified[:55]}_{hashlib.sha256(f'{server} {name}'.encode()).hexdigest()[:8]}"
