@@ -26,7 +26,8 @@ def streams(handler: Handler) -> Handler:
 class Documentation(OpenAPIProvider):
     def operation_id(self, method: str, path: str, func: Callable[..., Any]) -> str:
         """The routes of each kind of definition are made from the same functions."""
-        return next(name for name, view in self._app.view_functions.items() if view is func)
+        views: dict[str, object] = self._app.view_functions
+        return next(name for name, view in views.items() if view is func)
 
     def build_paths(self, rule: Rule) -> tuple[dict[str, Any], dict[str, Any]]:
         paths, components = super().build_paths(rule)

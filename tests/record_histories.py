@@ -15,7 +15,7 @@ from threading import Event
 
 from tests.support.deployment import Deployment
 from tests.support.processes import Up
-from tests.support.provider import Answer, Provider, Refuse
+from tests.support.provider import Answer, Provider, Refuse, Use
 from tests.support.waiting import eventually
 
 FOLDER = Path(__file__).parent / "histories"
@@ -93,6 +93,25 @@ def calls_and_waits(site):
     return chat
 
 
+def tools_approvals_and_teams(site):
+    agent = site.add_agent(tools=["datetime", "weather"], needs_approval=["weather"])
+    site.apply({"teams/pair.yaml": f"name: Pair\npublic: true\nagents: [{agent}, sales]"})
+    chat, script = site.chat(None, teamId="pair"), site.provider.script
+    # Without a location it is refused before any request is made.
+    clock, guarded = Use("get_current_time"), Use("get_weather")
+    chat.say(script(Answer([clock, clock]), Answer(["Noon."])))
+    chat.say(script(Answer([clock, guarded])))
+    chat.say("hello?")
+    (approval,) = site.admin.get("/approvals").json()["approvals"]
+    site.admin.post(f"/approvals/{approval['id']}", json={"decision": "approve"})
+    chat.say(script(Answer([guarded])))
+    chat.say("cancel")
+    with chat.streaming(script(Answer([clock]), Answer(["Half", Event()]))) as live:
+        live.until_shown("Half")
+        chat.post("stop")
+    return chat
+
+
 def automatic_summary(site):
     site.configure(context_messages=4)
     chat = site.chat()
@@ -107,6 +126,7 @@ SCENARIOS = [
     flow_across_runs,
     flow_left_waiting,
     calls_and_waits,
+    tools_approvals_and_teams,
     automatic_summary,
 ]
 

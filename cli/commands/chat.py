@@ -5,6 +5,7 @@ import sys
 import time
 import uuid
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -17,7 +18,10 @@ from cli.client import Server
 from cli.data_folder import DataFolder
 from turnkeeper.core.errors import SetupError
 
-_HELP = "Commands: /flow NAME, /wait, /slots, /compact, /close, /quit. Ctrl-C stops an answer."
+_HELP = (
+    "Commands: /attach FILE, /flow NAME, /wait, /slots, /compact, /close, /quit. "
+    "Ctrl-C stops an answer."
+)
 _RECONNECT_SECONDS = 60
 # A model or a visitor must not be able to drive the terminal.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -26,6 +30,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 @click.command()
 @click.argument("agent", required=False)
 @click.option("--llm", help="Chat with an LLM instance directly, or give AGENT this model.")
+@click.option("--tool", "tools", multiple=True, help="Switch a tool on in a direct chat.")
 @click.option("--flow", help="Begin with this flow.")
 @click.option("--conversation", metavar="ID", help="Carry on an earlier conversation.")
 @options.url
@@ -33,19 +38,21 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def chat(
     agent: str | None,
     llm: str | None,
+    tools: tuple[str, ...],
     flow: str | None,
     conversation: str | None,
     url: str | None,
     data: DataFolder,
 ) -> None:
-    """Chat with AGENT (by default, the first) in the terminal."""
+    """Chat with AGENT, which may be a team (by default, the first agent), in the terminal."""
     server = Server(url, data)
     if conversation:
         view = server.call("GET", f"/conversations/{quote(conversation, safe='')}")
     else:
         parties = {
-            "agentId": agent or (None if llm else _first_agent(server)),
+            "teamId": agent or (None if llm else _first_agent(server)),
             "llmInstanceId": llm,
+            "tools": tools,
         }
         view = server.call("POST", "/conversations", parties)
     session = _Chat(server, view["id"])
@@ -74,6 +81,7 @@ class _Chat:
         self._server = server
         self._path = f"/conversations/{id}"
         self._mid_line = False
+        self._attached: list[tuple[str, tuple[str, bytes]]] = []
 
     def converse(self) -> None:
         if interactive := sys.stdin.isatty():
@@ -111,6 +119,8 @@ class _Chat:
                 pass
             case ["/flow", flow]:
                 self.take_turn("flows", {"flow": flow})
+            case ["/attach", *_] if path := line.removeprefix("/attach").strip(" '\""):
+                self._attach(Path(path).expanduser())
             case ["/slots"]:
                 for name, value in self._server.call("GET", self._path)["slots"].items():
                     _show(f"{name}: {value}\n")
@@ -123,14 +133,24 @@ class _Chat:
             case ["/close"]:
                 self._server.call("POST", f"{self._path}/close")
                 _note("Closed. Another message reopens it.")
-            case ["/help" | "/flow"]:
+            case ["/help" | "/flow" | "/attach"]:
                 _note(_HELP)
             case _:
-                self.take_turn("messages", {"text": line})
+                try:
+                    self.take_turn("messages", {"text": line})
+                finally:
+                    self._attached = []
+
+    def _attach(self, file: Path) -> None:
+        try:
+            self._attached.append(("files", (file.name, file.read_bytes())))
+        except OSError as error:
+            raise SetupError(f"{file}: {error.strerror}.") from error
+        _note(f"{file.name} goes with your next message.")
 
     def _wait(self) -> None:
         """Show what the flow has said since the last turn, waiting for it if it is still parked."""
-        while (view := self._server.call("GET", self._path))["waiting"]:
+        while (view := self._server.call("GET", self._path))["waiting"] or view["working"]:
             time.sleep(1)
         for message in view["messages"]:
             if message["role"] != "user" and message["id"] not in self.seen:
@@ -138,7 +158,11 @@ class _Chat:
                 _show(f"{message['content']}\n")
 
     def _stream(self, route: str, body: dict[str, str]) -> bool:
-        with connect_sse(self._server.http, "POST", f"{self._path}/{route}", json=body) as source:
+        with_files = self._attached and route == "messages"
+        sent: dict[str, Any] = (
+            {"data": body, "files": self._attached} if with_files else {"json": body}
+        )
+        with connect_sse(self._server.http, "POST", f"{self._path}/{route}", **sent) as source:
             self._server.check(source.response)
             for event in source.iter_sse():
                 if event.event == "close":
@@ -151,6 +175,8 @@ class _Chat:
         if type == "agent-message" and payload["isFinal"]:
             self.seen.add(payload["id"])
             self._end_line()
+            for file in payload["files"]:
+                _note(f"{file['name']}: {self._server.http.base_url.join(file['url'])}")
             if payload["quickReplies"]:
                 _note(f"[{' | '.join(payload['quickReplies'])}]")
         elif type == "agent-message":
@@ -158,10 +184,8 @@ class _Chat:
             self._mid_line = True
         elif type == "reset":
             self._interrupt("that answer was withdrawn")
-        elif type == "process-status" and payload["phase"] == "retrying":
-            _note(payload["description"])
-        elif type == "waiting":
-            _note(f"The flow is parked ({payload['kind']}). /wait shows what follows.")
+        elif progress := _progress(type, payload):
+            _note(progress)
         elif type == "error":
             self.seen.add(payload["id"])
             self._complain(payload["message"])
@@ -178,6 +202,18 @@ class _Chat:
     def _complain(self, message: str) -> None:
         self.failed = True
         click.secho(_CONTROL_CHARACTERS.sub("", message), fg="red", err=True)
+
+
+def _progress(type: str, payload: dict[str, Any]) -> str:
+    if type == "process-status" and payload["phase"] in ("retrying", "notice"):
+        return str(payload["description"])
+    if type == "agent-invocation-message":
+        return f"{payload['agentName']}: {payload['message']}"
+    if type in ("tool-invoked", "tool-result"):
+        return f"[{payload['toolName']}: {payload['status']}]"
+    if type == "waiting":
+        return f"This is waiting ({payload['kind']}). /wait shows what follows."
+    return ""
 
 
 def _show(text: str) -> None:

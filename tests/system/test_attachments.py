@@ -17,7 +17,7 @@ def test_documents_reach_the_model_and_stay_for_later_turns(shared, provider):
     chat, question = shared.chat(), provider.script(Answer(["Read."]))
     files = {
         "report.pdf": documents.pdf("Revenue rose"),
-        "名前.csv": "名前,住所\n佐藤太郎,東京\n".encode("cp932"),
+        "名前.csv": "名前,住所\n佐藤太郎,東京\n".encode("utf-16"),
     }
     turn = chat.attach(question, files, id="m").json()
     assert "Revenue rose" in seen_by_model(provider, question)
@@ -100,7 +100,8 @@ slots:
 start: invoice
 nodes:
   invoice: {type: question, slot: invoice, ask: "Your invoice?", next: read}
-  read: {type: extract, from: invoice, slots: [email, total, due, vendor], next: total, on_error: bad}
+  read: {type: extract, from: invoice, slots: [email, total, due, vendor],
+    next: total, on_error: bad}
   bad: {type: end, say: I cannot read that.}
   total: {type: question, slot: total, ask: "Total?", next: vendor}
   vendor: {type: question, slot: vendor, ask: "Vendor?", next: keep}

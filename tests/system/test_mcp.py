@@ -57,18 +57,21 @@ def test_a_global_http_server_is_reached_with_its_stored_key(shared, provider):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    with Process(TOOL_PROJECT / "shop_server.py", port, command=sys.executable):
-        eventually(listening)
-        fields = {"url": f"http://127.0.0.1:{port}/mcp", "global": True, "tools": ["whoami"]}
-        id = add_server(shared, **fields, apiKey="s3cret")
-        try:
-            call = use(shared.chat(), provider, Use("whoami"))
-            assert (list(call.tools), call.texts("tool")) == (["whoami"], ["Bearer s3cret"])
-            shared.admin.patch(f"/mcp-servers/{id}", json={"enabled": False})
-            shared.chat().say(question := provider.script(Answer(["No tools."])))
-            assert not provider.calls_about(question)[0].tools
-        finally:
-            shared.admin.delete(f"/mcp-servers/{id}")
+    fields = {"url": f"http://127.0.0.1:{port}/mcp", "global": True, "tools": ["whoami"]}
+    id = add_server(shared, **fields, apiKey="s3cret")
+    try:
+        # The second time, the worker holds a connection to a server that has been restarted.
+        for _ in range(2):
+            with Process(TOOL_PROJECT / "shop_server.py", port, command=sys.executable) as server:
+                eventually(listening)
+                call = use(shared.chat(), provider, Use("whoami"))
+                assert (list(call.tools), call.texts("tool")) == (["whoami"], ["Bearer s3cret"])
+                server.kill()
+        shared.admin.patch(f"/mcp-servers/{id}", json={"enabled": False})
+        (answer,) = shared.chat().say("hello")["messages"]
+        assert answer["notices"] == []
+    finally:
+        shared.admin.delete(f"/mcp-servers/{id}")
 
 
 def test_servers_that_are_down_do_not_take_the_turn_with_them(shared, provider, stdio):

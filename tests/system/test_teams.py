@@ -13,7 +13,9 @@ FILES = {
         "name: Finder\ndescription: Looks up invoices and billing\nsystem_prompt: Find.\n"
         "tools: [add]\ninvocation_message: Looking…"
     ),
-    "agents/writer.yaml": "name: Writer\ndescription: Writes poems\nsystem_prompt: Write.\nflows: [demo]",
+    "agents/writer.yaml": (
+        "name: Writer\ndescription: Writes poems\nsystem_prompt: Write.\nflows: [demo]"
+    ),
     "teams/line.yaml": "name: Line\nagents: [finder, writer]\npublic: true",
     "teams/desk.yaml": "name: Desk\nagents: [finder, writer]\nmode: coordinator\npublic: true",
     "agents/voiced.yaml": "name: Voiced\npersona: brand\npublic: true",

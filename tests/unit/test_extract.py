@@ -35,6 +35,15 @@ def test_text_is_exact_in_any_encoding(text, encoding, line_end):
     assert read("a.csv", text.replace("\n", line_end).encode(encoding)).text == text
 
 
+def test_a_guessed_encoding_is_declared():
+    short = "name,price\nCafé crème,€3.50\nSeñor,£2"
+    assert read("a.csv", short.encode("cp1252")).text == short
+    assert "read as Windows-1252" in read("a.csv", short.encode("cp1252")).notice
+    assert (
+        read("a.csv", short.encode()).notice == read("a.csv", short.encode("utf-16")).notice == ""
+    )
+
+
 def test_one_accent_far_into_a_file_is_read():
     text = "plain,row\n" * 40_000 + "café,東京"
     assert read("a.csv", text.encode(), 10**6).text == text
@@ -44,7 +53,7 @@ def test_one_accent_far_into_a_file_is_read():
     ("head", "encoding"), [("", "utf-8"), ("<meta charset=windows-1252>", "cp1252"), ("", "utf-16")]
 )
 def test_html_is_read_with_or_without_a_charset_tag(head, encoding):
-    page = f"<html><head>{head}<style>p {{}}</style></head><body><p>Olá, café &amp; pão</p></body></html>"
+    page = f"<html><head>{head}<style>p {{}}</style></head><p>Olá, café &amp; pão</html>"
     assert read("a.html", page.encode(encoding)).text.strip() == "Olá, café & pão"
 
 
@@ -63,7 +72,7 @@ def test_every_sheet_is_read_with_its_values_unchanged():
 
 
 def test_an_email_keeps_its_subject_and_sender():
-    mail = b"From: Ana <ana@example.com>\r\nSubject: Late parcel\r\nMIME-Version: 1.0\r\n\r\nWhere is it?"
+    mail = b"From: Ana <ana@example.com>\r\nSubject: Late parcel\r\n\r\nWhere is it?"
     text = read("a.eml", mail).text
     assert all(part in text for part in ("ana@example.com", "Late parcel", "Where is it?"))
 

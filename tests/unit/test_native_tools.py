@@ -99,9 +99,9 @@ def test_the_guard_holds_after_dns_and_at_every_redirect():
 
 
 def test_which_addresses_are_public():
-    private = "10.0.0.1 172.16.0.1 192.168.0.1 169.254.0.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 fd00::1 fe80::1"
-    disguised = "::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::10.0.0.1"
-    assert not any(crawler.is_public(ip_address(text)) for text in f"{private} {disguised}".split())
+    private = "10.0.0.1 172.16.0.1 192.168.0.1 169.254.0.1 100.64.0.1 0.0.0.0 224.0.0.1"
+    six = "::1 fd00::1 fe80::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::10.0.0.1"
+    assert not any(crawler.is_public(ip_address(text)) for text in f"{private} {six}".split())
     assert all(crawler.is_public(ip_address(text)) for text in ("93.184.215.14", "2606:2800::1"))
 
 
@@ -183,7 +183,8 @@ def test_image_search(monkeypatch):
         details = html.escape(
             json.dumps({"t": f"Rocket {n}", "murl": f"http://pictures.test/{n}.jpg"})
         )
-        return f'<div><div class="imgpt"><a class="iusc" m="{details}"></a></div><div class="infopt">.</div></div>'
+        link = f'<a class="iusc" m="{details}"></a>'
+        return f'<div><div class="imgpt">{link}</div><div class="infopt">.</div></div>'
 
     with Website({"/images": Page("".join(map(tile, range(20))))}) as site:
         monkeypatch.setattr("ddgs.engines.bing_images.BingImages.search_url", f"{site.url}/images")

@@ -40,7 +40,12 @@ async def run_capped(
     """However this ends, nothing that it started is left running."""
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+        *command,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        env=dict(environment),
+        start_new_session=True,
     )
     assert process.stdout and process.stderr  # noqa: PT018 - narrows the types
     try:

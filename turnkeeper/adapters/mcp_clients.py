@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 _PATIENCE_SECONDS = 10
 _SECONDS_TO_START = 120
 _SECONDS_BETWEEN_TRIES = 5
-_SECONDS_A_LIST_IS_KEPT = 30
+_SECONDS_A_LIST_IS_KEPT = 1
 _MOST_PAGES = 20
 
 
@@ -36,6 +36,10 @@ class UnavailableError(ToolError):
 
 class BrokenOffError(ToolError):
     """The request was sent, and what came of it is unknown."""
+
+
+class _SilentError(BrokenOffError):
+    pass
 
 
 class RemoteTool(NamedTuple):
@@ -62,9 +66,21 @@ class Connection:
         self._tools: list[RemoteTool] = []
 
     async def tools(self) -> list[RemoteTool]:
-        if time.monotonic() - self._listed_at > _SECONDS_A_LIST_IS_KEPT:
+        """Asking also finds a connection that has died, before a call is sent down it."""
+        if time.monotonic() - self._listed_at < _SECONDS_A_LIST_IS_KEPT:
+            return self._tools
+        try:
+            self._tools = await self._ask(_list_tools, 2 if self._tools else _PATIENCE_SECONDS)
+        except _SilentError:
+            # It may only be busy with another conversation's call.
+            if not self._tools:
+                raise
+        except UnavailableError:
+            raise
+        except ToolError:
+            await self.close()
             self._tools = await self._ask(_list_tools, _PATIENCE_SECONDS)
-            self._listed_at = time.monotonic()
+        self._listed_at = time.monotonic()
         return self._tools
 
     async def call(self, name: str, arguments: dict[str, Any]) -> RemoteResult:
@@ -110,7 +126,7 @@ class Connection:
             async with asyncio.timeout(seconds):
                 return await request(client)
         except TimeoutError as error:
-            raise BrokenOffError(f"{self._subject} did not answer in {seconds:g} s.") from error
+            raise _SilentError(f"{self._subject} did not answer in {seconds:g} s.") from error
         except Exception as error:
             if isinstance(error, MCPError) and error.code != CONNECTION_CLOSED:
                 raise ToolError(f"{self._subject} refused: {error}") from error
@@ -158,7 +174,7 @@ class Connection:
                 timeout = httpx2.Timeout(_PATIENCE_SECONDS, read=None)
                 http = httpx2.AsyncClient(headers=self._headers(), timeout=timeout)
                 await opened.enter_async_context(http)
-                client = Client(streamable_http_client(server.url, http_client=http))
+                client = Client(streamable_http_client(server.url, http_client=http), cache=None)
             else:
                 variables = server.env | {name: _variable(name) for name in server.pass_env}
                 command = StdioServerParameters(
@@ -167,7 +183,7 @@ class Connection:
                     env=variables,
                     cwd=self._folder,
                 )
-                client = Client(command)
+                client = Client(command, cache=None)
             yield await opened.enter_async_context(client)
 
     def _headers(self) -> dict[str, str]:

@@ -199,5 +199,7 @@ class ConversationView(Wire):
     flow: FlowView | None
     waiting: WaitingView | None
     """What a flow or a tool call is parked on, when that is not the visitor."""
+    working: bool
+    """A flow or an agent has further steps to take. That can also be so between turns."""
     summary: SummaryView | None
     """What the model reads in place of earlier turns. The transcript itself is never shortened."""

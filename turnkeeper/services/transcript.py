@@ -53,6 +53,7 @@ async def view(
         slots=slots_for(state, admin=admin),
         flow=FlowView.of(state.flows.waiting_at),
         waiting=WaitingView.of(state.parked),
+        working=state.busy,
         summary=summary and SummaryView(content=summary.content, through_turn=summary.through),
     )
 

@@ -5,7 +5,9 @@ import os
 import re
 import sys
 from contextlib import suppress
+from io import BytesIO
 from mimetypes import MimeTypes
+from zipfile import is_zipfile
 
 import chardet
 import filetype
@@ -13,6 +15,14 @@ import filetype
 from turnkeeper.adapters.documents import images, tika
 from turnkeeper.core.files import Reading
 
+_UNAMBIGUOUS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+_IN_USE = (
+    *_UNAMBIGUOUS,
+    *("utf-16-le", "utf-16-be", "cp874", "cp866", "koi8-r", "koi8-u", "iso8859-2"),
+    *(f"cp{page}" for page in range(1250, 1259)),
+    *("cp932", "euc-jp", "iso2022_jp_2", "gb18030", "big5", "cp949"),
+)
+_ZIP = b"PK\3\4"
 # Text that has to be parsed, and that says its own encoding.
 _ENVELOPES = re.compile(r"\.(eml|mbox|mht|mhtml|fodt|fods|fodp)$", re.I)
 _WEB_PAGE = re.compile(
@@ -28,6 +38,9 @@ def read(name: str, content: bytes, max_chars: int) -> Reading:
         return Reading(problem="no-text", notice="is empty.")
     if (kind := filetype.image_match(content)) and (image := images.read(content, kind.mime)):
         return image
+    # Tika would give what comes before the break as if it were all.
+    if content.startswith(_ZIP) and not is_zipfile(BytesIO(content)):
+        return Reading(problem="unreadable", notice="is damaged: its end is missing.")
     reading = _document(name, content, max_chars)
     text = reading.text.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
     if not text.strip() and not reading.problem:
@@ -40,9 +53,12 @@ def read(name: str, content: bytes, max_chars: int) -> Reading:
 
 def _document(name: str, content: bytes, max_chars: int) -> Reading:
     # Tika garbles or refuses short text files, so it is given only what needs parsing.
-    structured = content.startswith((b"%PDF-", b"{\\rtf", b"PK\3\4")) or _ENVELOPES.search(name)
-    encoding = None if structured else chardet.detect(content, max_bytes=len(content))["encoding"]
-    if encoding is None:
+    structured = content.startswith((b"%PDF-", b"{\\rtf", _ZIP)) or _ENVELOPES.search(name)
+    if structured:
+        return tika.read(content, max_chars)
+    guesses = chardet.detect_all(content, True, max_bytes=len(content), include_encodings=_IN_USE)
+    best = max(guesses, key=_likelihood)
+    if (encoding := best["encoding"]) is None:
         return tika.read(content, max_chars)
     text = content.decode(encoding, errors="replace").removeprefix("\ufeff")
     named = MimeTypes().guess_type(name)[0] or "text/plain"
@@ -50,9 +66,19 @@ def _document(name: str, content: bytes, max_chars: int) -> Reading:
         return tika.read(codecs.BOM_UTF8 + f"<html>{text}".encode(), max_chars)
     if "." not in name and len(_HEADERS.findall(text[:8000])) > 2:
         return tika.read(content, max_chars)
-    damaged = "has bytes that are not text in its encoding, shown as \ufffd." * ("\ufffd" in text)
     plausible = named.startswith("text/") or named.endswith(("json", "xml"))
-    return Reading(text=text, media_type=named if plausible else "text/plain", notice=damaged)
+    sure = encoding.lower() in _UNAMBIGUOUS or (best["confidence"] > 0.2 and "16" not in encoding)
+    notice = f"was read as {encoding}, which may be wrong. To be sure, save it again as UTF-8."
+    return Reading(
+        text=text,
+        media_type=named if plausible else "text/plain",
+        notice=notice * (not sure or "\ufffd" in text),
+    )
+
+
+def _likelihood(guess: "chardet.DetectionDict") -> float:
+    """A short file fits several code pages about equally, and this one is by far the commonest."""
+    return guess["confidence"] + 0.015 * (guess["encoding"] == "Windows-1252")
 
 
 if __name__ == "__main__":

@@ -14,16 +14,13 @@ from typing import Any
 
 # Figures that are shown, or just left open, are saved.
 _LAUNCHER = """
-import atexit, runpy, sys, warnings
-def save_figures():
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        import glob
-        if not any(glob.glob("*." + kind) for kind in ("png", "jpg", "jpeg", "svg", "pdf")):
-            for number in pyplot.get_fignums():
-                pyplot.figure(number).savefig(f"figure-{number}.png", bbox_inches="tight")
-atexit.register(save_figures)
+import glob, sys, warnings
 warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
-runpy.run_path("/tmp/main.py", run_name="__main__")
+exec(compile(open("/tmp/main.py").read(), "/tmp/main.py", "exec"), {"__name__": "__main__"})
+if pyplot := sys.modules.get("matplotlib.pyplot"):
+    if not any(glob.glob("*." + kind) for kind in ("png", "jpg", "jpeg", "svg", "pdf")):
+        for number in pyplot.get_fignums():
+            pyplot.figure(number).savefig(f"figure-{number}.png", bbox_inches="tight")
 """
 
 

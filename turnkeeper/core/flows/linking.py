@@ -140,8 +140,9 @@ def _unguarded_reads(flow: Flow, node_id: str, name: str) -> Iterator[Location]:
         rf"\b{name}\s*[!=]=\s*null|\bif\s+(not\s+)?{name}\b|\b{name}\s*(\|\s*default|or)\b"
     )
     for key, source in node.expressions().items():
-        # A webhook can send a null, and a switch can take its default.
-        null_is_fine = source.strip() == name and key[0] in ("body", "remind", "on")
+        # A webhook can send a null, a switch can take its default, and `extract` its failure edge.
+        harmless = ("body", "remind", "on", *["from"] * ("on_error" in node.edges()))
+        null_is_fine = source.strip() == name and key[0] in harmless
         if name in expressions.names_in(source) and not (null_is_fine or guard.search(source)):
             yield ("nodes", node_id, *key)
     for key, texts in node.texts().items():
