@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cli.project_files import read_project, tool_signatures
 from tests.support.processes import ROOT, write_files
-from turnkeeper.core.definitions import Key
+from turnkeeper.core.definitions import KINDS, Key
 from turnkeeper.core.project.flow_tests import load_tests
 from turnkeeper.core.project.loader import load_project
 from turnkeeper.core.project.problems import ProjectError
@@ -183,5 +183,5 @@ def test_the_files_shown_in_the_docs_are_a_valid_project():
     files = dict(re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", docs, flags=re.DOTALL))
     tests = {name: files.pop(name) for name in list(files) if name.startswith("tests/")}
     project = load_project(files, tools=tool_signatures(ROOT / "examples/demo-qualification"))
-    assert {key.kind for key in project} == {"llms", "agents", "flows", "settings"}
+    assert {key.kind for key in project} == set(KINDS)
     assert load_tests(tests, project)
