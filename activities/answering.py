@@ -22,6 +22,13 @@ from turnkeeper.services.backend import Backend
 from turnkeeper.services.live_answer import LiveAnswer
 from turnkeeper.services.model_choice import Chosen, model_for
 from turnkeeper.services.prompting import History, Prompt, load_history
+from turnkeeper.services.search.grounding import (
+    UNSUPPORTED,
+    Grounding,
+    NothingFoundError,
+    nothing_found,
+)
+from turnkeeper.services.search.library import Library
 from turnkeeper.services.toolbox import Offer, Toolbox
 
 _RETRIES_FOR_A_STARTING_MODEL = 6
@@ -109,28 +116,57 @@ class Attempt:
             lambda notice: self._notice(history, notice),
             self._task() if self._unspoken else "",
         )
-        self.live.note(events.event("llm-analysing", agentName=role.name))
-        censor = Censor(role.forbidden_terms)
+        library = Library(
+            self._backend,
+            self._toolbox.index,
+            self.catalog,
+            self.conversation.id,
+            role.sites,
+            self._tell,
+        )
+        grounding = Grounding(
+            library, history.messages, history.sources, history.fresh_sources, strict=role.grounded
+        )
+        if role.sites:
+            prompt.searching, prompt.retrieve = grounding.instructions, grounding.retrieve
         try:
-            completion = await prompt.ask(
-                lambda text: None if self._unspoken else self.live.add(censor.feed(text))
-            )
+            return await self._ask(prompt, grounding, offer)
+        except NothingFoundError:
+            return self._message(nothing_found(self.conversation.locale), "complete")
         except ModelError as error:
             if error.code == "model_empty_answer" and self._rounds >= most:
                 cause = f"{role.name} had no answer after {most} rounds of tool calls, its limit."
                 raise ModelError("too_many_steps", cause) from error
             raise
-        self.live.add(censor.flush())
-        self.crowded = prompt.crowded and not self._unspoken
-        text = censored(completion.text, role.forbidden_terms) if self._unspoken else self.live.text
-        tool_calls = tuple(map(offer.resolve, completion.tool_calls))
-        message = self._message(text, "truncated" if completion.truncated else "complete")
-        if tool_calls:
-            state = completion.provider_state
-            return message.but(usage=completion.usage, tool_calls=tool_calls, provider_state=state)
-        return message.but(
-            usage=completion.usage, files=history.made, quick_replies=self._quick_replies()
+
+    async def _ask(self, prompt: Prompt, grounding: Grounding, offer: Offer) -> Message:
+        role, censor = self._role, Censor(self._role.forbidden_terms)
+
+        def speak(text: str) -> None:
+            if not self._unspoken:
+                self.live.add(censor.feed(grounding.check.feed(text) if role.sites else text))
+
+        completion = await prompt.ask(
+            lambda: self.live.note(events.event("llm-analysing", agentName=role.name)), speak
         )
+        self.live.add(censor.feed(grounding.check.flush()) + censor.flush())
+        self.crowded = prompt.crowded and not self._unspoken
+        if role.grounded and not (completion.tool_calls or grounding.citations):
+            self._notice(prompt.history, UNSUPPORTED)
+        text = censored(completion.text, role.forbidden_terms) if self._unspoken else self.live.text
+        message = self._message(text, "truncated" if completion.truncated else "complete")
+        message = message.but(usage=completion.usage)
+        if tool_calls := tuple(map(offer.resolve, completion.tool_calls)):
+            state = completion.provider_state
+            return message.but(tool_calls=tool_calls, provider_state=state, sites=role.sites)
+        return message.but(
+            files=prompt.history.made,
+            sources=grounding.citations,
+            quick_replies=self._quick_replies(),
+        )
+
+    async def _tell(self, phase: str) -> None:
+        self.live.note(events.status(self._role.name, phase))
 
     async def _take_role(self) -> roles.Role:
         catalog, conversation, lineup = self.catalog, self.conversation, self._role.lineup

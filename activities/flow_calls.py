@@ -19,6 +19,7 @@ from turnkeeper.core.flows.inputs import Returned
 from turnkeeper.core.flows.slots import JsonSlot, SlotValue
 from turnkeeper.core.flows.state import Call
 from turnkeeper.core.turns import Turn
+from turnkeeper.services import roles
 from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import model_if_any
@@ -76,7 +77,13 @@ class FlowCalls:
             return Returned(status="unknown", cause=interrupted(tool.name).cause, repeatable=False)
         conversation = await self._backend.conversations.get(turn.conversation)
         catalog, shelf = await self._backend.definitions.catalog(), await self._shelf(turn)
-        context = self._toolbox.context(catalog, conversation, tool, _key(turn, call))
+        host = roles.role_of(
+            catalog, conversation, roles.host_of(catalog, conversation, turn.state.flows)
+        )
+        library = self._toolbox.library(
+            catalog, conversation.id, turn.answering, host.name, node.sites or host.sites
+        )
+        context = self._toolbox.context(catalog, conversation, tool, _key(turn, call), library)
         outcome = await run_tool(tool, call.arguments, context, shelf, turn.state.flows.slots)
         if outcome.detail:
             log.warning(

@@ -15,6 +15,7 @@ from turnkeeper.core.tools import File
 from turnkeeper.core.turns import Turn
 from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
+from turnkeeper.services.search.library import Library
 from turnkeeper.services.tool_runs import Outcome, interrupted, run_tool
 from turnkeeper.services.toolbox import Toolbox, idempotency_key
 
@@ -59,10 +60,17 @@ class ToolCalls:
             return _message(asking, index, "declined", f"{declined} {comment or ''}".strip())
         limits = (await self._backend.settings()).limits
         shelf = Shelf(self._backend.files, request.conversation, limits)
-        outcome = await self._outcome(request, call, shelf)
-        return await _as_result(asking, index, outcome, shelf, limits)
+        catalog = await self._backend.definitions.catalog()
+        library = self._toolbox.library(
+            catalog, request.conversation, request.answering, asking.agent or "", asking.sites
+        )
+        outcome = await self._outcome(request, call, shelf, library)
+        result = await _as_result(asking, index, outcome, shelf, limits)
+        return result.but(sources=tuple(library.retrieved))
 
-    async def _outcome(self, request: calls.ToolRequest, call: ToolCall, shelf: Shelf) -> Outcome:
+    async def _outcome(
+        self, request: calls.ToolRequest, call: ToolCall, shelf: Shelf, library: Library
+    ) -> Outcome:
         backend, toolbox, number = self._backend, self._toolbox, request.pending.number
         tool = None if call.server else toolbox.local.get(call.name)
         if not (tool or call.server):
@@ -78,7 +86,7 @@ class ToolCalls:
         if tool is None:
             return Outcome("failed", cause=f"no worker has the tool {call.name!r}")
         context = toolbox.context(
-            catalog, conversation, tool, idempotency_key(conversation.id, number)
+            catalog, conversation, tool, idempotency_key(conversation.id, number), library
         )
         return await run_tool(tool, json.loads(call.arguments), context, shelf, slots)
 

@@ -1,7 +1,7 @@
 """Request bodies, and reading them."""
 
 from collections.abc import Callable
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -91,6 +91,9 @@ class NewConversation(Body):
     """Alone, a direct chat. With an agent or a team, it replaces their model."""
     tools: ToolNames = ()
     """For a direct chat."""
+    mode: Literal["chat", "semantic"] = "chat"
+    """`semantic` answers from `sites` alone. It needs no `llmInstanceId`."""
+    sites: tuple[Identifier, ...] | None = Field(None, min_length=1, max_length=50)
     flow: Identifier | None = None
     """One of the agent's flows, to start at once."""
     locale: Locale | None = None
@@ -100,7 +103,7 @@ class NewConversation(Body):
 
     @model_validator(mode="after")
     def _check_addressed(self) -> Self:
-        if not (self.agent_id or self.team_id or self.llm_instance_id):
+        if not (self.agent_id or self.team_id or self.llm_instance_id or self.mode == "semantic"):
             raise ValueError("needs agentId, teamId or llmInstanceId")
         if self.agent_id and self.team_id:
             raise ValueError("cannot have both agentId and teamId")

@@ -47,6 +47,12 @@ class LlmEntry(Named):
     default: bool
 
 
+class SiteEntry(Named):
+    description: str
+    locales: tuple[str, ...]
+    facets: tuple[str, ...]
+
+
 class ToolEntry(Wire):
     id: str
     obstacle: str | None
@@ -59,6 +65,7 @@ class CatalogView(Wire):
     agents: list[AgentEntry]
     teams: list[TeamEntry]
     llm_instances: list[LlmEntry]
+    sites: list[SiteEntry]
     tools: list[ToolEntry]
     """Those that a direct chat can switch on."""
     max_message_chars: int
@@ -94,6 +101,9 @@ async def catalog() -> Response:
             )
             for id, llm in catalog.llms.items()
             if _is_listed(llm)
+        ],
+        sites=[
+            SiteEntry(id=id, **dict(site)) for id, site in catalog.sites.items() if _is_listed(site)
         ],
         tools=[
             ToolEntry(id=id, obstacle=no_sandbox if "execute_python" in ungrouped((id,)) else None)

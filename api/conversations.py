@@ -41,6 +41,8 @@ async def create_conversation() -> Response:
     catalog = await backend.definitions.catalog()
     address = Address.of_team(catalog, body.team_id) if body.team_id else Address(body.agent_id)
     address = address._replace(llm_id=body.llm_instance_id)
+    if not any(address) and not is_admin():
+        address = Address(llm_id=catalog.default_llm_id or "default")
     conversation = starting.new_conversation(
         catalog,
         address,
@@ -49,6 +51,9 @@ async def create_conversation() -> Response:
         locale=body.locale,
         timezone=body.timezone,
         metadata=body.metadata,
+    )
+    conversation = starting.with_sites(
+        catalog, conversation, body.sites, semantic=body.mode == "semantic", admin=is_admin()
     )
     conversation = await starting.with_tools(
         backend, catalog, conversation, body.tools, admin=is_admin()
@@ -78,7 +83,8 @@ async def choose(id: str) -> Response:
     body, catalog = await read_body(Choices), await backend.definitions.catalog()
     address = Address.of(conversation)._replace(llm_id=body.llm_instance_id or conversation.llm_id)
     parties = starting.reachable_parties(catalog, address, admin=is_admin())
-    conversation = conversation.but(llm_id=address.llm_id, name=parties[0].name or address.llm_id)
+    name = (parties and parties[0].name) or address.llm_id or conversation.name
+    conversation = conversation.but(llm_id=address.llm_id, name=name)
     if body.tools is not None:
         conversation = await starting.with_tools(
             backend, catalog, conversation, body.tools, admin=is_admin()

@@ -1,4 +1,4 @@
-"""Admin routes for LLM instances, agents, teams, personas and MCP servers."""
+"""Admin routes for LLM instances, agents, teams, personas, sites and MCP servers."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -25,6 +25,7 @@ _ROUTES = {
     "agents": "agents",
     "teams": "teams",
     "personas": "personas",
+    "sites": "sites",
     "mcp-servers": "mcp_servers",
 }
 _KEYED = ("llms", "mcp_servers")

@@ -29,7 +29,14 @@ from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.messages import Message, failure_among, reply_text
-from turnkeeper.core.views import FileView, FlowView, MessageView, ToolCallView, WaitingView
+from turnkeeper.core.views import (
+    CitationView,
+    FileView,
+    FlowView,
+    MessageView,
+    ToolCallView,
+    WaitingView,
+)
 from turnkeeper.services import starting, transcript
 
 # JSON may spend twelve bytes on one character.
@@ -55,6 +62,7 @@ class TurnResult(Accepted):
 
     reply: str
     messages: list[MessageView]
+    citations: list[CitationView]
     tool_calls: list[ToolCallView]
     files: list[FileView]
     """The message's attachments, each with a notice if it could not be read whole."""
@@ -155,6 +163,7 @@ async def _result(conversation: Conversation, entry: Message) -> Response:
         turn=entry.turn,
         reply=reply_text(answers),
         messages=[MessageView.of(answer) for answer in answers if answer.is_shown],
+        citations=[CitationView(**dict(s)) for a in answers if a.is_shown for s in a.sources],
         tool_calls=ToolCallView.among(answers, transition.state.work, admin=is_admin()),
         files=[FileView.of(file) for file in entry.files],
         slots=transcript.slots_for(transition.state, admin=is_admin()),

@@ -7,7 +7,7 @@ import httpx
 
 from cli.data_folder import ADMIN_KEY_VARIABLE, DataFolder
 from cli.options import DEFAULT_PORT
-from turnkeeper.core.errors import SetupError
+from turnkeeper.core.errors import SetupError, UnreachableError
 from turnkeeper.core.project.problems import Problem, ProjectError
 
 
@@ -39,7 +39,7 @@ class Server:
         return response.json()
 
     def unreachable(self) -> SetupError:
-        return SetupError(
+        return UnreachableError(
             f"Nothing answers at {self.url}: start a server with `turnkeeper up`, or pass --url."
         )
 
@@ -60,4 +60,4 @@ class Server:
                 f"The admin key is missing or wrong: set {ADMIN_KEY_VARIABLE}, or pass the "
                 "server's --data folder."
             )
-        raise SetupError(problem["detail"])
+        raise (UnreachableError if problem["status"] == 503 else SetupError)(problem["detail"])

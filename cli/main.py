@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cli.commands import chat, design, extract, project, roles, up
+from cli.commands import chat, design, extract, index, project, roles, up
 from turnkeeper import __version__
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.project.problems import ProjectError
@@ -40,6 +40,7 @@ class _Group(click.Group):
         design.schema,
         chat.chat,
         extract.extract,
+        index.index,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -12,17 +12,19 @@ from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
 from activities.digests import Digests
 from activities.flow_calls import FlowCalls
 from activities.flows import Flows
+from activities.indexing import Indexing
 from activities.lifecycle import Lifecycle
 from activities.replies import Replies
 from activities.tool_calls import ToolCalls
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.toolbox import Toolbox
-from worker import housekeeping
+from worker import housekeeping, index_keeper
 from workflows.conversation import ConversationWorkflow
+from workflows.indexing import IndexingWorkflow, SearchWorkflow
 
 log = logging.getLogger(__name__)
 
-WORKFLOWS = [ConversationWorkflow]
+WORKFLOWS = [ConversationWorkflow, IndexingWorkflow, SearchWorkflow]
 # Workflows import only core, which has no I/O, clock or mutable state, so they can share one copy.
 RUNNER = SandboxedWorkflowRunner(
     restrictions=SandboxRestrictions.default.with_passthrough_all_modules()
@@ -33,6 +35,7 @@ def build_worker(
     backend: Backend, toolbox: Toolbox, webhook_secret: str | None, drain_seconds: float
 ) -> Worker:
     lifecycle, flows, digests = Lifecycle(backend), Flows(backend), Digests(backend)
+    indexing = Indexing(backend, toolbox.index)
     return Worker(
         backend.workflows.client,
         task_queue=backend.workflows.task_queue,
@@ -50,6 +53,8 @@ def build_worker(
             FlowCalls(backend, toolbox, webhook_secret).make_call,
             digests.write_title,
             digests.summarise,
+            indexing.read_inputs,
+            indexing.finish_job,
         ],
         interceptors=[Heartbeats()],
         # An answer spends its time waiting for a provider.
@@ -71,11 +76,15 @@ async def run_worker(
     await asyncio.gather(
         housekeeping.load_ahead(backend), housekeeping.report_sandbox(backend, toolbox)
     )
-    chores = asyncio.create_task(housekeeping.run(backend, toolbox))
+    chores = asyncio.gather(
+        housekeeping.run(backend, toolbox), index_keeper.run(backend, toolbox.index)
+    )
     try:
         async with build_worker(backend, toolbox, webhook_secret, drain_seconds):
             log.info("The worker is ready, on task queue %r.", backend.workflows.task_queue)
             await stop.wait()
     finally:
         chores.cancel()
+        await asyncio.gather(chores, return_exceptions=True)
+        toolbox.index.close()
         await toolbox.keep_connections(None)

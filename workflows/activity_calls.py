@@ -19,12 +19,17 @@ _RETRIES = RetryPolicy(
 
 
 def start(
-    name: str, argument: object, result_type: type[Result], label: str
+    name: str,
+    argument: object,
+    result_type: type[Result],
+    label: str,
+    task_queue: str | None = None,
 ) -> workflow.ActivityHandle[Result]:
     return workflow.start_activity(
         name,
         argument,
         result_type=result_type,
+        task_queue=task_queue,
         summary=Label(label),
         start_to_close_timeout=timedelta(hours=2),
         heartbeat_timeout=timedelta(seconds=3),

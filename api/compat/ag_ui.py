@@ -137,7 +137,11 @@ class _Run:
             yield ag.TextMessageContentEvent(message_id=message.id, delta=data["delta"])
         if data["isFinal"]:
             yield ag.TextMessageEndEvent(message_id=self._open.pop(id).id)
-            details = {key: data[key] for key in ("quickReplies", "files", "notices") if data[key]}
+            details = {
+                key: data[key]
+                for key in ("quickReplies", "files", "notices", "citations")
+                if data[key]
+            }
             if details:
                 yield ag.CustomEvent(
                     name="message-details", value={"messageId": message.id, **details}

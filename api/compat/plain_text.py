@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from typing import Any
+from urllib.parse import quote
 
 from api.sending import Sent
 from turnkeeper.core.files import link_to
@@ -83,6 +84,13 @@ class PlainText:
         for file in message["files"]:
             if file["url"] not in self._texts[message["id"]]:
                 self._notes[link_to(file["name"], file["mediaType"], file["url"])] = None
+        for source in message["citations"]:
+            place = (
+                f"<{quote(source['url'], safe='/:?&=#%')}>"
+                if source["url"]
+                else f"({source['id']})"
+            )
+            self._notes[f"[{source['number']}] {source['title']} {place}"] = None
         self._notes |= dict.fromkeys(f"> {notice}" for notice in message["notices"])
 
     def _news_of(self, id: str, *, final: bool) -> str:

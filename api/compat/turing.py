@@ -58,6 +58,21 @@ async def chat_with_model(id: str) -> Response:
     return await _chat(Address(llm_id=id), *await _read_request())
 
 
+@blueprint.post("/llm/<id>/semantic-chat")
+@document_request(ChatRequest)
+@streams
+async def chat_with_sites(id: str) -> Response:
+    """Have a model answer from every site that the caller may search."""
+    return await _chat(Address(llm_id=id), *await _read_request(), semantic=True)
+
+
+@blueprint.get("/llm/<id>/semantic-chat/context-info")
+@document_response(ContextInfo)
+async def semantic_context(id: str) -> Response:
+    """A model's context window."""
+    return await _context_info(Address(llm_id=id))
+
+
 @blueprint.post("/ai-agent/<id>/chat")
 @document_request(ChatRequest)
 @streams
@@ -102,7 +117,9 @@ async def _read_request() -> tuple[ChatRequest, list[File]]:
     return parse_body(ChatRequest, texts.get("request", "")), files
 
 
-async def _chat(address: Address, body: ChatRequest, files: list[File]) -> Response:
+async def _chat(
+    address: Address, body: ChatRequest, files: list[File], *, semantic: bool = False
+) -> Response:
     backend, admin = current_backend(), is_admin()
     catalog = await backend.definitions.catalog()
     said = [
@@ -114,13 +131,14 @@ async def _chat(address: Address, body: ChatRequest, files: list[File]) -> Respo
     earlier = await continued(
         body.conversation_id or request.headers.get(CONVERSATION_HEADER), address
     )
-    conversation = earlier or await starting.with_tools(
-        backend,
-        catalog,
-        starting.new_conversation(catalog, address, admin=admin),
-        body.tools,
-        admin=admin,
-    )
+    if (conversation := earlier) is None:
+        conversation = starting.new_conversation(catalog, address, admin=admin)
+        conversation = starting.with_sites(
+            catalog, conversation, None, semantic=semantic, admin=admin
+        )
+        conversation = await starting.with_tools(
+            backend, catalog, conversation, body.tools, admin=admin
+        )
     answer = PlainText(await answer_last(catalog, conversation, said, new=not earlier))
     failure = await answer.failure_before_any_text()
     response = problems.failed_turn(failure) if failure else sse.stream(_frames(answer))

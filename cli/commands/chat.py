@@ -175,6 +175,8 @@ class _Chat:
         if type == "agent-message" and payload["isFinal"]:
             self.seen.add(payload["id"])
             self._end_line()
+            for source in payload["citations"]:
+                _note(f"[{source['number']}] {source['title']} ({source['url'] or source['id']})")
             for file in payload["files"]:
                 _note(f"{file['name']}: {self._server.http.base_url.join(file['url'])}")
             if payload["quickReplies"]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cli import options
+from cli import options, sources
 from cli.client import Server
 from cli.data_folder import DataFolder
 from cli.project_files import EXAMPLE_PROJECT, check_project, read_project, read_tests
@@ -51,8 +51,11 @@ def apply(project: Path, draft: bool, prune: bool, url: str | None, data: DataFo
     """Publish what changed in a project. If any file has a problem, nothing changes."""
     if draft and prune:
         raise click.UsageError("--draft changes nothing that is live, so it cannot --prune.")
-    body = {"files": read_project(project), "draft": draft, "prune": prune}
-    report_changes(Applied.model_validate(Server(url, data).call("POST", "/project", body)))
+    server, files = Server(url, data), read_project(project)
+    body = {"files": files, "draft": draft, "prune": prune}
+    report_changes(Applied.model_validate(server.call("POST", "/project", body)))
+    if not draft:
+        sources.submit_sources(server, project, files)
 
 
 @click.command()

@@ -51,6 +51,7 @@ def api(data: DataFolder, host: str, port: int) -> None:
 )
 def worker(data: DataFolder, drain: float, project: Path | None) -> None:
     """Run conversations. Start as many as you like."""
+    from turnkeeper.adapters.qdrant.index import Index
     from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
     from turnkeeper.services.backend import open_backend
     from turnkeeper.services.toolbox import Toolbox
@@ -65,7 +66,13 @@ def worker(data: DataFolder, drain: float, project: Path | None) -> None:
         async with open_backend(connections) as backend:
             if project:
                 await backend.meta.set_tools({name: tool.signature for name, tool in tools.items()})
-            toolbox = Toolbox(backend, tools, Sandbox(connections.bwrap), project)
+            toolbox = Toolbox(
+                backend,
+                tools,
+                Sandbox(connections.bwrap),
+                Index(connections, data.path / "qdrant"),
+                project,
+            )
             await run_worker(backend, toolbox, secret or None, stop, drain)
 
     run_until_signalled(main)

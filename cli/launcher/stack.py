@@ -12,12 +12,14 @@ from urllib.parse import urlsplit
 
 import click
 
+from cli.client import Server
 from cli.data_folder import DataFolder
 from cli.launcher import local_model, local_services
 from cli.launcher.supervisor import Program, Supervisor, supervising
 from cli.process import address_of, listen
 from cli.project_files import check_project, definition_files, read_project, tool_signatures
 from cli.reports import report_changes
+from cli.sources import submit_sources
 from turnkeeper.adapters.environment import read_connections, with_overrides
 from turnkeeper.adapters.mongo.driver import OUTAGES
 from turnkeeper.adapters.project_tools import tool_files
@@ -48,6 +50,7 @@ class Stack:
         self._plan = plan
         self._data = data
         self._model_task: asyncio.Task[None] | None = None
+        self._sites: dict[str, str] = {}
         self._tool_times: dict[str, object] | None = None
 
     async def run(self, stop: asyncio.Event) -> None:
@@ -95,6 +98,7 @@ class Stack:
             for label, detail in details.items():
                 click.echo(f"  {label:9} {detail}\n" if detail else "", nl=False)
             click.echo("Ctrl-C stops it.\n")
+            await self._index_sources()
             await self._apply_on_change(backend, supervisor, applied)
 
     @asynccontextmanager
@@ -160,12 +164,24 @@ class Stack:
             if current != applied and current == previous:
                 try:
                     await self._apply(backend, supervisor)
+                    await self._index_sources()
                 except (ProjectError, SetupError, OSError) as error:
                     click.echo(f"{error}\nNothing was applied.", err=True)
                 except OUTAGES:
                     continue
                 applied = current
             previous = current
+
+    async def _index_sources(self) -> None:
+        """At the start, and when a site's own file changes."""
+        project = self._plan.project
+        try:
+            sites = {n: text for n, text in read_project(project).items() if n.startswith("sites/")}
+            changed = {n: text for n, text in sites.items() if self._sites.get(n) != text}
+            await asyncio.to_thread(submit_sources, Server(None, self._data), project, changed)
+            self._sites = sites
+        except (ProjectError, SetupError, OSError) as error:
+            click.echo(f"Not indexed: {error}", err=True)
 
     def _file_times(self) -> dict[str, object]:
         project = self._plan.project

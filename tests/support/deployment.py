@@ -2,6 +2,7 @@
 
 import uuid
 from contextlib import ExitStack
+from tempfile import TemporaryDirectory
 
 import pymongo
 import redis
@@ -45,6 +46,7 @@ class Deployment(ExitStack):
         self.variables |= {
             "PROVIDER_KEY": PROVIDER_KEY,
             "TURNKEEPER_WEBHOOK_SECRET": WEBHOOK_SECRET,
+            "TURNKEEPER_QDRANT_PATH": self.enter_context(TemporaryDirectory()),
         }
         self.variables |= variables
         mongo = self.enter_context(pymongo.MongoClient(addresses["mongodb_url"], tz_aware=True))
@@ -92,6 +94,21 @@ class Deployment(ExitStack):
             "/llm-instances", json={**fields, "public": True, "contextWindow": 64_000}
         )
         return created.raise_for_status().json()["id"]
+
+    def index(self, site, files=None, **body):
+        """Return the finished job."""
+        parts = [("files", file) for file in (files or {}).items()]
+        sent = {"data": body, "files": parts} if files else {"json": body}
+        return self.finished(self.admin.post(f"/sites/{site}/documents", **sent))
+
+    def finished(self, response):
+        path = f"/index-jobs/{response.raise_for_status().json()['id']}"
+        eventually(lambda: self.admin.get(path).json()["state"] == "done")
+        return self.admin.get(path).json()
+
+    def search(self, site, query, **options):
+        response = self.admin.get(f"/sites/{site}/search", params={"q": query, **options})
+        return response.raise_for_status().json()["results"]
 
     def configure(self, **conversation_settings):
         self.apply({"settings.yaml": f"conversations: {conversation_settings}"})

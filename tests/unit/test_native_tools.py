@@ -22,7 +22,11 @@ HERE = ["127.0.0.1/32"]
 
 def call(name, settings=(), **arguments):
     async def run():
-        given = {"settings": ToolSettings(**dict(settings)), "sandbox": Sandbox(None)}
+        given = {
+            "settings": ToolSettings(**dict(settings)),
+            "sandbox": Sandbox(None),
+            "library": None,
+        }
         context = NativeContext(conversation_id="c", idempotency_key="k", **given)
         json_services._client.cache_clear()
         async with json_services._client():

@@ -21,6 +21,8 @@ Vectors = NDArray[np.float32]
 
 _OWN_MODEL = RouterSettings().embedding_model
 _SECONDS_BETWEEN_LOADS = 120
+# A batch is padded to its longest text, and on one thread gains nothing to make up for it.
+_UNPADDED = 1
 # Messages wait this long for the first load, and not at all for a later try.
 _PATIENCE_SECONDS = 15
 
@@ -49,7 +51,9 @@ class Embedder:
             await asyncio.wait([asyncio.wrap_future(loading)], timeout=left)
         if not loading.done() or (model := loading.result()) is None:
             return None
-        vectors: Vectors = await asyncio.to_thread(lambda: np.stack(list(model.embed(texts, 32))))
+        vectors: Vectors = await asyncio.to_thread(
+            lambda: np.stack(list(model.embed(texts, _UNPADDED)))
+        )
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)  # type: ignore[no-any-return]
 
     def _load(self, result: Future[Any]) -> None:

@@ -14,6 +14,7 @@ from turnkeeper.core.settings import (
     ConversationSettings,
     Limits,
     RouterSettings,
+    SearchSettings,
     Settings,
     ToolSettings,
 )
@@ -35,6 +36,9 @@ class Connections(BaseSettings):
     payload_key: SecretStr = Field(min_length=32)
     webhook_secret: SecretStr | None = None
     bwrap: str | None = None
+    qdrant_url: str | None = Field(None, repr=False)
+    qdrant_api_key: SecretStr | None = None
+    qdrant_path: Path | None = None
 
 
 class _Overrides(BaseSettings):
@@ -46,6 +50,7 @@ class _Overrides(BaseSettings):
     limits: Limits = Limits()
     router: RouterSettings = RouterSettings()
     tools: ToolSettings = ToolSettings()
+    search: SearchSettings = SearchSettings()
 
 
 def cache_folder() -> Path:

@@ -31,6 +31,10 @@ class Agent(Offered):
     flows: tuple[Identifier, ...] = ()
     tools: tuple[ToolName, ...] = Field((), max_length=128)
     mcp_servers: tuple[Identifier, ...] = Field((), max_length=20)
+    sites: tuple[Identifier, ...] = Field((), max_length=50)
+    """Those that it may search."""
+    grounded: bool = False
+    """It answers from those sites alone."""
     needs_approval: tuple[ToolName, ...] = Field((), max_length=128)
     """Tools that wait for a person's approval before they run."""
     show_tool_data: bool = False
@@ -44,6 +48,8 @@ class Agent(Offered):
     def _check_model(self) -> Self:
         if bool(self.vendor) != bool(self.model) or (self.llm and self.model):
             raise ValueError("needs either llm, or both vendor and model. Give it one or the other")
+        if self.grounded and not self.sites:
+            raise ValueError("is grounded but has no sites. Add the sites to answer from")
         return self
 
 

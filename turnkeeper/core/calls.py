@@ -10,10 +10,13 @@ from turnkeeper.core.flows.inputs import FlowInput, Started
 from turnkeeper.core.flows.state import Step
 from turnkeeper.core.messages import Failure
 from turnkeeper.core.settings import ConversationSettings
+from turnkeeper.core.sites import Filters, Hit
 from turnkeeper.core.turns import Turn
 from turnkeeper.core.work import PendingCall
 
 CONVERSATION_WORKFLOW = "conversation"
+INDEXING_WORKFLOW = "indexing"
+SEARCH_WORKFLOW = "search"
 WAKE_SIGNAL = "wake"
 STOP_SIGNAL = "stop"
 CLOSE_SIGNAL = "close"
@@ -31,10 +34,18 @@ RUN_TOOL = "run_tool"
 SETTLE_APPROVAL = "settle_approval"
 WRITE_TITLE = "write_title"
 SUMMARISE = "summarise"
+READ_INPUTS = "read_inputs"
+INDEX_DOCUMENTS = "index_documents"
+FINISH_JOB = "finish_job"
+SEARCH = "search"
 
 
 def conversation_workflow_id(conversation: str) -> str:
     return f"conversation-{conversation}"
+
+
+def index_queue(task_queue: str) -> str:
+    return f"{task_queue}-index"
 
 
 class Label(str):
@@ -115,3 +126,25 @@ class SummaryRequest(Record):
 
 class SummaryResult(Record):
     failure: Failure | None = None
+
+
+class IndexRequest(Record):
+    site: str
+    job: str | None
+
+
+class IndexStep(Record):
+    job: str | None
+    more: bool = False
+    pause_seconds: float = 0
+
+
+class SearchRequest(Record):
+    query: str
+    sites: dict[str, Filters]
+    limit: int
+
+
+class SearchResult(Record):
+    hits: tuple[Hit, ...] = ()
+    obstacle: str = ""

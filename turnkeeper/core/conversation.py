@@ -64,6 +64,10 @@ class Conversation(Record):
     llm_id: str | None = None
     tools: tuple[str, ...] = ()
     """Those switched on in a direct chat."""
+    semantic: bool = False
+    """A direct chat that answers from sites alone."""
+    sites: tuple[str, ...] | None = None
+    """Those that a direct chat may search. None is all that its holder may."""
     instructions: str = ""
     """A system prompt that an admin's client supplied."""
     locale: str | None = None

@@ -15,6 +15,7 @@ from turnkeeper.core.mcp_servers import McpServer
 from turnkeeper.core.personas import Persona
 from turnkeeper.core.project.problems import Location
 from turnkeeper.core.settings import Settings
+from turnkeeper.core.sites import KNOWLEDGE_BASE, Site
 
 Body = TypeVar("Body", bound=Authored)
 
@@ -26,6 +27,7 @@ FOLDERS: dict[str, type[Authored]] = {
     "personas": Persona,
     "mcp_servers": McpServer,
     "flows": Flow,
+    "sites": Site,
 }
 KINDS: dict[str, type[Authored]] = {**FOLDERS, "settings": Settings}
 
@@ -40,6 +42,7 @@ class Key(NamedTuple):
 
 
 SETTINGS_KEY = Key("settings", "settings")
+BUILT_IN = Key("sites", KNOWLEDGE_BASE)
 _REFERRING_FIELDS = {
     "llm": "llms",
     "persona": "personas",
@@ -47,6 +50,7 @@ _REFERRING_FIELDS = {
     "flows": "flows",
     "flow": "flows",
     "mcp_servers": "mcp_servers",
+    "sites": "sites",
     "server": "mcp_servers",
 }
 
@@ -106,6 +110,10 @@ class Catalog:
     @cached_property
     def flows(self) -> dict[str, Flow]:
         return self._all(Flow)
+
+    @cached_property
+    def sites(self) -> dict[str, Site]:
+        return {KNOWLEDGE_BASE: Site(name="Knowledge base"), **self._all(Site)}
 
     @cached_property
     def settings(self) -> Settings:

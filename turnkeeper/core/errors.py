@@ -9,6 +9,7 @@ class Code(Enum):
 
     INVALID_REQUEST = 400, "The request is not valid"
     INVALID_SLOT = 400, "A slot cannot take that value"
+    INVALID_FILTER = 400, "The site has no such facet or value"
     UNAUTHORIZED = 401, "The admin key is missing or wrong"
     NOT_PUBLIC = 403, "Visitors may not do this"
     DISABLED = 403, "It is switched off"
@@ -16,6 +17,7 @@ class Code(Enum):
     CONVERSATION_NOT_FOUND = 404, "No such conversation"
     DEFINITION_NOT_FOUND = 404, "No such definition"
     MESSAGE_NOT_FOUND = 404, "No such message"
+    JOB_NOT_FOUND = 404, "No such indexing job"
     WAIT_NOT_FOUND = 404, "No such approval or suspension"
     ALREADY_SETTLED = 409, "That wait has ended another way"
     NOT_WAITING = 409, "The conversation is not waiting for that"

@@ -22,6 +22,7 @@ EventType = Literal[
     "agent-message",
     "tool-invoked",
     "tool-result",
+    "citations",
     "reset",
     "slots",
     "flow-step",
@@ -42,6 +43,8 @@ _PHASES = {
     "coordinating": "Choosing who answers",
     "history-loading": "Loading conversation history",
     "history-ready": "Conversation history ready",
+    "knowledge-base-searching": "Searching knowledge base...",
+    "knowledge-base-complete": "Knowledge base search complete",
     "tools-loading": "Loading external tools",
     "tools-ready": "External tools ready",
     "generating": "Generating response...",
@@ -155,7 +158,9 @@ def _message(answer: Message, streamed: int) -> list[Event]:
     # The text travels in deltas only, so that adding them up is all a simple client has to do.
     details = MessageView.of(answer).model_dump(mode="json", exclude={"content"})
     final = event("agent-message", **details, delta="", isFinal=True)
-    return [delta(answer.agent or "", answer.id, answer.turn, rest), final] if rest else [final]
+    cited = event("citations", id=answer.id, citations=details["citations"])
+    text = delta(answer.agent or "", answer.id, answer.turn, rest)
+    return [*[text] * bool(rest), final, *[cited] * bool(answer.sources)]
 
 
 def flow_changes(before: ConversationState, after: ConversationState) -> list[Event]:

@@ -6,6 +6,7 @@ from typing import Literal
 from turnkeeper.core.base import Record
 from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows.definition import FlowRef, NodeRef
+from turnkeeper.core.sites import Source
 
 Role = Literal["user", "assistant", "system"]
 ToolStatus = Literal["ok", "error", "declined", "cancelled", "unknown"]
@@ -85,6 +86,10 @@ class Message(Record):
     """What the provider needs back with those calls, such as signatures."""
     result: ToolResult | None = None
     shows_tool_data: bool = False
+    sites: tuple[str, ...] = ()
+    """Those that its tool calls may use."""
+    sources: tuple[Source, ...] = ()
+    """What a tool retrieved, or what an answer cites."""
 
     @property
     def place(self) -> tuple[int, int]:

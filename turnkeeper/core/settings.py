@@ -1,12 +1,13 @@
 """What `settings.yaml` can say."""
 
 from ipaddress import ip_network
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from turnkeeper.core.agents import ToolName
-from turnkeeper.core.base import Authored, WebAddress
+from turnkeeper.core.base import Authored, Name, VariableName, WebAddress
+from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.tools import NATIVE_GROUPS
 
 MEGABYTE = 1024 * 1024
@@ -45,7 +46,7 @@ class Limits(Authored):
 class ToolSettings(Authored):
     max_steps: int = Field(25, ge=1, le=200)
     approval_seconds: float = Field(86_400, gt=0, le=365 * 86_400)
-    direct_chat: tuple[ToolName, ...] = tuple(NATIVE_GROUPS)
+    direct_chat: tuple[ToolName, ...] = tuple(g for g in NATIVE_GROUPS if g != "site_search")
     """What a visitor may switch on in a direct chat."""
     crawler_networks: tuple[Annotated[str, AfterValidator(_check_network)], ...] = ()
     """Networks that the crawler may reach although they are not public."""
@@ -62,8 +63,36 @@ class RouterSettings(Authored):
     """The score from which a message starts a flow."""
 
 
+class SearchSettings(Authored):
+    embedding_model: Name = RouterSettings().embedding_model
+    """With no `vendor`: that one, a model that fastembed lists, or `none` for words alone."""
+    vendor: Literal["openai", "openai_compat", "gemini", "ollama"] | None = None
+    url: WebAddress | None = None
+    api_key_env: VariableName | None = None
+    threshold: float = Field(0.45, ge=0, le=2)
+    """How close a passage must be for an answer to rest on it."""
+
+    @model_validator(mode="after")
+    def _check_provider(self) -> Self:
+        if self.vendor == "openai_compat" and not self.url:
+            raise ValueError("has the vendor openai_compat but no url. Add the server's address")
+        return self
+
+    @property
+    def provider(self) -> LlmInstance | None:
+        if self.vendor is None:
+            return None
+        return LlmInstance(
+            vendor=self.vendor,
+            model=self.embedding_model,
+            url=self.url,
+            api_key_env=self.api_key_env,
+        )
+
+
 class Settings(Authored):
     conversations: ConversationSettings = ConversationSettings()
     limits: Limits = Limits()
     router: RouterSettings = RouterSettings()
     tools: ToolSettings = ToolSettings()
+    search: SearchSettings = SearchSettings()

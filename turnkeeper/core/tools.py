@@ -35,7 +35,14 @@ NATIVE_GROUPS = {
     "weather": ("get_weather",),
     "finance": ("get_stock_quote", "search_ticker"),
     "datetime": ("get_current_time",),
+    "site_search": ("list_sites", "get_site_fields", "get_valid_filter_values", "search_site"),
+    "knowledge_base": (
+        "search_knowledge_base",
+        "list_knowledge_base_files",
+        "get_file_from_knowledge_base",
+    ),
 }
+SITE_TOOLS = frozenset(NATIVE_GROUPS["site_search"] + NATIVE_GROUPS["knowledge_base"])
 
 
 class ToolError(Exception):

@@ -124,6 +124,18 @@ class ToolCallView(Wire):
         return self.model_copy(update={**hidden, "output_url": None})
 
 
+class CitationView(Wire):
+    number: int
+    """As the text marks it, in brackets."""
+    site: str
+    id: str
+    title: str
+    url: str | None
+    snippet: str
+    basis: Literal["cited", "matched", "retrieved"]
+    """The answer marks it; or marks none and shares its words; or it was only the best result."""
+
+
 class MessageView(Wire):
     id: str
     role: Role
@@ -146,6 +158,7 @@ class MessageView(Wire):
     """A visitor's attachments, or what tools made for this answer."""
     notices: tuple[str, ...] = ()
     """What this answer had to do without."""
+    citations: tuple[CitationView, ...] = ()
 
     @classmethod
     def of(cls, message: Message) -> Self:
@@ -167,6 +180,7 @@ class MessageView(Wire):
             agent=message.agent,
             files=tuple(map(FileView.of, message.files)),
             notices=message.notices,
+            citations=tuple(CitationView(**dict(source)) for source in message.sources),
         )
 
 
@@ -186,6 +200,7 @@ class ConversationView(Wire):
     team_id: str | None
     llm_instance_id: str | None
     tools: tuple[str, ...]
+    mode: Literal["chat", "semantic"]
     locale: str | None
     timezone: str | None
     metadata: dict[str, JsonValue]

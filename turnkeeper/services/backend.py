@@ -10,8 +10,10 @@ from turnkeeper.adapters.environment import Connections, with_overrides
 from turnkeeper.adapters.mongo.calls import CallStore
 from turnkeeper.adapters.mongo.conversations import ConversationStore
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
+from turnkeeper.adapters.mongo.documents import DocumentStore
 from turnkeeper.adapters.mongo.driver import Database, open_database
 from turnkeeper.adapters.mongo.files import FileStore
+from turnkeeper.adapters.mongo.index_jobs import JobStore
 from turnkeeper.adapters.mongo.messages import MessageStore
 from turnkeeper.adapters.mongo.meta import MetaStore
 from turnkeeper.adapters.mongo.routing import RoutingStore
@@ -34,6 +36,8 @@ class Backend:
         self.conversations = ConversationStore(database)
         self.messages = MessageStore(database)
         self.files = FileStore(database)
+        self.documents = DocumentStore(database)
+        self.jobs = JobStore(database)
         self.calls = CallStore(database)
         self.waits = WaitStore(database)
         self.submissions = SubmissionStore(database)
@@ -47,7 +51,17 @@ class Backend:
     async def create_indexes(self) -> None:
         stores = self.definitions, self.conversations, self.messages, self.calls, self.waits
         await asyncio.gather(
-            *(s.create_indexes() for s in (*stores, self.submissions, self.routing, self.files))
+            *(
+                s.create_indexes()
+                for s in (
+                    *stores,
+                    self.submissions,
+                    self.routing,
+                    self.files,
+                    self.documents,
+                    self.jobs,
+                )
+            )
         )
 
     async def health(self) -> dict[str, bool]:

@@ -1,16 +1,18 @@
 """One call to the model for a turn: gathering what it reads, and making that fit."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from turnkeeper.adapters.models.streaming import Completion, complete
 from turnkeeper.core import context, lines
-from turnkeeper.core.context import Line
+from turnkeeper.core.context import Bulk, Line
 from turnkeeper.core.files import FileInfo, Reading
 from turnkeeper.core.messages import Message, Summary
 from turnkeeper.core.model_errors import ModelError, context_overflow
+from turnkeeper.core.sites import Source
+from turnkeeper.core.tools import SITE_TOOLS
 from turnkeeper.core.turns import Turn
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import Chosen
@@ -51,6 +53,15 @@ class History:
         return tuple(dict.fromkeys(files))
 
     @property
+    def sources(self) -> list[Source]:
+        return [source for message in self.messages for source in message.sources]
+
+    @property
+    def fresh_sources(self) -> list[Source]:
+        """Retrieved for the answer that is under way."""
+        return [s for m in self.messages if m.result and m.place >= self.since for s in m.sources]
+
+    @property
     def noticed(self) -> set[str]:
         return {n for m in self.messages if m.place >= self.since and m.is_shown for n in m.notices}
 
@@ -86,9 +97,14 @@ class Prompt:
     task: str = ""
     """For a flow step that fills a slot, which reads the conversation as one text."""
     crowded: bool = False
+    searching: str = ""
+    """Instructions for searching, which only a model that can call tools is given."""
+    retrieve: Callable[[], Awaitable[tuple[str, tuple[Bulk, ...]]]] | None = None
+    """For any other model: instructions and passages, found for it."""
+    _passages: tuple[Bulk, ...] = ()
     _lacks: set[str] = field(default_factory=set)
 
-    async def ask(self, on_text: Callable[[str], None]) -> Completion:
+    async def ask(self, on_call: Callable[[], None], on_text: Callable[[str], None]) -> Completion:
         llm, shares, spoke = self.model.llm, iter(_WINDOW_SHARES), False
         self._lacks = {"model_lacks_vision"} if not llm.vision else set()
         self._lacks |= {"model_lacks_tools"} if not llm.tool_calling else set()
@@ -101,7 +117,10 @@ class Prompt:
         room = llm.prompt_tokens
         while True:
             tools = self._usable_tools()
+            if self.retrieve and self.tools and not tools:
+                (self.searching, self._passages), self.retrieve = await self.retrieve(), None
             window = self._window(room, tools)
+            on_call()
             try:
                 return await complete(*self.model, window, pass_on, tools=tools)
             except ModelError as error:
@@ -117,15 +136,18 @@ class Prompt:
 
     def _usable_tools(self) -> Sequence[dict[str, Any]]:
         if self.tools and "model_lacks_tools" in self._lacks:
-            self.notify(f"The model {self.model.id!r} cannot call tools, so none was used.")
+            if any(tool["function"]["name"] not in SITE_TOOLS for tool in self.tools):
+                self.notify(f"The model {self.model.id!r} cannot call tools, so none was used.")
             return ()
         return self.tools
 
     def _window(self, room: int, tools: Sequence[dict[str, Any]]) -> list[Line]:
         turns = self._task_turn(room) if self.task else self._turns()
+        asking = turns[-1][-1]
+        turns[-1][-1] = asking._replace(bulk=asking.bulk + self._passages)
         try:
             window = context.fit(
-                self.instructions,
+                f"{self.instructions}\n\n{self.searching}".strip(),
                 self.history.summary,
                 turns if tools else [context.without_tools(turn) for turn in turns],
                 room=room - _cost_of(tools),

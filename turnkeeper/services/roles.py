@@ -11,10 +11,13 @@ from turnkeeper.core.flows.nodes import ModelStep, Node
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Message
 from turnkeeper.core.personas import Persona
+from turnkeeper.core.sites import KNOWLEDGE_BASE
+from turnkeeper.core.tools import SITE_TOOLS, ungrouped
 from turnkeeper.services import router
 from turnkeeper.services.asking import ask_for_json
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import model_if_any
+from turnkeeper.services.starting import searchable
 
 _COORDINATING = (
     "You coordinate a team of agents. Given the agents and a conversation, name the agent best "
@@ -33,6 +36,8 @@ class Role:
     persona: Persona | None = None
     tools: tuple[str, ...] = ()
     servers: tuple[str, ...] = ()
+    sites: tuple[str, ...] = ()
+    grounded: bool = False
 
     @property
     def invocation_message(self) -> str | None:
@@ -52,15 +57,35 @@ def role_of(
     everywhere = tuple(id for id, server in catalog.mcp_servers.items() if server.everywhere)
     tools = agent.tools if agent else conversation.tools
     servers = (*(agent.mcp_servers if agent else ()), *everywhere)
+    sites, grounded = _sites_of(catalog, conversation, agent)
     if isinstance(node, ModelStep):
         # A value for a slot is not speech, so the agent's voice has no place in it.
         persona = catalog.persona(node.persona) or (None if node.into else persona)
         tools, servers = node.tools, node.mcp_servers
+        sites, grounded = node.sites or sites * _searches(tools), False
     elif node:
-        tools, servers = (), ()
+        tools, servers, sites, grounded = (), (), (), False
+    if sites and not _searches(tools):
+        tools = (*tools, "site_search")
     enabled = (id for id in servers if (s := catalog.mcp_servers.get(id)) and s.enabled)
     name = agent.name if agent else conversation.name
-    return Role(lineup, name, agent, persona, tools, tuple(dict.fromkeys(enabled)))
+    return Role(lineup, name, agent, persona, tools, tuple(dict.fromkeys(enabled)), sites, grounded)
+
+
+def _searches(tools: tuple[str, ...]) -> bool:
+    return not SITE_TOOLS.isdisjoint(ungrouped(tools))
+
+
+def _sites_of(
+    catalog: Catalog, conversation: Conversation, agent: Agent | None
+) -> tuple[tuple[str, ...], bool]:
+    if agent:
+        return agent.sites or (KNOWLEDGE_BASE,) * ("knowledge_base" in agent.tools), agent.grounded
+    if not (conversation.semantic or _searches(conversation.tools)):
+        return (), False
+    return tuple(
+        searchable(catalog, conversation.sites, admin=not conversation.public)
+    ), conversation.semantic
 
 
 def host_of(catalog: Catalog, conversation: Conversation, flows: FlowState) -> tuple[str, ...]:

@@ -18,7 +18,8 @@ from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.project.problems import choose_from
-from turnkeeper.core.tools import NATIVE_GROUPS, ungrouped
+from turnkeeper.core.sites import Site
+from turnkeeper.core.tools import NATIVE_GROUPS, SITE_TOOLS, ungrouped
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.publishing import known_tools
 from turnkeeper.services.slot_writes import check_writes
@@ -100,8 +101,8 @@ def new_conversation(
     return Conversation(
         id=secrets.token_hex(16),
         created_at=datetime.now(UTC),
-        name=parties[0].name or address.llm_id or "",
-        public=all(party.public for party in parties),
+        name=(parties and parties[0].name) or address.llm_id or "Assistant",
+        public=bool(parties) and all(party.public for party in parties),
         **address._asdict(),
         locale=locale,
         timezone=timezone,
@@ -130,7 +131,42 @@ async def with_tools(
         if not set(ungrouped((name,))) <= set(ungrouped(offered)):
             remedy = choose_from(name, offered) if offered else "None is."
             raise RefusedError(Code.INVALID_REQUEST, f"tools: {name!r} is not offered. {remedy}")
-    return conversation.but(tools=tools)
+    return _guarding_sites(catalog, conversation.but(tools=tools), admin=admin)
+
+
+def searchable(catalog: Catalog, chosen: tuple[str, ...] | None, *, admin: bool) -> dict[str, Site]:
+    sites = {id: s for id, s in catalog.sites.items() if s.enabled and (s.public or admin)}
+    return sites if chosen is None else {id: sites[id] for id in chosen if id in sites}
+
+
+def with_sites(
+    catalog: Catalog,
+    conversation: Conversation,
+    sites: tuple[str, ...] | None,
+    *,
+    semantic: bool,
+    admin: bool,
+) -> Conversation:
+    if (sites or semantic) and (conversation.agent_id or conversation.team_id):
+        detail = "Only a direct chat has a mode and chooses its sites. An agent has its own."
+        raise RefusedError(Code.INVALID_REQUEST, detail)
+    if unknown := set(sites or ()) - set(searchable(catalog, sites, admin=admin)):
+        detail = f"There is no {'' if admin else 'public '}site {min(unknown)!r}."
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
+    if semantic and not searchable(catalog, sites, admin=admin):
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, "There is no public site to search.")
+    return _guarding_sites(catalog, conversation.but(sites=sites, semantic=semantic), admin=admin)
+
+
+def _guarding_sites(catalog: Catalog, conversation: Conversation, *, admin: bool) -> Conversation:
+    """An admin's conversation that can reach a private site is closed to visitors."""
+    searches = conversation.semantic or not SITE_TOOLS.isdisjoint(ungrouped(conversation.tools))
+    sites = searchable(catalog, conversation.sites, admin=admin).values()
+    return (
+        conversation.but(public=False)
+        if searches and not all(s.public for s in sites)
+        else conversation
+    )
 
 
 def pin_flow(catalog: Catalog, address: Address, flow_id: str) -> Started:

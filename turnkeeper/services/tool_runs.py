@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import JsonValue, ValidationError
 
 from turnkeeper.core import privacy
+from turnkeeper.core.errors import RefusedError
 from turnkeeper.core.tools import CONTEXT_PARAMETER, File, Tool, ToolContext, ToolError
 from turnkeeper.services.attachments import Shelf
 
@@ -54,7 +55,7 @@ async def run_tool(
         async with asyncio.timeout(tool.timeout) as limit:
             is_async = inspect.iscoroutinefunction(tool.function)
             return Outcome("ok", await (call() if is_async else _in_thread(call)))
-    except ToolError as error:
+    except (ToolError, RefusedError) as error:
         return Outcome("failed", cause=f"the tool {tool.name!r} failed", detail=str(error))
     except (Exception, SystemExit) as error:
         if limit.expired():

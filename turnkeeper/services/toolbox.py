@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import re
+import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,9 @@ from typing import Any
 
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.adapters.mcp_clients import BrokenOffError, Connection, McpClients, RemoteTool
+from turnkeeper.adapters.qdrant.index import Index
 from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
+from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog, Key
 from turnkeeper.core.messages import ToolCall
@@ -26,6 +29,7 @@ from turnkeeper.core.tools import (
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.native_tools import NATIVE_SIGNATURES, NATIVE_TOOLS
 from turnkeeper.services.native_tools.context import NativeContext
+from turnkeeper.services.search.library import Library
 from turnkeeper.services.tool_runs import Outcome
 
 # OpenAI's limit.
@@ -63,10 +67,16 @@ class Offer:
 
 class Toolbox:
     def __init__(
-        self, backend: Backend, own: Mapping[str, Tool], sandbox: Sandbox, project: Path | None
+        self,
+        backend: Backend,
+        own: Mapping[str, Tool],
+        sandbox: Sandbox,
+        index: Index,
+        project: Path | None,
     ) -> None:
         self.local = {**NATIVE_TOOLS, **own}
         self.sandbox = sandbox
+        self.index = index
         self._backend = backend
         self._mcp = McpClients(project)
 
@@ -113,8 +123,24 @@ class Toolbox:
                 offer.add(template, tool.description, tool.parameters)
         return offer
 
+    def library(
+        self,
+        catalog: Catalog,
+        conversation: str,
+        turn: int | None,
+        agent: str,
+        sites: Iterable[str],
+    ) -> Library:
+        """For a tool, whose progress is told apart from any transition."""
+
+        async def announce(phase: str) -> None:
+            notice = events.status(agent, phase)
+            await self._backend.streams.notify(conversation, uuid.uuid4().hex, notice, turn or 0)
+
+        return Library(self._backend, self.index, catalog, conversation, sites, announce)
+
     def context(
-        self, catalog: Catalog, conversation: Conversation, tool: Tool, key: str
+        self, catalog: Catalog, conversation: Conversation, tool: Tool, key: str, library: Library
     ) -> ToolContext:
         given: dict[str, Any] = {
             "conversation_id": conversation.id,
@@ -125,7 +151,7 @@ class Toolbox:
         if tool.name not in NATIVE_TOOLS:
             return ToolContext(**given)
         settings = with_overrides(catalog.settings).tools
-        return NativeContext(**given, settings=settings, sandbox=self.sandbox)
+        return NativeContext(**given, settings=settings, sandbox=self.sandbox, library=library)
 
     async def call_server(self, catalog: Catalog, call: ToolCall) -> Outcome:
         failed = f"the tool {call.name!r} failed"

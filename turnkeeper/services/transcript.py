@@ -42,6 +42,7 @@ async def view(
         team_id=conversation.team_id,
         llm_instance_id=conversation.llm_id,
         tools=conversation.tools,
+        mode="semantic" if conversation.semantic else "chat",
         locale=conversation.locale,
         timezone=conversation.timezone,
         metadata=conversation.metadata,

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 # Keeps a client library from sending the environment's key to a server it was not meant for.
-_NO_KEY = "no-key"
-_OLLAMA_URL = "http://127.0.0.1:11434"
+NO_KEY = "no-key"
+OLLAMA_URL = "http://127.0.0.1:11434"
 
 
 class MissingKeyError(Exception):
@@ -70,7 +70,7 @@ def constraint(llm: LlmInstance, schema: dict[str, Any]) -> dict[str, Any]:
 def _openai(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "BaseChatModel":
     from langchain_openai import ChatOpenAI
 
-    options |= {"api_key": key or _NO_KEY, "max_retries": 0, "stream_chunk_timeout": None}
+    options |= {"api_key": key or NO_KEY, "max_retries": 0, "stream_chunk_timeout": None}
     if llm.vendor == "openai":
         return ChatOpenAI(max_completion_tokens=llm.max_tokens, stream_usage=True, **options)
     # Compatible servers have only the older route, and many only the older name for the limit.
@@ -81,14 +81,14 @@ def _openai(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "Base
 def _anthropic(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "BaseChatModel":
     from langchain_anthropic import ChatAnthropic
 
-    options |= {"api_key": key or _NO_KEY, "max_tokens": llm.answer_tokens}
+    options |= {"api_key": key or NO_KEY, "max_tokens": llm.answer_tokens}
     return ChatAnthropic(max_retries=0, **options)
 
 
 def _gemini(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "BaseChatModel":
     from langchain_google_genai import ChatGoogleGenerativeAI
 
-    options |= {"api_key": key or _NO_KEY, "max_output_tokens": llm.max_tokens}
+    options |= {"api_key": key or NO_KEY, "max_output_tokens": llm.max_tokens}
     # Here the number counts attempts, and 0 would choose the SDK's default.
     return ChatGoogleGenerativeAI(max_retries=1, **options)
 
@@ -97,11 +97,11 @@ def _ollama(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "Base
     from langchain_ollama import ChatOllama
 
     # LangChain's check does not know Ollama's finish signal, so `streaming` looks for it.
-    options |= {"base_url": llm.url or _OLLAMA_URL, "require_finish_signal": False}
+    options |= {"base_url": llm.url or OLLAMA_URL, "require_finish_signal": False}
     return ChatOllama(
         # Without it Ollama silently cuts the prompt at a small default.
         num_ctx=llm.window,
         num_predict=llm.answer_tokens,
-        client_kwargs={"headers": {"Authorization": f"Bearer {key or _NO_KEY}"}},
+        client_kwargs={"headers": {"Authorization": f"Bearer {key or NO_KEY}"}},
         **options,
     )

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from pymongo import ReturnDocument
 from pymongo.errors import DuplicateKeyError
 
 from turnkeeper.adapters.mongo.driver import Database
@@ -38,8 +39,21 @@ class ConversationStore:
 
     async def choose(self, conversation: Conversation) -> None:
         """Store its model and tools."""
-        choices = conversation.model_dump(include={"llm_id", "tools", "name"})
+        choices = conversation.model_dump(include={"llm_id", "tools", "name", "public"})
         await self._conversations.update_one({"_id": conversation.id}, {"$set": choices})
+
+    async def number_of_source(self, id: str, site: str, document: str) -> int:
+        """From 1, in the order that they were first retrieved."""
+        key = f"{site}/{document}"
+        stored = await self._conversations.find_one_and_update(
+            {"_id": id},
+            {"$addToSet": {"sources": key}},
+            {"sources": 1},
+            return_document=ReturnDocument.AFTER,
+        )
+        if stored is None:
+            raise not_found()
+        return int(stored["sources"].index(key)) + 1
 
     async def set_title_once(self, id: str, title: str) -> bool:
         untitled = {"_id": id, "title": None}

@@ -1,6 +1,7 @@
 """Calls into conversation workflows. Each one starts the workflow if it is not running."""
 
 import asyncio
+import uuid
 from datetime import timedelta
 from typing import Self, TypeVar
 
@@ -8,6 +9,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import (
     Client,
     WithStartWorkflowOperation,
+    WorkflowFailureError,
     WorkflowUpdateRPCTimeoutOrCancelledError,
     WorkflowUpdateStage,
 )
@@ -26,6 +28,7 @@ _RPC_TIMEOUT = timedelta(seconds=5)
 # How long a conversation stalls if its worker dies in the middle of a workflow task.
 _TASK_TIMEOUT = timedelta(seconds=4)
 _SECONDS_TO_FIND_A_WORKER = 10
+_SEARCH_TIMEOUT = timedelta(seconds=30)
 
 
 class Workflows:
@@ -82,6 +85,28 @@ class Workflows:
         """Give the flow an input from outside. False if it has come too late to apply."""
         return await self._update(conversation, calls.ACT_UPDATE, [calls.Input(input=event)], bool)
 
+    async def wake_indexing(self, site: str) -> None:
+        id = f"indexing-{self.task_queue}-{site}"
+        await self._start(calls.INDEXING_WORKFLOW, site, id, calls.WAKE_SIGNAL, [])
+
+    async def search(self, request: calls.SearchRequest, conversation: str) -> calls.SearchResult:
+        try:
+            result: calls.SearchResult = await self.client.execute_workflow(
+                calls.SEARCH_WORKFLOW,
+                request,
+                id=f"search-{conversation}-{uuid.uuid4().hex}",
+                task_queue=self.task_queue,
+                task_timeout=_TASK_TIMEOUT,
+                execution_timeout=_SEARCH_TIMEOUT,
+                result_type=calls.SearchResult,
+                rpc_timeout=_RPC_TIMEOUT,
+            )
+        except WorkflowFailureError as error:
+            raise RefusedError(Code.NO_WORKER, "No worker that has the index answered.") from error
+        except RPCError as error:
+            raise _unavailable() from error
+        return result
+
     async def _update(
         self, conversation: str, name: str, arguments: list[object], result_type: type[Result]
     ) -> Result:
@@ -114,15 +139,24 @@ class Workflows:
         return result
 
     async def _signal(self, conversation: str, name: str, turn: int) -> None:
+        start, id = (
+            calls.Start(conversation=conversation),
+            calls.conversation_workflow_id(conversation),
+        )
+        await self._start(calls.CONVERSATION_WORKFLOW, start, id, name, [turn])
+
+    async def _start(
+        self, workflow: str, start: object, id: str, signal: str, arguments: list[object]
+    ) -> None:
         try:
             await self.client.start_workflow(
-                calls.CONVERSATION_WORKFLOW,
-                calls.Start(conversation=conversation),
-                id=calls.conversation_workflow_id(conversation),
+                workflow,
+                start,
+                id=id,
                 task_queue=self.task_queue,
                 task_timeout=_TASK_TIMEOUT,
-                start_signal=name,
-                start_signal_args=[turn],
+                start_signal=signal,
+                start_signal_args=arguments,
                 rpc_timeout=_RPC_TIMEOUT,
             )
         except RPCError as error:

@@ -14,6 +14,7 @@ from turnkeeper.core.tools import ToolError
 
 MAX_BYTES = 5 * MEGABYTE
 MAX_REDIRECTS = 5
+WEB_PAGES = ("text/html", "application/xhtml+xml")
 
 _HEADERS = {
     "User-Agent": f"Mozilla/5.0 (compatible; turnkeeper/{__version__})",
@@ -23,6 +24,10 @@ _HEADERS = {
 _NAT64 = ip_network("64:ff9b::/96")
 
 Resolver = Callable[[str], Awaitable[list[str]]]
+
+
+class GoneError(ToolError):
+    pass
 
 
 class Page(NamedTuple):
@@ -47,11 +52,18 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not (address.is_multicast or address.is_reserved)
 
 
-async def fetch(url: str, also_allowed: Sequence[str] = (), resolver: Resolver = resolve) -> Page:
+async def fetch(
+    url: str,
+    also_allowed: Sequence[str] = (),
+    resolver: Resolver = resolve,
+    max_bytes: int = MAX_BYTES,
+) -> Page:
     try:
         target = httpx.URL(url if "://" in url else f"https://{url}")
         for _ in range(MAX_REDIRECTS + 1):
-            result = await _get(target, await _checked_addresses(target, also_allowed, resolver))
+            result = await _get(
+                target, await _checked_addresses(target, also_allowed, resolver), max_bytes
+            )
             if isinstance(result, Page):
                 return result
             target = target.join(result)
@@ -78,7 +90,7 @@ async def _checked_addresses(
     return addresses
 
 
-async def _get(url: httpx.URL, addresses: list[str]) -> Page | str:
+async def _get(url: httpx.URL, addresses: list[str], max_bytes: int) -> Page | str:
     """The page, or where it redirects. By address, so that a second lookup cannot differ."""
     headers = {**_HEADERS, "Host": url.netloc.decode()}
     # No proxy, which would look the name up again, and no pool, which is keyed by address.
@@ -94,23 +106,24 @@ async def _get(url: httpx.URL, addresses: list[str]) -> Page | str:
                     headers=headers,
                     extensions={"sni_hostname": url.raw_host.decode()},
                 ) as response:
-                    return await _read(url, response)
+                    return await _read(url, response, max_bytes)
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 continue
     raise ToolError(f"No connection could be made to {url.host}.")
 
 
-async def _read(url: httpx.URL, response: httpx.Response) -> Page | str:
+async def _read(url: httpx.URL, response: httpx.Response, max_bytes: int) -> Page | str:
     if response.has_redirect_location:
         return response.headers["Location"]
     if not response.is_success:
-        raise ToolError(f"The page answered HTTP {response.status_code}.")
+        kind = GoneError if response.status_code in (404, 410) else ToolError
+        raise kind(f"The page answered HTTP {response.status_code}.")
     if response.headers.get("Content-Encoding", "identity").count(","):
         raise ToolError("The page is compressed more than once.")
     content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk
-        if len(content) > MAX_BYTES:
-            raise ToolError(f"The page is larger than {MAX_BYTES // MEGABYTE} MB.")
+        if len(content) > max_bytes:
+            raise ToolError(f"The page is larger than {max_bytes // MEGABYTE} MB.")
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     return Page(str(url), media_type, response.charset_encoding, bytes(content))

@@ -15,6 +15,7 @@ class Parsed(NamedTuple):
     text: str
     links: dict[str, str]
     """The text of each link, by its address."""
+    locale: str = ""
 
 
 def parse(page: Page) -> Parsed:
@@ -33,4 +34,6 @@ def parse(page: Page) -> Parsed:
     for element in soup([*_BLOCKS, "td", "th"]):
         element.append("\n" if element.name in _BLOCKS else " | ")
     text = re.sub(r"\s*\n\s*", "\n", re.sub(r"[^\S\n]+", " ", soup.get_text()))
-    return Parsed(title[:300], text.strip(), links)
+    return Parsed(
+        title[:300], text.strip(), links, str(soup.html.get("lang", ""))[:35] if soup.html else ""
+    )

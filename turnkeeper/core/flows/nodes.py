@@ -159,6 +159,8 @@ class ToolCall(Fallible):
     type: Literal["tool"]
     tool: Identifier
     args: dict[SlotName, Expression] = Field({}, max_length=50)
+    sites: tuple[Identifier, ...] = Field((), max_length=50)
+    """For a tool that searches. By default, the agent's."""
     into: SlotName | None = None
     next: Identifier
     on_unknown: Identifier | None = None
@@ -175,6 +177,7 @@ class ModelStep(Fallible):
     """Store the answer here rather than send it."""
     tools: tuple[ToolName, ...] = Field((), max_length=128)
     mcp_servers: tuple[Identifier, ...] = Field((), max_length=20)
+    sites: tuple[Identifier, ...] = Field((), max_length=50)
     persona: Identifier | None = None
     """In place of the agent's."""
     next: Identifier

@@ -10,7 +10,15 @@ from pydantic import ValidationError
 
 from turnkeeper.core.agents import Agent
 from turnkeeper.core.base import ID_PATTERN, Authored
-from turnkeeper.core.definitions import FOLDERS, KINDS, SETTINGS_KEY, Body, Key, references
+from turnkeeper.core.definitions import (
+    BUILT_IN,
+    FOLDERS,
+    KINDS,
+    SETTINGS_KEY,
+    Body,
+    Key,
+    references,
+)
 from turnkeeper.core.flows.checks import check_flow
 from turnkeeper.core.flows.conflicts import find_conflicts
 from turnkeeper.core.flows.definition import Flow
@@ -78,7 +86,7 @@ def load_project(
     readable = not problems
     for key, parsed in project.items():
         findings = _check_references(
-            key, project, {*bodies, *named}, readable and _needs_default(bodies)
+            key, project, {*bodies, *named, BUILT_IN}, readable and _needs_default(bodies)
         )
         problems += map(parsed.source.problem, findings)
     if readable:

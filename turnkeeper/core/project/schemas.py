@@ -10,6 +10,7 @@ from turnkeeper.core.mcp_servers import McpServer
 from turnkeeper.core.personas import Persona
 from turnkeeper.core.project.flow_tests import FlowTests
 from turnkeeper.core.settings import Settings
+from turnkeeper.core.sites import Site
 
 SCHEMAS: dict[str, type[Authored]] = {
     "flow": Flow,
@@ -17,6 +18,7 @@ SCHEMAS: dict[str, type[Authored]] = {
     "team": Team,
     "persona": Persona,
     "mcp_server": McpServer,
+    "site": Site,
     "llm": LlmInstance,
     "settings": Settings,
     "test": FlowTests,

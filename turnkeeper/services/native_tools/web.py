@@ -64,7 +64,7 @@ def search_images(
 
 async def _load(context: NativeContext, url: str) -> tuple[str, pages.Parsed]:
     page = await crawler.fetch(url, context.settings.crawler_networks)
-    if page.media_type in ("text/html", "application/xhtml+xml"):
+    if page.media_type in crawler.WEB_PAGES:
         return page.url, await asyncio.to_thread(pages.parse, page)
     reading = await read_file("page", page.content, MAX_PAGE_CHARS + 1)
     if not reading.text:

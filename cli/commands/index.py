@@ -1,0 +1,87 @@
+"""`index`: put documents into a site, and wait until they can be found."""
+
+import sys
+import time
+from typing import Any
+from urllib.parse import quote
+
+import click
+
+from cli import options, sources
+from cli.client import Server
+from cli.data_folder import DataFolder
+from turnkeeper.core.errors import SetupError, UnreachableError
+
+_POLL_SECONDS = 0.3
+_SECONDS_OF_PATIENCE = 120
+_STEPS = 1000
+_READING_SHARE = 0.3
+
+
+@click.command()
+@click.argument("site")
+@click.argument("path", required=False)
+@click.option("--source", help="What to call PATH, if it is not always in the same place.")
+@click.option("--keep", is_flag=True, help="Delete nothing that PATH no longer has.")
+@click.option("--rebuild", is_flag=True, help="In place of PATH: embed what the site has again.")
+@options.url
+@options.data
+def index(
+    site: str,
+    path: str | None,
+    source: str | None,
+    keep: bool,
+    rebuild: bool,
+    url: str | None,
+    data: DataFolder,
+) -> None:
+    """Index PATH into SITE: a folder, a file, JSON Lines, CSV, or a sitemap's address."""
+    if bool(path) == rebuild:
+        raise click.UsageError("Give either PATH or --rebuild.")
+    server = Server(url, data)
+    if path:
+        job, unsent = sources.submit(server, site, path, source, prune=not keep)
+    else:
+        job, unsent = server.call("POST", f"/sites/{quote(site, safe='')}/rebuild"), []
+    job = _follow(server, job)
+    for problem in (*unsent, *(f"{p['input']}: {p['cause']}" for p in job["problems"])):
+        click.secho("".join(filter(str.isprintable, problem)), fg="yellow", err=True)
+    counts = ", ".join(
+        f"{job[kind]:,} {kind}" for kind in ("added", "changed", "unchanged", "deleted")
+    )
+    click.echo(f"{site}: {counts}." if path else f"{site} is rebuilt.")
+    failed = unsent or any(problem["fatal"] for problem in job["problems"])
+    if failed and not (job["added"] or job["changed"] or job["unchanged"]):
+        sys.exit(1)
+
+
+def _follow(server: Server, job: Any) -> Any:
+    moved_at, most_pending = time.monotonic(), 1
+    with click.progressbar(length=_STEPS, label="Indexing", file=sys.stderr) as bar:
+        while job["state"] != "done":
+            time.sleep(_POLL_SECONDS)
+            before, job = job, _ask(server, job)
+            moved_at = moved_at if job == before else time.monotonic()
+            if time.monotonic() - moved_at > _SECONDS_OF_PATIENCE * (1 if job["obstacle"] else 5):
+                cause = job["obstacle"] or "Nothing is moving: see that a worker is running."
+                raise SetupError(f"{cause} The job is kept, and goes on by itself once it can.")
+            most_pending = max(most_pending, job["unindexed"])
+            read = job["inputsRead"] / max(job["inputs"], 1)
+            embedded = 0 if job["state"] == "reading" else 1 - job["unindexed"] / most_pending
+            bar.update(
+                max(
+                    int(_STEPS * (_READING_SHARE * read + (1 - _READING_SHARE) * embedded))
+                    - bar.pos,
+                    0,
+                )
+            )
+        bar.update(_STEPS - bar.pos)
+    return job
+
+
+def _ask(server: Server, job: Any) -> Any:
+    """The job outlives a restart of the API, so this waits one out."""
+    try:
+        return server.call("GET", f"/index-jobs/{job['id']}")
+    except UnreachableError as error:
+        return job | {"obstacle": str(error)}

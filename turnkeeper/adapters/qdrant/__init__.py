@@ -1,0 +1,1 @@
+"""Qdrant, which holds only what can be made again from MongoDB."""

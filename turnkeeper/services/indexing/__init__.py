@@ -1,0 +1,1 @@
+"""From what an admin sends, to documents, to the index."""
