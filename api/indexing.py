@@ -17,6 +17,7 @@ from api.search import reachable_site
 from turnkeeper.core.base import WebAddress, Wire
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.sites import Job, JobInput
+from turnkeeper.core.tools import File
 from turnkeeper.services.indexing import submitting
 
 _INPUTS_WITH_PROBLEMS = 200
@@ -97,7 +98,8 @@ class DocumentList(Wire):
 @document_response(JobView, 202)
 async def index(id: str) -> Response:
     """Index records, files or a sitemap, in the background."""
-    backend, files = current_backend(), []
+    backend = current_backend()
+    files: list[File] = []
     await reachable_site(id)
     if uploads.is_multipart():
         texts, files = await uploads.read_multipart("source", "more", "job")

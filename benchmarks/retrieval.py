@@ -64,16 +64,13 @@ def recall(folder, unrelated):
         for row, hits in zip(queries, found, strict=True)
     ]
     first = sum(bool(own) and own[0] is hits[0] for own, hits in zip(right, found, strict=True))
-    print(
-        f"{len(queries)} queries: recall@1 {first / len(queries):.3f}, recall@5 {sum(map(bool, right)) / len(queries):.3f}"
-    )
+    among_five = sum(map(bool, right))
+    print(f"recall@1 {first / len(queries):.3f}, recall@5 {among_five / len(queries):.3f}")
     kept = sum(any(hit["relevant"] for hit in own) for own in right)
     print(f"The right document counts as relevant for {kept / len(queries):.1%}")
     if strays:
         empty = sum(not any(hit["relevant"] for hit in hits) for hits in strays)
-        print(
-            f"Nothing counts as relevant for {empty / len(strays):.1%} of {len(strays)} unrelated texts"
-        )
+        print(f"Nothing counts as relevant for {empty / len(strays):.1%} of unrelated texts")
 
 
 @main.command()
@@ -106,12 +103,10 @@ def speed(folder, sizes):
             streaming = longest_gap(site)
             while site.admin.get(f"/index-jobs/{job.json()['id']}").json()["state"] != "done":
                 time.sleep(1)
-            print(
-                f"{end:,} chunks: indexed {len(documents) / (time.monotonic() - began):.0f} a second; meanwhile {streaming}"
-            )
-            print(
-                f"  search {latency(site, queries)}; filtered {latency(site, queries, filter='shelf=3')}"
-            )
+            rate = len(documents) / (time.monotonic() - began)
+            print(f"{end:,} chunks: indexed {rate:.0f} a second; meanwhile {streaming}")
+            print(f"  search: {latency(site, queries)}")
+            print(f"  filtered: {latency(site, queries, filter='shelf=3')}")
             children = psutil.Process(site.workers[0].popen.pid).children()
             print(
                 f"  Qdrant's process: {sum(c.memory_info().rss for c in children) / 1e6:.0f} MB",
@@ -125,7 +120,8 @@ def latency(site, queries, **options):
         began = time.monotonic()
         site.search("trial", query, **options)
         seconds.append(time.monotonic() - began)
-    return f"median {statistics.median(seconds) * 1000:.0f} ms, p95 {statistics.quantiles(seconds, n=20)[-1] * 1000:.0f} ms"
+    median, p95 = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
+    return f"median {median * 1000:.0f} ms, p95 {p95 * 1000:.0f} ms"
 
 
 def longest_gap(site):
@@ -140,7 +136,7 @@ def longest_gap(site):
     ) as response:
         times = [time.monotonic() for line in response.iter_lines() if '"isFinal":false' in line]
     gap = max(b - a for a, b in pairwise(times))
-    return f"the longest gap between tokens sent {TOKEN_SECONDS * 1000:.0f} ms apart is {gap * 1000:.0f} ms"
+    return f"tokens {TOKEN_SECONDS * 1000:.0f} ms apart arrive at most {gap * 1000:.0f} ms apart"
 
 
 if __name__ == "__main__":

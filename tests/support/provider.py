@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.wire_formats import format_for
+from tests.support.wire_formats import embeddings_for, format_for
 
 TITLE, SUMMARY = "A fine title", "They talked at length."
 PURPOSES = {
@@ -75,6 +75,7 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []
+        self.embedded = {}
         self._scripts = {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -120,8 +121,11 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_POST(self):
-        wire = format_for(self.path.partition("?")[0])
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if "embed" in self.path.lower():
+            self._embed(body)
+            return
+        wire = format_for(self.path.partition("?")[0])
         call = Call(wire.prompt(body), body, wire.key(self.headers), wire.tools(body))
         self.server.calls.append(call)
         response = self.server.response_to(call)
@@ -133,6 +137,13 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             call.abandoned_at = time.monotonic()
             raise
+
+    def _embed(self, request):
+        texts, response = embeddings_for(self.path, request)
+        self.server.embedded.setdefault(request.get("model"), []).extend(texts)
+        body = json.dumps(response).encode()
+        self._begin(200, {"Content-Type": "application/json", "Content-Length": len(body)})
+        self.wfile.write(body)
 
     def _refuse(self, wire, refusal):
         body = json.dumps(wire.error(refusal.status, refusal.message)).encode()

@@ -4,6 +4,7 @@
 """
 
 import json
+from zlib import crc32
 
 SIGNATURE = "c2lnbmVkIHRob3VnaHQ="
 
@@ -254,3 +255,19 @@ def format_for(path):
         return Gemini()
     assert path.endswith("/api/chat"), f"No provider has the route {path}"
     return Ollama()
+
+
+def embeddings_for(path, request):
+    """The texts, and a response that counts their words."""
+    if "requests" in request:
+        texts = [one["content"]["parts"][0]["text"] for one in request["requests"]]
+    else:
+        texts = [request["input"]] if isinstance(request["input"], str) else request["input"]
+    places = [[crc32(word.encode()) % 64 for word in text.split()] for text in texts]
+    vectors = [[float(own.count(place)) for place in range(64)] for own in places]
+    if path.endswith("/v1/embeddings"):
+        data = [{"object": "embedding", "index": n, "embedding": v} for n, v in enumerate(vectors)]
+        return texts, {"object": "list", "data": data}
+    return texts, {
+        "embeddings": [{"values": v} for v in vectors] if "requests" in request else vectors
+    }

@@ -27,6 +27,14 @@ export interface Waiting {
   until: string | null;
 }
 
+export interface Citation {
+  number: number;
+  id: string;
+  title: string;
+  url: string | null;
+  snippet: string;
+}
+
 export interface Message {
   id: string;
   role: "user" | "assistant" | "system";
@@ -37,6 +45,8 @@ export interface Message {
   format: "text" | "markdown";
   errorCode?: string | null;
   quickReplies?: string[];
+  notices?: string[];
+  citations?: Citation[];
 }
 
 export interface Conversation {

@@ -112,7 +112,7 @@ def _serve(folder: str) -> None:
         while True:
             method, arguments = pickle.load(sys.stdin.buffer)  # noqa: S301 - from our own parent
             try:
-                answer = getattr(collections, method)(*arguments), None
+                answer: tuple[object, str | None] = getattr(collections, method)(*arguments), None
             except Exception as error:
                 answer = None, repr(error)
             pickle.dump(answer, sys.stdout.buffer)

@@ -1,7 +1,7 @@
 """Reaching Qdrant without holding up the event loop.
 
-Local mode computes in Python and would hold the GIL, so it gets a process of its own. It also allows
-one client, so only the worker that has the folder's lock may use it.
+Local mode computes in Python and would hold the GIL, so it gets a process of its own. It allows
+only one client, so only the worker that has the folder's lock may use it.
 """
 
 import asyncio
@@ -46,10 +46,16 @@ class Index:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        if process := self._process:
-            process.kill()
-            process.wait()
+        self._end_process()
         self._lock.release()
+
+    def _end_process(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            # Leaving the block closes its pipes and reaps it.
+            with suppress(OSError), process:
+                pass
 
     async def names(self) -> list[str]:
         return [
@@ -95,22 +101,21 @@ class Index:
 
     def _ask_process(self, method: str, arguments: tuple[object, ...]) -> Any:
         if self._process is None or self._process.poll() is not None:
+            self._end_process()
             module, pipe = "turnkeeper.adapters.qdrant.collections", subprocess.PIPE
             command = [sys.executable, "-P", "-m", module, str(self._folder)]
             self._process = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, start_new_session=True
             )
-        assert self._process.stdin and self._process.stdout  # noqa: PT018 - narrows the types
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests and answers  # noqa: PT018 - narrows the types
         try:
-            pickle.dump((method, arguments), self._process.stdin)
-            self._process.stdin.flush()
-            result, failure = pickle.load(self._process.stdout)  # noqa: S301 - from our own child
-        except (EOFError, OSError, pickle.UnpicklingError) as error:
-            self._process.kill()
-            self._process.wait()
-            raise QdrantError(
-                f"Local Qdrant ended. If that goes on, delete {self._folder}."
-            ) from error
+            pickle.dump((method, arguments), requests)
+            requests.flush()
+            result, failure = pickle.load(answers)  # noqa: S301 - from our own child
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
+            self._end_process()
+            raise QdrantError("Local Qdrant ended. If that goes on, delete its folder.") from error
         if failure:
             raise QdrantError(f"Local Qdrant failed: {failure}")
         return result

@@ -133,7 +133,7 @@ class InputReader:
         _, so_far = await self._backend.jobs.progress(self._job)
         if len(sitemap.addresses) > sitemaps.MAX_ADDRESSES or so_far > _MOST_INPUTS:
             raise ToolError(
-                f"A sitemap may list {sitemaps.MAX_ADDRESSES:,} addresses, and a job {_MOST_INPUTS:,}."
+                f"It lists over {sitemaps.MAX_ADDRESSES:,} addresses, or the job {_MOST_INPUTS:,}."
             )
         kind = "sitemap" if sitemap.of_sitemaps else "page"
         listed = [

@@ -83,7 +83,7 @@ async def list_knowledge_base_files(
     containing: Annotated[str, Field(max_length=200)] = "",
     skip: Annotated[int, Field(ge=0, le=10**9)] = 0,
 ) -> list[dict[str, Any]]:
-    """Up to 100 documents of each site; with `containing`, those whose id or title has that text."""
+    """Up to 100 documents of each site; or those whose id or title has `containing`."""
     store = context.library.backend.documents
     return [
         {

@@ -79,5 +79,6 @@ async def _spellings(backend: Backend, id: str, site: Site, facet: str, value: s
     if spellings := [one for one in known if one.casefold() == value.strip().casefold()]:
         return spellings
     listed = known[:_VALUES_LISTED]
-    detail = f"No document has {value[:100]!r} as its {facet}. The valid values are: {', '.join(listed)}."
+    valid = f"The valid values are: {', '.join(listed)}."
+    detail = f"No document has {value[:100]!r} as its {facet}. {valid}"
     raise RefusedError(Code.INVALID_FILTER, detail, validValues=listed)

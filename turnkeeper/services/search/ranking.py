@@ -1,4 +1,4 @@
-"""Hybrid search, where the index is: meaning and words, fused for each document."""
+"""Hybrid search: meaning and words, fused. A document is as good as its best chunk."""
 
 import logging
 import re
@@ -19,7 +19,7 @@ from turnkeeper.services.search.vectors import collection_of, embed, language_in
 log = logging.getLogger(__name__)
 
 # Scores are added rather than ranks, because a rank does not say how clear a win is.
-_WORD_WEIGHT = 0.6
+_WORD_WEIGHT = 0.35
 _COVERAGE_WEIGHT = 0.3
 _CANDIDATES = 60
 _SNIPPET_CHARS = 500
@@ -30,7 +30,7 @@ async def rank(backend: Backend, index: Index, request: SearchRequest) -> list[H
     catalog = await backend.definitions.catalog()
     settings = with_overrides(catalog.settings).search
     try:
-        dense = (await embed(settings, [request.query], query=True) or [None])[0]
+        dense = next(iter(await embed(settings, [request.query], query=True) or ()), None)
     except ModelError as error:
         log.warning("A search goes by words alone. %s", error)
         dense = None
@@ -46,7 +46,7 @@ async def rank(backend: Backend, index: Index, request: SearchRequest) -> list[H
 def _query(
     request: SearchRequest, site: Site, filters: Filters, dense: list[float] | None
 ) -> Query:
-    languages = {language_of(locale) for locale in site.locales or [None]}  # type: ignore[list-item]
+    languages = {language_of(locale) for locale in site.locales or ["en"]}
     tags = [[tag(field, value) for value in values] for field, values in filters.items()]
     sparse = terms.query_weights(request.query, sorted(languages))
     return Query(dense, sparse, tags, _CANDIDATES + 4 * request.limit)
@@ -73,10 +73,7 @@ class _Fusion:
         for match in matches:
             by_document[match.document].append(match)
         await self._scale_words(max(matches, key=lambda match: match.bm25, default=None))
-        scores = {
-            id: max(m.similarity for m in own) + self._word_scale * max(m.bm25 for m in own)
-            for id, own in by_document.items()
-        }
+        scores = {id: max(map(self._score, own)) for id, own in by_document.items()}
         # A few more, since the index may still hold what was just deleted.
         best = sorted(scores, key=lambda id: -scores[id])[: self._limit + 5]
         documents = await self._backend.documents.several(self._id, best)
@@ -91,12 +88,15 @@ class _Fusion:
             share = self._coverage(document, best) if document else 0.5
             self._word_scale = _WORD_WEIGHT * max(share, 0.1) / best.bm25
 
+    def _score(self, match: Match) -> float:
+        return match.similarity + self._word_scale * match.bm25
+
     def _coverage(self, document: Document, match: Match) -> float:
         text = f"{document.title} {document.text[match.start : match.end]}"
         return terms.coverage(self._query, text, language_in(document, self._site))
 
     def _hit(self, document: Document, matches: list[Match], score: float) -> Hit:
-        best, *rest = sorted(matches, key=lambda m: -(m.similarity + self._word_scale * m.bm25))
+        best, *rest = sorted(matches, key=self._score, reverse=True)
         share = self._coverage(document, best)
         closeness = best.similarity + _COVERAGE_WEIGHT * share if self._dense else share - 0.1
         return Hit(

@@ -28,7 +28,7 @@ _STOP_WORDS = {language: frozenset(text.split()) for language, text in _COMMON.i
 
 
 def terms(text: str, language: str) -> list[str]:
-    found = []
+    found: list[str] = []
     for word in _WORD.findall(fold(text)):
         if len(word) > 1 and re.match(_UNSPACED, word):
             found += map("".join, pairwise(word))

@@ -2,6 +2,7 @@ import { memo } from "react";
 import Markdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import type { Message } from "../types";
+import { Source } from "./Source";
 
 const REMARKS: Partial<Record<Message["status"], string>> = {
   stopped: "Stopped",
@@ -41,6 +42,12 @@ export const Bubble = memo(function Bubble({
           content
         )}
       </div>
+      {message.citations?.map((citation) => (
+        <Source key={citation.number} citation={citation} />
+      ))}
+      {message.notices?.map((notice) => (
+        <small key={notice}>{notice}</small>
+      ))}
       {REMARKS[status] && <small>{REMARKS[status]}</small>}
     </article>
   );

@@ -1,0 +1,223 @@
+"""Putting documents into sites, and searching them."""
+
+import gzip
+import json
+import shutil
+import uuid
+
+import pytest
+
+from tests.support import documents
+from tests.support.processes import run, write_files
+from tests.support.waiting import eventually, run_async
+from tests.support.website import Page, Website
+from turnkeeper.adapters.environment import Connections
+from turnkeeper.adapters.qdrant.index import Index
+
+
+@pytest.fixture
+def site(shared):
+    id = f"s{uuid.uuid4().hex[:8]}"
+    shared.apply(
+        {f"sites/{id}.yaml": "name: Shop\nlocales: [en, pt-BR]\nfacets: [kind]\nfields: [price]"}
+    )
+    return id
+
+
+def ids(results):
+    return [result["id"] for result in results]
+
+
+def counts(job):
+    return [job[kind] for kind in ("added", "changed", "unchanged", "deleted")]
+
+
+def test_a_folder_is_kept_in_step_and_a_bad_file_stops_nothing(shared, site, tmp_path):
+    files = {
+        "guides/returns.md": "# Sending things back\n\nYou may return an order within 30 days.",
+        "prices.pdf": documents.pdf("A kettle costs forty euros"),
+        "hours.html": "<html><title>Opening hours</title><p>We open at nine.</p></html>",
+        "old.txt": "The fax number is 555.",
+        "locked.pdf": documents.pdf("Secret", password="pw"),
+        ".git/config": "hidden",
+    }
+
+    def index():
+        done = run("index", site, write_files(tmp_path, files), "--url", shared.api.url)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    first = index()
+    assert first.stdout == f"{site}: 4 added, 0 changed, 0 unchanged, 0 deleted.\n"
+    assert "locked.pdf: It is protected by a password" in first.stderr
+    best = shared.search(site, "can I get a refund for my purchase")[0]
+    assert (best["id"], best["title"]) == ("guides/returns.md", "Sending things back")
+    assert "within 30 days" in best["snippet"]
+    assert shared.search(site, "when do you open")[0]["title"] == "Opening hours"
+
+    del files["old.txt"]
+    (tmp_path / "old.txt").unlink()
+    files |= {"guides/returns.md": "Nothing can be returned.", "prices.pdf": b"%PDF-broken"}
+    shared.index(site, documents=[{"id": "extra", "text": "From another source."}])
+    assert index().stdout == f"{site}: 0 added, 1 changed, 1 unchanged, 1 deleted.\n"
+    found = shared.search(site, "fax number, return within 30 days")
+    assert set(ids(found)) == {"guides/returns.md", "prices.pdf", "hours.html", "extra"}
+    assert "30 days" not in str(found)
+
+
+def test_records_report_their_bad_rows(shared, site):
+    lines = [
+        '{"id": 1, "title": "Tea", "text": "Green tea"}',
+        "",
+        "{broken",
+        '{"text": "no id"}',
+        '{"id": 1, "text": "again"}',
+    ]
+    table = "Export of 1 March\n\nID;Title;Text;kind\n"
+    table += "c1;Café;“Strong” coffee from São Paulo;drink\nc2;a;b;c;d\n"
+    job = shared.index(
+        site, {"a.jsonl": "\r\n".join(lines).encode("utf-8-sig"), "b.csv": table.encode("utf-16")}
+    )
+    assert counts(job) == [2, 0, 0, 0]
+    assert [(p["input"], p["cause"][:26]) for p in job["problems"]] == [
+        ("a.jsonl", "Line 3 is not valid JSON ("),
+        ("a.jsonl", "Line 4 has no id of up to "),
+        ("a.jsonl", "Line 5 has the same id as "),
+        ("b.csv", "Line 5 has more cells than"),
+    ]
+    stored = shared.admin.get(f"/sites/{site}/documents/c1").json()
+    assert (stored["title"], stored["text"], stored["fields"]) == (
+        "Café",
+        "“Strong” coffee from São Paulo",
+        {"kind": "drink"},
+    )
+
+
+def test_search_joins_words_and_meaning_and_filters_by_facet(shared, site):
+    records = [
+        {"id": "code", "text": "Error XK-4471 means that the filter is blocked.", "kind": "Fault"},
+        {
+            "id": "dog",
+            "text": "Puppies need a walk twice daily.",
+            "kind": ["Pet", "Care"],
+            "price": 3,
+            "cost": 1,
+        },
+        {
+            "id": "cão",
+            "text": "Os cachorros precisam de passeios.",
+            "kind": "Pet",
+            "locale": "pt-BR",
+        },
+        {"id": "東京", "text": "東京の店舗は九時に開きます。"},
+    ]
+    shared.index(site, documents=records)
+    for query, expected in [
+        ("xk-4471", "code"),
+        ("exercising my dog", "dog"),
+        ("passeio cachorro", "cão"),
+        ("店舗", "東京"),
+    ]:
+        assert ids(shared.search(site, query, limit=1)) == [expected]
+    assert not any(result["relevant"] for result in shared.search(site, "who won the election"))
+
+    (only,) = shared.search(site, "error", filter="kind=pet", locale="en")
+    assert (only["id"], only["fields"]) == ("dog", {"kind": ["Pet", "Care"], "price": 3})
+    assert set(ids(shared.search(site, "error", filter=["kind=Care", "kind=Fault"]))) == {
+        "dog",
+        "code",
+    }
+    invented = shared.admin.get(
+        f"/sites/{site}/search", params={"q": "a", "filter": "kind=Toy"}
+    ).json()
+    assert (invented["code"], invented["validValues"]) == (
+        "invalid_filter",
+        ["Pet", "Care", "Fault"],
+    )
+    assert shared.admin.get(f"/sites/{site}/facets").json()["facets"]["locale"] == {
+        "pt-BR": 1,
+        "en": 3,
+    }
+
+    assert shared.admin.delete(f"/sites/{site}/documents/code").status_code == 204
+    assert "code" not in ids(shared.search(site, "xk-4471"))
+
+
+def test_only_a_public_site_can_be_searched_by_visitors(shared, site):
+    assert shared.visitor.get(f"/sites/{site}/search?q=a").status_code == 404
+    shared.admin.patch(f"/sites/{site}", json={"public": True})
+    assert shared.visitor.get(f"/sites/{site}/search?q=a").json() == {"results": []}
+    assert shared.visitor.post(f"/sites/{site}/documents", json={}).status_code == 401
+
+
+def test_a_sitemap_is_followed(shared, site):
+    def listing(kind, entry, *urls):
+        entries = "".join(f"<{entry}><loc>{url}</loc></{entry}>" for url in urls)
+        return f'<{kind} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{kind}>'.encode()
+
+    with Website() as web, Website({"/": Page("<p>Intranet</p>")}, "127.0.0.2") as elsewhere:
+        urls = [f"{web.url}/{name}" for name in "abc"]
+        web.pages = {
+            f"/{n}": Page(f"<html lang=en><title>Page {n}</title><p>About {n}</p>") for n in "abc"
+        }
+        web.pages["/map.xml"] = Page(listing("sitemapindex", "sitemap", f"{web.url}/pages.xml.gz"))
+        web.pages["/pages.xml.gz"] = Page(
+            gzip.compress(listing("urlset", "url", *urls, elsewhere.url))
+        )
+        first = shared.index(site, sitemap=f"{web.url}/map.xml")
+        web.pages |= {"/b": Page(status=404), "/c": Page(status=503)}
+        second = shared.index(site, sitemap=f"{web.url}/map.xml")
+        del web.pages["/map.xml"]
+        third = shared.index(site, sitemap=f"{web.url}/map.xml")
+    assert [counts(job) for job in (first, second, third)] == [[3, 0, 0, 0], [0, 0, 1, 1], [0] * 4]
+    assert ("not a public address" in first["problems"][0]["cause"], elsewhere.requests) == (
+        True,
+        [],
+    )
+    assert {result["url"] for result in shared.search(site, "page")} == {urls[0], urls[2]}
+
+
+def chunks_on_disk(deployment):
+    async def count():
+        folder = deployment.variables["TURNKEEPER_QDRANT_PATH"]
+        index = Index(Connections(**deployment.settings, qdrant_path=folder), None)
+        eventually(index.try_to_take)
+        try:
+            return [await index.count(name) for name in await index.names()]
+        finally:
+            index.close()
+
+    return run_async(count())
+
+
+def test_indexing_survives_its_worker_and_is_rebuilt_when_it_has_to_be(own, provider):
+    own.start(workers=2).apply({"sites/help.yaml": "name: Help"})
+    records = [
+        {"id": n, "text": f"Leaflet code{n} tells how to care for plant number {n}."}
+        for n in range(500)
+    ]
+    begun = own.admin.post("/sites/help/documents", json={"documents": records})
+    eventually(lambda: own.database.documents.count_documents({"indexed": True}))
+    own.workers[0].kill()
+    assert 0 < own.database.documents.count_documents({"indexed": True}) < 500
+    assert counts(own.finished(begun)) == [500, 0, 0, 0]
+    assert [ids(own.search("help", f"code{n}", limit=1)) for n in (0, 250, 499)] == [
+        ["0"],
+        ["250"],
+        ["499"],
+    ]
+    own.workers[1].kill()
+    assert chunks_on_disk(own) == [500]
+
+    shutil.rmtree(own.variables["TURNKEEPER_QDRANT_PATH"])
+    own.database.documents.delete_many({"id": {"$nin": ["7", "8"]}})
+    worker = own.start_worker()
+    eventually(lambda: ids(own.search("help", "code7")) == ["7", "8"])
+
+    search = {"vendor": "openai_compat", "url": f"{provider.url}/v1", "embedding_model": own.name}
+    own.apply({"settings.yaml": json.dumps({"search": search})})
+    eventually(lambda: any("code8" in text for text in provider.embedded.get(own.name, ())))
+    eventually(lambda: ids(own.search("help", "code8")) == ["8", "7"])
+    assert "code8" in provider.embedded[own.name]
+    worker.kill()
+    assert chunks_on_disk(own) == [2]
