@@ -25,7 +25,7 @@ from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import model_if_any
 from turnkeeper.services.reading import documents
 from turnkeeper.services.reading.scenes import situation_of
-from turnkeeper.services.tool_runs import interrupted, run_tool
+from turnkeeper.services.tool_runs import interrupted, observed, run_tool
 from turnkeeper.services.toolbox import Toolbox, idempotency_key
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,9 @@ class FlowCalls:
         if isinstance(attempt, Returned):
             return attempt
         if isinstance(node, nodes.ToolCall):
-            result = _fit_for_history(await self._use_tool(turn, call, node, attempt), node)
+            result = _fit_for_history(await self._use_tool(turn, call, node, attempt), node).but(
+                tool=node.tool
+            )
         elif isinstance(node, nodes.Extract):
             result = await self._extract(turn, call, flow, node)
         else:
@@ -84,13 +86,18 @@ class FlowCalls:
             catalog, conversation.id, turn.answering, host.name, node.sites or host.sites
         )
         context = self._toolbox.context(catalog, conversation, tool, _key(turn, call), library)
-        outcome = await run_tool(tool, call.arguments, context, shelf, turn.state.flows.slots)
+        outcome = await observed(
+            tool.name, run_tool(tool, call.arguments, context, shelf, turn.state.flows.slots)
+        )
         if outcome.detail:
             log.warning(
                 "%s: %s", tool.name, privacy.scrub(outcome.detail[:500], turn.state.flows.slots)
             )
         result = Returned(
-            status=outcome.status, cause=outcome.cause, repeatable=tool.safe_to_repeat
+            status=outcome.status,
+            cause=outcome.cause,
+            repeatable=tool.safe_to_repeat,
+            milliseconds=outcome.milliseconds,
         )
         try:
             as_json = waiting_out_outages(shelf.as_json)
@@ -116,7 +123,10 @@ class FlowCalls:
         body = {
             "type": f"flow.{call.kind}",
             "conversationId": turn.conversation,
-            "flow": {**call.place.flow.model_dump(), "node": call.place.node},
+            "flow": {
+                **call.place.flow.model_dump(include={"id", "version"}),
+                "node": call.place.node,
+            },
             "data": call.arguments,
         }
         while True:

@@ -16,7 +16,7 @@ from turnkeeper.core.flows.nodes import Approval
 from turnkeeper.core.flows.state import FlowState, Step
 from turnkeeper.core.flows.wording import word_step
 from turnkeeper.core.messages import Message
-from turnkeeper.core.records import Submission, Wait
+from turnkeeper.core.records import Wait
 from turnkeeper.core.turns import Turn
 from turnkeeper.services import roles, transcript
 from turnkeeper.services.backend import Backend
@@ -90,13 +90,7 @@ class Flows:
 
     async def _keep_records(self, before: FlowState, transition: Transition) -> None:
         backend, id, after = self._backend, transition.conversation, transition.state.flows
-        for ending in transition.endings:
-            if ending.submitted is not None:
-                details = {"run": ending.run, "flow": ending.flow, "outcome": ending.outcome}
-                submission = Submission(
-                    conversation=id, slots=ending.submitted, at=transition.at, **details
-                )
-                await backend.submissions.add(submission)
+        await backend.submissions.add_from(transition)
         if before.parked == after.parked:
             return
         if before.parked and transition.input:

@@ -8,6 +8,7 @@ from activities.attempts import attempt_number
 from turnkeeper.core import calls, events
 from turnkeeper.core.conversation import ConversationState, Transition
 from turnkeeper.core.turns import Turn
+from turnkeeper.services.analytics import erasing
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.live_answer import speaker_for
 from turnkeeper.services.model_choice import named_llm_id
@@ -41,4 +42,18 @@ class Lifecycle:
         if committed.kind == "close":
             closer = speaker_for(turn.but(between=True), attempt_number())
             await self._backend.streams.announce(closer, [events.closed(committed)])
+            await self._erase_if_ephemeral(turn.conversation)
         return committed.state
+
+    async def _erase_if_ephemeral(self, id: str) -> None:
+        backend = self._backend
+        conversation, catalog = (
+            await backend.conversations.find(id, even_if_erased=True),
+            await backend.definitions.catalog(),
+        )
+        if conversation is None:
+            return
+        team = catalog.teams.get(conversation.team_id or "")
+        agents = map(catalog.agents.get, team.agents if team else [conversation.agent_id or ""])
+        if any(agent and agent.ephemeral for agent in agents):
+            await erasing.begin(backend, id, "content")

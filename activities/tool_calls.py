@@ -16,7 +16,7 @@ from turnkeeper.core.turns import Turn
 from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.search.library import Library
-from turnkeeper.services.tool_runs import Outcome, interrupted, run_tool
+from turnkeeper.services.tool_runs import Outcome, interrupted, observed, run_tool
 from turnkeeper.services.toolbox import Toolbox, idempotency_key
 
 _STOPPED = "Cancelled: the visitor stopped the answer. If it had begun, it may have had its effect."
@@ -82,13 +82,15 @@ class ToolCalls:
         if not call.safe_to_repeat and await backend.calls.begin(conversation.id, number) != 1:
             return interrupted(call.name)
         if call.server:
-            return await toolbox.call_server(catalog, call)
+            return await observed(call.name, toolbox.call_server(catalog, call))
         if tool is None:
             return Outcome("failed", cause=f"no worker has the tool {call.name!r}")
         context = toolbox.context(
             catalog, conversation, tool, idempotency_key(conversation.id, number), library
         )
-        return await run_tool(tool, json.loads(call.arguments), context, shelf, slots)
+        return await observed(
+            call.name, run_tool(tool, json.loads(call.arguments), context, shelf, slots)
+        )
 
 
 async def cancel_unfinished(backend: Backend, turn: Turn) -> None:
@@ -121,7 +123,10 @@ async def _as_result(
         whole = await shelf.keep(File("result.txt", encoded[: limits.file_bytes]), "result")
         text = f"{text[:most]}\n[Cut here: the result has {len(text):,} characters.]"
     message = _message(asking, index, status, text or "(It returned nothing.)", whole)
-    return message.but(files=tuple(shelf.made))
+    assert message.result
+    return message.but(
+        files=tuple(shelf.made), result=message.result.but(milliseconds=outcome.milliseconds)
+    )
 
 
 async def _in_words(outcome: Outcome, shelf: Shelf) -> tuple[ToolStatus, str]:

@@ -12,6 +12,7 @@ from api import (
     flows,
     health,
     indexing,
+    observing,
     pages,
     problems,
     project,
@@ -21,8 +22,10 @@ from api import (
     submissions,
     trials,
     turns,
+    upkeep,
     waits,
 )
+from api.analytics import experiments, figures, sessions
 from api.bodies import MAX_BODY_BYTES, MAX_HISTORY_BYTES
 from api.compat import ag_ui, aisvc, openai, turing
 from api.context import attach
@@ -48,6 +51,7 @@ def create_app(backend: Backend, admin_key: str) -> Quart:
         conversion_preference="pydantic",
         openapi_provider_class=Documentation,
     )
+    observing.observe(app)
     attach(app, backend, admin_key)
     problems.register(app)
     for resource in (
@@ -60,6 +64,7 @@ def create_app(backend: Backend, admin_key: str) -> Quart:
         files,
         search,
         indexing,
+        upkeep,
         project,
         definitions,
         flows,
@@ -68,7 +73,18 @@ def create_app(backend: Backend, admin_key: str) -> Quart:
         trials,
     ):
         app.register_blueprint(resource.blueprint, url_prefix="/api/v1")
-    for other in (ag_ui, aisvc, openai, turing, health, pages):
+    for other in (
+        ag_ui,
+        aisvc,
+        openai,
+        turing,
+        sessions,
+        figures,
+        experiments,
+        observing,
+        health,
+        pages,
+    ):
         app.register_blueprint(other.blueprint)
     app.after_request(_add_safety_headers)
     return app

@@ -96,6 +96,11 @@ class NewConversation(Body):
     sites: tuple[Identifier, ...] | None = Field(None, min_length=1, max_length=50)
     flow: Identifier | None = None
     """One of the agent's flows, to start at once."""
+    identity: str | None = Field(None, max_length=4000)
+    """A JWT that the host site signed. Its `sub` becomes the `userId`."""
+    user_id: str | None = Field(None, min_length=1, max_length=200)
+    variants: dict[Identifier, Identifier] = Field({}, max_length=50)
+    """For testing: the variant to use in each of these experiments."""
     locale: Locale | None = None
     timezone: TimeZone | None = None
     slots: SlotValues = Field({})
@@ -171,5 +176,5 @@ def query_number(name: str, *, default: int, most: int = MAX_INTEGER) -> int:
     return int(value)
 
 
-def query_limit() -> int:
-    return max(query_number("limit", default=100, most=1000), 1)
+def query_limit(default: int = 100) -> int:
+    return max(query_number("limit", default=default, most=1000), 1)

@@ -18,7 +18,9 @@ def attach(app: Quart, backend: Backend, admin_key: str) -> None:
 
     @app.before_request
     async def identify() -> None:
-        guarded = request.path.startswith(("/api/", "/aisvc/", OPENAI_PREFIX))
+        guarded = request.path.startswith(
+            ("/api/", "/aisvc/", "/metrics", "/actuator/", OPENAI_PREFIX)
+        )
         presented = _presented_key() if guarded else None
         g.admin = presented is not None and hmac.compare_digest(
             presented.encode(), admin_key.encode()

@@ -1,11 +1,12 @@
 """Conversations: create, read, follow, compact and close."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from quart import Blueprint, Response, request
 from quart_schema import document_headers, document_request, document_response
 
-from api import problems, sse
+from api import problems, sse, visitors
 from api.bodies import Choices, NewConversation, read_body
 from api.context import current_backend, is_admin, reachable_conversation
 from api.openapi import streams
@@ -13,6 +14,7 @@ from api.responses import json_response
 from api.sending import send
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.views import ConversationView
 from turnkeeper.services import relay, starting, transcript
@@ -43,15 +45,16 @@ async def create_conversation() -> Response:
     address = address._replace(llm_id=body.llm_instance_id)
     if not any(address) and not is_admin():
         address = Address(llm_id=catalog.default_llm_id or "default")
-    conversation = starting.new_conversation(
+    conversation = visitors.new_conversation(
         catalog,
         address,
-        admin=is_admin(),
+        body.identity,
         slots=body.slots,
         locale=body.locale,
         timezone=body.timezone,
         metadata=body.metadata,
     )
+    conversation = _with_admins_choices(catalog, conversation, body)
     conversation = starting.with_sites(
         catalog, conversation, body.sites, semantic=body.mode == "semantic", admin=is_admin()
     )
@@ -106,7 +109,9 @@ async def conversation_events(id: str) -> Response:
     backend = current_backend()
     start = await relay.checkpoint(backend, conversation)
     batches = relay.follow_conversation(backend, conversation, start, resume, admin=is_admin())
-    return sse.respond(batches, events.event("conversation", id=conversation.id))
+    return sse.respond(
+        batches, events.event("conversation", id=conversation.id), channel=(id, "events")
+    )
 
 
 @blueprint.post("/conversations/<id>/compact")
@@ -137,15 +142,35 @@ async def close(id: str) -> Response:
     last_turn = await backend.messages.last_turn(id)
     if start.state.outcome is None or last_turn > start.state.cursor:
         await backend.workflows.close(id, last_turn)
-        await relay.wait_until(
-            backend,
-            conversation,
-            start,
-            lambda state: state.outcome is not None and state.cursor >= last_turn,
-            _PATIENCE_SECONDS,
-        )
+        # An ephemeral agent's conversation is erased as it closes.
+        with suppress(RefusedError):
+            await relay.wait_until(
+                backend,
+                conversation,
+                start,
+                lambda state: state.outcome is not None and state.cursor >= last_turn,
+                _PATIENCE_SECONDS,
+            )
+    if await backend.erasures.tombstone(id):
+        return Response(status=204)
     view = await _view(conversation)
     return json_response(view, 200 if view.status == "closed" else 202)
+
+
+def _with_admins_choices(
+    catalog: Catalog, conversation: Conversation, body: NewConversation
+) -> Conversation:
+    if (body.user_id or body.variants) and not is_admin():
+        detail = "Only an admin sets userId or variants. A visitor's page sends a signed identity."
+        raise RefusedError(Code.NOT_PUBLIC, detail)
+    for key, label in body.variants.items():
+        if key not in catalog.experiments or label not in catalog.experiments[key].variants:
+            raise RefusedError(
+                Code.DEFINITION_NOT_FOUND, f"No experiment {key!r} has a variant {label!r}."
+            )
+    return conversation.but(
+        user_id=body.user_id or conversation.user_id, forced_variants=body.variants
+    )
 
 
 async def _view(conversation: Conversation) -> ConversationView:

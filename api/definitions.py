@@ -1,4 +1,4 @@
-"""Admin routes for LLM instances, agents, teams, personas, sites and MCP servers."""
+"""Admin routes for every kind of definition but flows."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -26,6 +26,7 @@ _ROUTES = {
     "teams": "teams",
     "personas": "personas",
     "sites": "sites",
+    "experiments": "experiments",
     "mcp-servers": "mcp_servers",
 }
 _KEYED = ("llms", "mcp_servers")

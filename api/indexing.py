@@ -159,7 +159,8 @@ async def documents(id: str) -> Response:
     return json_response(DocumentList(total=total, unindexed=unindexed, documents=listed))
 
 
-@blueprint.get("/sites/<id>/documents/<path:document>")
+# Without its converter spelled out, quart-schema reads the two parameters as one.
+@blueprint.get("/sites/<string:id>/documents/<path:document>")
 @document_response(DocumentView)
 async def document(id: str, document: str) -> Response:
     """Read a document."""
@@ -169,7 +170,7 @@ async def document(id: str, document: str) -> Response:
     return json_response(DocumentView(**dict(found)))
 
 
-@blueprint.delete("/sites/<id>/documents/<path:document>")
+@blueprint.delete("/sites/<string:id>/documents/<path:document>")
 async def delete_document(id: str, document: str) -> Response:
     """Delete a document. No search finds it from then on."""
     return await _delete(id, document)

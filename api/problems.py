@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 from quart import Quart, Response, request
+from redis.exceptions import RedisError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from api.context import OPENAI_PREFIX
@@ -36,7 +37,7 @@ def register(app: Quart) -> None:
     app.register_error_handler(RefusedError, _refused)
     app.register_error_handler(ProjectError, _invalid_project)
     app.register_error_handler(HTTPException, _http_error)
-    for outage in OUTAGES:
+    for outage in (*OUTAGES, RedisError):
         app.register_error_handler(outage, _store_outage)
 
 
@@ -77,8 +78,9 @@ async def _invalid_project(error: ProjectError) -> Response:
 
 
 async def _store_outage(error: Exception) -> Response:
-    log.warning("MongoDB failed: %s", error)
-    detail = "MongoDB cannot be reached. Try again."
+    store = "The analytics store" if isinstance(error, RedisError) else "MongoDB"
+    log.warning("%s failed: %s", store, error)
+    detail = f"{store} cannot be reached. Try again."
     return await _refused(RefusedError(Code.SERVICE_UNAVAILABLE, detail))
 
 

@@ -70,7 +70,9 @@ async def slot_events(id: str) -> Response:
     backend, conversation = current_backend(), await reachable_conversation(id)
     start = await relay.checkpoint(backend, conversation)
     first = events.event("slots", slots=transcript.slots_for(start.state, admin=is_admin()))
-    return sse.respond(_changes(backend, conversation, start, first, is_admin()), first)
+    return sse.respond(
+        _changes(backend, conversation, start, first, is_admin()), first, channel=(id, "slots")
+    )
 
 
 async def _changes(

@@ -1,10 +1,13 @@
 """Server-sent events."""
 
 import time
+from collections import Counter
 from collections.abc import AsyncIterator
+from typing import Literal
 
 from quart import Response, request
 
+from turnkeeper.core.errors import RefusedError
 from turnkeeper.core.events import Event
 from turnkeeper.services.relay import Delivery
 
@@ -12,20 +15,26 @@ MEDIA_TYPE = "text/event-stream"
 # With the relay's longest read, this keeps a connection from being silent for more than 15 s.
 _KEEP_ALIVE_AFTER_SECONDS = 4
 
+Channel = tuple[str, Literal["slots", "events"]]
+OPEN_CHANNELS: Counter[Channel] = Counter()
+
 
 def is_requested() -> bool:
     return any(kind == MEDIA_TYPE and quality for kind, quality in request.accept_mimetypes)
 
 
 def respond(
-    batches: AsyncIterator[list[Delivery]], first: Event, last: Event | None = None
+    batches: AsyncIterator[list[Delivery]],
+    first: Event,
+    last: Event | None = None,
+    channel: Channel | None = None,
 ) -> Response:
-    return stream(_frames(batches, first, last))
+    return stream(_frames(batches, first, last), channel)
 
 
-def stream(frames: AsyncIterator[str]) -> Response:
+def stream(frames: AsyncIterator[str], channel: Channel | None = None) -> Response:
     """An empty frame means that nothing has happened."""
-    response = Response(_kept_alive(frames), content_type=f"{MEDIA_TYPE}; charset=utf-8")
+    response = Response(_kept_alive(frames, channel), content_type=f"{MEDIA_TYPE}; charset=utf-8")
     response.headers["Cache-Control"] = "no-store, no-transform"
     response.headers["X-Accel-Buffering"] = "no"
     # Quart would otherwise cut the stream, silently, after a minute.
@@ -33,12 +42,22 @@ def stream(frames: AsyncIterator[str]) -> Response:
     return response
 
 
-async def _kept_alive(frames: AsyncIterator[str]) -> AsyncIterator[bytes]:
+async def _kept_alive(frames: AsyncIterator[str], channel: Channel | None) -> AsyncIterator[bytes]:
     written_at = time.monotonic()
-    async for frame in frames:
-        if frame or time.monotonic() - written_at > _KEEP_ALIVE_AFTER_SECONDS:
-            yield (frame or ": keep-alive\n\n").encode()
-            written_at = time.monotonic()
+    OPEN_CHANNELS.update([channel] if channel else [])
+    try:
+        async for frame in frames:
+            if frame or time.monotonic() - written_at > _KEEP_ALIVE_AFTER_SECONDS:
+                yield (frame or ": keep-alive\n\n").encode()
+                written_at = time.monotonic()
+    # The conversation was erased. Reconnecting says so.
+    except RefusedError:
+        return
+    finally:
+        if channel:
+            OPEN_CHANNELS[channel] -= 1
+            if not OPEN_CHANNELS[channel]:
+                del OPEN_CHANNELS[channel]
 
 
 async def _frames(

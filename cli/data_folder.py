@@ -16,6 +16,10 @@ from turnkeeper.core.errors import SetupError
 ADMIN_KEY_VARIABLE = "TURNKEEPER_ADMIN_KEY"
 
 
+class FolderInUseError(SetupError):
+    pass
+
+
 class RunningProcess(BaseModel):
     pid: int
     created: float
@@ -42,7 +46,7 @@ class DataFolder:
             lock.acquire()
         except Timeout:
             at = f" (at {url})" if (url := self.record().url) else ""
-            raise SetupError(
+            raise FolderInUseError(
                 f"Turnkeeper is already running on the data folder {self.path}{at}: stop it "
                 "first, or choose another folder with --data."
             ) from None

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cli.commands import chat, design, extract, index, project, roles, up
+from cli.commands import chat, demo, design, extract, index, project, roles, up, upkeep
 from turnkeeper import __version__
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.project.problems import ProjectError
@@ -41,6 +41,10 @@ class _Group(click.Group):
         chat.chat,
         extract.extract,
         index.index,
+        upkeep.enrich,
+        upkeep.expire,
+        upkeep.erase,
+        demo.demo,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -6,6 +6,7 @@ Recordings stand for conversations in flight in users' installations: add to the
 replace one.
 """
 
+import asyncio
 import json
 import socket
 import sys
@@ -17,6 +18,7 @@ from tests.support.deployment import Deployment
 from tests.support.processes import Up
 from tests.support.provider import Answer, Provider, Refuse, Use
 from tests.support.waiting import eventually
+from turnkeeper.core import calls
 
 FOLDER = Path(__file__).parent / "histories"
 
@@ -139,9 +141,42 @@ def record(site, scenario, folder):
         chat.post("close")
         site.wait_for_workflow_to_end(chat)
     for number, history in enumerate(site.histories(chat), start=1):
-        compact = json.dumps(history.to_json_dict(), separators=(",", ":"))
-        anonymous = compact.replace(f"@{socket.gethostname()}", "@host")
-        (folder / f"{scenario.__name__}-{number}.json").write_text(anonymous + "\n")
+        save(history, folder / f"{scenario.__name__}-{number}.json")
+
+
+def record_other_workflows(site, folder):
+    """The longest history of each."""
+    site.apply({"sites/help.yaml": "name: Help", "settings.yaml": "retention: {days: 0.00001}"})
+    site.index("help", documents=[{"id": "refunds", "text": "Refunds take five days."}])
+    site.search("help", "refunds")
+    for route in ("/enrichment", "/retention"):
+        site.admin.post(route).raise_for_status()
+    last = site.chat()
+    last.say("Forget this.")
+    site.admin.delete(last.path, params={"wait": "true"}).raise_for_status()
+
+    async def fetch(backend):
+        client = backend.workflows.client
+        await client.get_schedule_handle(
+            f"{backend.workflows.task_queue}-{calls.ENRICHMENT_WORKFLOW}"
+        ).trigger()
+        await asyncio.sleep(5)
+        return [
+            (
+                run.workflow_type,
+                await client.get_workflow_handle(run.id, run_id=run.run_id).fetch_history(),
+            )
+            async for run in client.list_workflows()
+            if not run.id.startswith("conversation-")
+        ]
+
+    for name, history in sorted(site.with_backend(fetch), key=lambda run: len(run[1].events)):
+        save(history, folder / f"{name}.json")
+
+
+def save(history, file):
+    compact = json.dumps(history.to_json_dict(), separators=(",", ":"))
+    file.write_text(compact.replace(f"@{socket.gethostname()}", "@host") + "\n")
 
 
 if __name__ == "__main__":
@@ -156,3 +191,4 @@ if __name__ == "__main__":
         site.start()
         for scenario in SCENARIOS:
             record(site, scenario, folder)
+        record_other_workflows(site, folder)

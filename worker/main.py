@@ -16,15 +16,26 @@ from activities.indexing import Indexing
 from activities.lifecycle import Lifecycle
 from activities.replies import Replies
 from activities.tool_calls import ToolCalls
+from activities.tracing import Tracing
+from activities.upkeep import Upkeep
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.toolbox import Toolbox
-from worker import housekeeping, index_keeper
+from worker import housekeeping, index_keeper, schedules
+from workflows import upkeep
 from workflows.conversation import ConversationWorkflow
 from workflows.indexing import IndexingWorkflow, SearchWorkflow
 
 log = logging.getLogger(__name__)
 
-WORKFLOWS = [ConversationWorkflow, IndexingWorkflow, SearchWorkflow]
+WORKFLOWS = [
+    ConversationWorkflow,
+    IndexingWorkflow,
+    SearchWorkflow,
+    upkeep.ScheduledWorkflow,
+    upkeep.EnrichmentWorkflow,
+    upkeep.RetentionWorkflow,
+    upkeep.ErasureWorkflow,
+]
 # Workflows import only core, which has no I/O, clock or mutable state, so they can share one copy.
 RUNNER = SandboxedWorkflowRunner(
     restrictions=SandboxRestrictions.default.with_passthrough_all_modules()
@@ -35,7 +46,7 @@ def build_worker(
     backend: Backend, toolbox: Toolbox, webhook_secret: str | None, drain_seconds: float
 ) -> Worker:
     lifecycle, flows, digests = Lifecycle(backend), Flows(backend), Digests(backend)
-    indexing = Indexing(backend, toolbox.index)
+    indexing, chores = Indexing(backend, toolbox.index), Upkeep(backend)
     return Worker(
         backend.workflows.client,
         task_queue=backend.workflows.task_queue,
@@ -55,8 +66,13 @@ def build_worker(
             digests.summarise,
             indexing.read_inputs,
             indexing.finish_job,
+            chores.find_unclassified,
+            chores.classify,
+            chores.report_enrichment,
+            chores.expire,
+            chores.sweep,
         ],
-        interceptors=[Heartbeats()],
+        interceptors=[Heartbeats(), Tracing(backend)],
         # An answer spends its time waiting for a provider.
         max_concurrent_activities=500,
         # How long a dead worker holds on to the workflows that it had cached.
@@ -76,15 +92,18 @@ async def run_worker(
     await asyncio.gather(
         housekeeping.load_ahead(backend), housekeeping.report_sandbox(backend, toolbox)
     )
-    chores = asyncio.gather(
-        housekeeping.run(backend, toolbox), index_keeper.run(backend, toolbox.index)
-    )
+    chores = [
+        asyncio.create_task(housekeeping.run(backend, toolbox)),
+        asyncio.create_task(index_keeper.run(backend, toolbox.index)),
+        asyncio.create_task(schedules.run(backend)),
+    ]
     try:
         async with build_worker(backend, toolbox, webhook_secret, drain_seconds):
             log.info("The worker is ready, on task queue %r.", backend.workflows.task_queue)
             await stop.wait()
     finally:
-        chores.cancel()
-        await asyncio.gather(chores, return_exceptions=True)
+        for chore in chores:
+            chore.cancel()
+        await asyncio.gather(*chores, return_exceptions=True)
         toolbox.index.close()
         await toolbox.keep_connections(None)

@@ -17,8 +17,8 @@ from api.context import current_backend, is_admin
 from api.openapi import streams
 from api.sending import Sent
 from api.uploads import inline_file
+from api.visitors import new_conversation
 from turnkeeper.core.tools import File
-from turnkeeper.services import starting
 from turnkeeper.services.importing import Said
 from turnkeeper.services.starting import Address
 
@@ -40,7 +40,7 @@ async def run_agent(id: str) -> Response:
         if id in catalog.teams and id not in catalog.agents
         else Address(agent_id=id)
     )
-    conversation = starting.new_conversation(catalog, address, admin=is_admin())
+    conversation = new_conversation(catalog, address)
     if is_admin() or len(body.thread_id) >= _SHORTEST_SECRET:
         conversation = conversation.but(id=_digest(id, is_admin(), body.thread_id))
     system = [str(m.content) for m in body.messages if m.role in ("system", "developer")]

@@ -14,13 +14,14 @@ from api.context import current_backend, is_admin, reachable_conversation, requi
 from api.openapi import streams
 from api.responses import json_response
 from api.sending import send
+from api.visitors import new_conversation
 from turnkeeper.core import events
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog, Key
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.messages import failure_among, reply_text
-from turnkeeper.services import editing, inbox, publishing, starting
+from turnkeeper.services import editing, inbox, publishing
 from turnkeeper.services.starting import Address
 
 # What that service's sample requests hold in place of a namespace.
@@ -196,7 +197,7 @@ async def _conversation_for(
     for address in (option for option in options if _matches(catalog, option, namespaces)):
         (party,) = address.parties(catalog).values()
         if party and (party.public or is_admin()) and (party.enabled or body.team_id):
-            conversation = starting.new_conversation(catalog, address, admin=is_admin())
+            conversation = new_conversation(catalog, address)
             await current_backend().conversations.add(conversation)
             return conversation
     wanted = f"{'' if is_admin() else 'public '}team{f' {body.team_id!r}' if body.team_id else ''}"

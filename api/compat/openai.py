@@ -17,10 +17,10 @@ from api.context import current_backend, is_admin
 from api.openapi import streams
 from api.sending import Sent
 from api.uploads import inline_file
+from api.visitors import new_conversation
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.tools import File
-from turnkeeper.services import starting
 from turnkeeper.services.importing import Said
 from turnkeeper.services.starting import Address
 
@@ -124,7 +124,7 @@ async def _send(body: CompletionRequest) -> Sent:
         body.conversation_id or request.headers.get(CONVERSATION_HEADER), address
     ):
         return await answer_last(catalog, earlier, said, new=False)
-    conversation = starting.new_conversation(catalog, address, admin=is_admin())
+    conversation = new_conversation(catalog, address)
     return await answer_last(catalog, *with_instructions(conversation, system, said), new=True)
 
 

@@ -16,6 +16,7 @@ from api.compat.plain_text import PlainText
 from api.context import current_backend, is_admin
 from api.openapi import streams
 from api.responses import json_response
+from api.visitors import new_conversation
 from turnkeeper.core.base import Wire
 from turnkeeper.core.llm import USUAL_WINDOW
 from turnkeeper.core.model_errors import ModelError
@@ -132,7 +133,7 @@ async def _chat(
         body.conversation_id or request.headers.get(CONVERSATION_HEADER), address
     )
     if (conversation := earlier) is None:
-        conversation = starting.new_conversation(catalog, address, admin=admin)
+        conversation = new_conversation(catalog, address)
         conversation = starting.with_sites(
             catalog, conversation, None, semantic=semantic, admin=admin
         )

@@ -11,6 +11,7 @@ from cli.data_folder import DataFolder
 from cli.process import address_of, listen, run_until_signalled
 from turnkeeper.adapters.environment import read_connections
 from turnkeeper.adapters.project_tools import load_tools
+from turnkeeper.adapters.telemetry import start_exporting
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ def api(data: DataFolder, host: str, port: int) -> None:
     from turnkeeper.services.backend import open_backend
 
     connections = read_connections(data.recorded_connections())
+    start_exporting("api")
 
     async def main(stop: asyncio.Event) -> None:
         async with open_backend(connections) as backend:
@@ -59,6 +61,7 @@ def worker(data: DataFolder, drain: float, project: Path | None) -> None:
 
     connections = read_connections(data.recorded_connections())
 
+    start_exporting("worker")
     tools = load_tools(project) if project else {}
     secret = connections.webhook_secret and connections.webhook_secret.get_secret_value()
 

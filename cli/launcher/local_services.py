@@ -86,6 +86,8 @@ def _temporal(binaries: Path, data: DataFolder, port: int) -> Program:
         "--sqlite-pragma=journal_mode=WAL",
         "--sqlite-pragma=synchronous=FULL",
         "--dynamic-config-value=system.enableActivityEagerExecution=true",
+        # Otherwise deleting a history that was just closed waits for a minute or so.
+        "--dynamic-config-value=history.transferProcessorEnsureCloseBeforeDelete=false",
         # By default a short timer may be a second late, which delays retries and takeovers.
         '--dynamic-config-value=history.timerProcessorMaxTimeShift="200ms"',
     ]

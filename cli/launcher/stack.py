@@ -45,6 +45,23 @@ class Plan:
     """None leaves it to us, and "none" declines one."""
 
 
+@asynccontextmanager
+async def connected(data: DataFolder) -> AsyncIterator[Backend]:
+    """Temporal listens a moment before it can serve."""
+    connections = read_connections(data.recorded_connections())
+    deadline = time.monotonic() + _CONNECT_SECONDS
+    async with AsyncExitStack() as opened:
+        while True:
+            try:
+                backend = await opened.enter_async_context(open_backend(connections))
+                break
+            except UnreachableError:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.1)
+        yield backend
+
+
 class Stack:
     def __init__(self, plan: Plan, data: DataFolder) -> None:
         self._plan = plan
@@ -82,7 +99,7 @@ class Stack:
         data.update_record(url=url)
         data.ensure_keys()
         temporal_ui = await local_services.start_services(data, supervisor)
-        async with self._connected() as backend:
+        async with connected(data) as backend:
             applied = self._file_times()
             await backend.meta.set_local_model(None)
             await self._apply(backend, supervisor)
@@ -100,22 +117,6 @@ class Stack:
             click.echo("Ctrl-C stops it.\n")
             await self._index_sources()
             await self._apply_on_change(backend, supervisor, applied)
-
-    @asynccontextmanager
-    async def _connected(self) -> AsyncIterator[Backend]:
-        """Temporal listens a moment before it can serve."""
-        connections = read_connections(self._data.recorded_connections())
-        deadline = time.monotonic() + _CONNECT_SECONDS
-        async with AsyncExitStack() as opened:
-            while True:
-                try:
-                    backend = await opened.enter_async_context(open_backend(connections))
-                    break
-                except UnreachableError:
-                    if time.monotonic() > deadline:
-                        raise
-                    await asyncio.sleep(0.1)
-            yield backend
 
     def _roles(self, url: str, port: int) -> list[Program]:
         # -P keeps a folder named `api` or `cli` in the working directory from shadowing ours.
@@ -144,6 +145,10 @@ class Stack:
             await supervisor.restart("Worker")
             self._tool_times = self._times_of(tool_files(self._plan.project))
         report_changes(await apply_project(backend, files, prune=self._plan.prune))
+        if "temporal_address" in self._data.record().connections:
+            await backend.upkeep.keep_histories(
+                (await backend.settings()).retention.history_days, may_shorten=True
+            )
         choice = self._plan.local_model
         wanted = choice != "none" and (choice or not from_environment())
         if wanted and not self._model_task and not (await backend.definitions.catalog()).llms:

@@ -46,6 +46,9 @@ class Deployment(ExitStack):
         self.variables |= {
             "PROVIDER_KEY": PROVIDER_KEY,
             "TURNKEEPER_WEBHOOK_SECRET": WEBHOOK_SECRET,
+            "TURNKEEPER_IDENTITY_SECRET": PAYLOAD_KEY,
+            # Or it would go off in whichever test is running at five past.
+            "TURNKEEPER_ENRICHMENT__ENABLED": "false",
             "TURNKEEPER_QDRANT_PATH": self.enter_context(TemporaryDirectory()),
         }
         self.variables |= variables
@@ -109,6 +112,11 @@ class Deployment(ExitStack):
     def search(self, site, query, **options):
         response = self.admin.get(f"/sites/{site}/search", params={"q": query, **options})
         return response.raise_for_status().json()["results"]
+
+    def analytics(self, path, **query):
+        response = self.admin.get(f"{self.api.url}/api/system/chat-analytics/{path}", params=query)
+        assert response.status_code == 200, response.text
+        return response.json()
 
     def configure(self, **conversation_settings):
         self.apply({"settings.yaml": f"conversations: {conversation_settings}"})

@@ -12,12 +12,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.support.wire_formats import embeddings_for, format_for
 
 TITLE, SUMMARY = "A fine title", "They talked at length."
+VERDICT = {"intent": "SUPPORT", "confidence": 0.9, "goalAchieved": "YES", "sentiment": "POSITIVE"}
 PURPOSES = {
     "You name conversations": "title",
     "You summarise conversations": "summary",
     "You read a visitor's reply": "read",
     "You route messages": "route",
     "Carry out one step": "think",
+    "You classify a finished": "classify",
     "You coordinate a team": "coordinate",
     "You fill in a form from a document": "extract",
 }
@@ -96,7 +98,7 @@ class Provider(ThreadingHTTPServer):
         for (purpose, message), responses in list(self._scripts.items()):
             if purpose == call.purpose and _is_about(call, message):
                 return responses.pop(0) if len(responses) > 1 else responses[0]
-        usual = {"title": f'Title: "{TITLE}"', "summary": SUMMARY}
+        usual = {"title": f'Title: "{TITLE}"', "summary": SUMMARY, "classify": json.dumps(VERDICT)}
         return Answer([usual.get(call.purpose) or f"You said: {call.prompt[-1][1][:200]}"])
 
 

@@ -53,4 +53,4 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.wfile.write(body if isinstance(body, bytes) else body.encode())
 
-    do_PUT = do_GET  # noqa: N815
+    do_PUT = do_POST = do_GET  # noqa: N815

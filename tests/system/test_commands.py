@@ -32,7 +32,7 @@ def test_a_new_project_checks_applies_and_exports_as_it_was_written(site, tmp_pa
     shutil.rmtree(project / "tests")
     files = {str(f.relative_to(project)): f.read_text() for f in project.rglob("*.yaml")}
     assert {str(f.relative_to(copy)): f.read_text() for f in copy.rglob("*.yaml")} == files
-    assert run("apply", copy, url).stdout == "The project is unchanged.\n"
+    assert run("apply", copy, url).stdout.startswith("The project is unchanged.\n")
 
     write_files(copy, {"flows/demo.yaml": "# unsaved work"})
     assert "would overwrite changes in flows/demo.yaml" in run("export", copy, url).stderr

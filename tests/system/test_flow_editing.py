@@ -1,5 +1,7 @@
 """Flows and slots over HTTP."""
 
+from collections import defaultdict
+
 import httpx
 from httpx_sse import connect_sse
 
@@ -61,16 +63,19 @@ def test_a_flow_from_draft_to_rollback_and_removal(shared):
 
 def test_every_route_is_either_meant_for_visitors_or_refuses_them(shared):
     paths = httpx.get(f"{shared.api.url}/openapi.json", trust_env=False).json()["paths"]
-    chat, open_routes = shared.chat(), set()
+    open_routes, values = set(), defaultdict(lambda: "x", id=shared.chat().id, kind="flow")
     for path, methods in paths.items():
         for method in methods if path.startswith("/api") and not path.endswith("events") else ():
+            response = shared.visitor.request(method, shared.api.url + path.format_map(values))
             url = path.removeprefix("/api/v1")
-            response = shared.visitor.request(method, url.format(id=chat.id, kind="flow"))
             if response.status_code != 401:
                 open_routes.add(url.removeprefix("/conversations/{id}"))
+    turing_chats = ("llm/{id}/chat", "llm/{id}/semantic-chat", "ai-agent/{id}/chat")
     assert open_routes == {
         *("/catalog", "/conversations", "/schemas/{kind}.json", ""),
         *("/messages", "/flows", "/stop", "/compact", "/close", "/slots"),
+        *("/files/{id}/{name}", "/sites/{id}/search", "/sites/{id}/facets", "/agents/{id}/ag-ui"),
+        *(f"/api/v2/{chat}{info}" for chat in turing_chats for info in ("", "/context-info")),
     }
 
 

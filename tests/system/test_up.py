@@ -67,7 +67,7 @@ def test_a_first_start_with_nothing_set(data, tmp_path):
         assert not any(map(alive, family))
         assert "Traceback" not in up.output
 
-    with Up(data, TURNKEEPER_ADMIN_KEY=None) as again:
+    with Up(data, "--no-worker", TURNKEEPER_ADMIN_KEY=None) as again:
         assert again.ready().visitor.get("/project", headers={"Key": key}).status_code == 200
         assert key not in again.output
 
@@ -94,15 +94,15 @@ def test_after_the_whole_stack_is_killed_a_flow_goes_on_and_an_answer_is_finishe
         assert talk.answers() == ["Whole."]
 
 
-def test_nothing_outlives_a_killed_launcher(data):
-    with Up(data) as first:
+def test_nothing_outlives_a_killed_launcher(data, project):
+    with Up(data, project) as first:
         orphans = first.ready().family()
         # With the reaper killed too, they are left for the next start to deal with.
         next(p for p in orphans if "reaper" in " ".join(p.cmdline())).kill()
         first.kill()
         assert alive(first.child("MongoDB"))
 
-    with Up(data) as second:
+    with Up(data, project) as second:
         family = second.ready().family()
         assert not any(map(alive, orphans))
         second.kill()

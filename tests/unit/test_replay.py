@@ -31,6 +31,14 @@ def test_a_recorded_history_replays(file):
     assert replay(file.read_text()) is None
 
 
+def test_every_workflow_has_a_recording():
+    first_events = [json.loads(file.read_text())["events"][0] for file in RECORDINGS]
+    names = {
+        e["workflowExecutionStartedEventAttributes"]["workflowType"]["name"] for e in first_events
+    }
+    assert len(names) == len(WORKFLOWS)
+
+
 def test_a_history_that_this_code_would_not_produce_is_caught():
     recorded = next(f.read_text() for f in RECORDINGS if '"read_answer"' in f.read_text())
     assert isinstance(replay(recorded.replace('"read_answer"', '"reply"')), NondeterminismError)

@@ -11,12 +11,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.settings import (
-    ConversationSettings,
-    Limits,
-    RouterSettings,
-    SearchSettings,
     Settings,
-    ToolSettings,
 )
 
 PREFIX = "TURNKEEPER_"
@@ -35,22 +30,17 @@ class Connections(BaseSettings):
     task_queue: str = "turnkeeper"
     payload_key: SecretStr = Field(min_length=32)
     webhook_secret: SecretStr | None = None
+    analytics_redis_url: str | None = Field(None, repr=False)
     bwrap: str | None = None
     qdrant_url: str | None = Field(None, repr=False)
     qdrant_api_key: SecretStr | None = None
     qdrant_path: Path | None = None
 
 
-class _Overrides(BaseSettings):
+class _Overrides(BaseSettings, Settings):
     model_config = SettingsConfigDict(
         env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True
     )
-
-    conversations: ConversationSettings = ConversationSettings()
-    limits: Limits = Limits()
-    router: RouterSettings = RouterSettings()
-    tools: ToolSettings = ToolSettings()
-    search: SearchSettings = SearchSettings()
 
 
 def cache_folder() -> Path:

@@ -1,33 +1,94 @@
-"""OpenTelemetry spans. They cost nothing until the host process installs an SDK."""
+"""OpenTelemetry spans, exported over OTLP if an endpoint is set. They cost nothing otherwise.
 
-from collections.abc import Iterator
+No span records an exception, since its message may quote what a visitor wrote.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from opentelemetry import trace
+from opentelemetry import propagate, trace
+from opentelemetry.context import Context
+from opentelemetry.util.types import AttributeValue
 
+from turnkeeper import __version__
+from turnkeeper.adapters import metrics
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.messages import Usage
+
+EXPORTING = any(os.environ.get(f"OTEL_EXPORTER_OTLP{part}_ENDPOINT") for part in ("", "_TRACES"))
+WITH_TEXT = (
+    os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "").lower() == "true"
+)
 
 _tracer = trace.get_tracer("turnkeeper")
 
 
+def start_exporting(role: str) -> None:
+    if not EXPORTING:
+        return
+    from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+    from opentelemetry.sdk.resources import Resource
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+    name = os.environ.get("OTEL_SERVICE_NAME") or f"turnkeeper-{role}"
+    provider = TracerProvider(
+        resource=Resource.create({"service.name": name, "service.version": __version__})
+    )
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    trace.set_tracer_provider(provider)
+
+
+def current_traceparent() -> str | None:
+    carrier: dict[str, str] = {}
+    propagate.inject(carrier)
+    return carrier.get("traceparent")
+
+
+def context_of(traceparent: str | None) -> Context | None:
+    return propagate.extract({"traceparent": traceparent}) if traceparent else None
+
+
 @contextmanager
-def model_span(llm: LlmInstance) -> Iterator[trace.Span]:
+def span(
+    name: str,
+    attributes: Mapping[str, AttributeValue],
+    kind: trace.SpanKind = trace.SpanKind.INTERNAL,
+    parent: Context | None = None,
+) -> Iterator[trace.Span]:
+    with _tracer.start_as_current_span(
+        name, parent, kind, attributes, record_exception=False, set_status_on_exception=False
+    ) as current:
+        try:
+            yield current
+        except Exception as error:
+            fail(current, getattr(error, "code", type(error).__name__))
+            raise
+
+
+def fail(current: trace.Span, kind: object) -> None:
+    current.set_status(trace.StatusCode.ERROR)
+    current.set_attribute("error.type", str(kind))
+
+
+@contextmanager
+def model_call(llm: LlmInstance, operation: str = "chat") -> Iterator[trace.Span]:
     attributes = {
-        "gen_ai.operation.name": "chat",
+        "gen_ai.operation.name": operation,
         "gen_ai.provider.name": llm.vendor,
         "gen_ai.request.model": llm.model,
     }
-    # A provider's error may quote the prompt.
-    with _tracer.start_as_current_span(
-        f"chat {llm.model}",
-        kind=trace.SpanKind.CLIENT,
-        attributes=attributes,
-        record_exception=False,
-    ) as span:
-        yield span
+    with (
+        span(f"{operation} {llm.model}", attributes, trace.SpanKind.CLIENT) as current,
+        metrics.timed("turing_llm_calls", provider=llm.vendor, operation=operation),
+    ):
+        yield current
 
 
-def record_usage(span: trace.Span, usage: Usage) -> None:
-    span.set_attribute("gen_ai.usage.input_tokens", usage.input_tokens)
-    span.set_attribute("gen_ai.usage.output_tokens", usage.output_tokens)
+def record_usage(current: trace.Span, llm: LlmInstance, usage: Usage) -> None:
+    for direction, tokens in (("in", usage.input_tokens), ("out", usage.output_tokens)):
+        current.set_attribute(f"gen_ai.usage.{direction}put_tokens", tokens)
+        metrics.count(
+            "turing_llm_tokens", tokens, provider=llm.vendor, model=llm.model, direction=direction
+        )

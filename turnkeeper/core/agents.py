@@ -41,6 +41,8 @@ class Agent(Offered):
     """Visitors see what tools are given and what they return."""
     max_steps: int | None = Field(None, ge=1, le=200)
     """Rounds of tool calls in one answer. By default, as in the settings."""
+    ephemeral: bool = False
+    """Its conversations' content is erased when they close."""
     user_type: Name | None = None
     """A label of the caller's own, which is only stored."""
 

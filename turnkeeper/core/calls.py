@@ -4,6 +4,10 @@ These are recorded in histories: a name never changes, and a new field needs a d
 travels by reference, so a turn adds the same few bytes to a history however long its messages are.
 """
 
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, Self
+
 from turnkeeper.core.base import Record
 from turnkeeper.core.conversation import ConversationState
 from turnkeeper.core.flows.inputs import FlowInput, Started
@@ -17,6 +21,10 @@ from turnkeeper.core.work import PendingCall
 CONVERSATION_WORKFLOW = "conversation"
 INDEXING_WORKFLOW = "indexing"
 SEARCH_WORKFLOW = "search"
+SCHEDULED_WORKFLOW = "scheduled"
+ENRICHMENT_WORKFLOW = "enrichment"
+RETENTION_WORKFLOW = "retention"
+ERASURE_WORKFLOW = "erasure"
 WAKE_SIGNAL = "wake"
 STOP_SIGNAL = "stop"
 CLOSE_SIGNAL = "close"
@@ -38,10 +46,23 @@ READ_INPUTS = "read_inputs"
 INDEX_DOCUMENTS = "index_documents"
 FINISH_JOB = "finish_job"
 SEARCH = "search"
+FIND_UNCLASSIFIED = "find_unclassified"
+CLASSIFY = "classify"
+REPORT_ENRICHMENT = "report_enrichment"
+EXPIRE = "expire"
+SWEEP = "sweep"
+
+Classified = Literal["classified", "unclassified", "empty_transcript", "skipped", "error"]
+Depth = Literal["content", "session", "everything"]
+"""`content` leaves submissions and a row without text, and `session` only submissions."""
 
 
 def conversation_workflow_id(conversation: str) -> str:
     return f"conversation-{conversation}"
+
+
+def cycle_workflow_id(task_queue: str, workflow: str) -> str:
+    return f"{task_queue}-{workflow}"
 
 
 def index_queue(task_queue: str) -> str:
@@ -148,3 +169,70 @@ class SearchRequest(Record):
 class SearchResult(Record):
     hits: tuple[Hit, ...] = ()
     obstacle: str = ""
+
+
+class Batch(Record):
+    ids: tuple[str, ...] = ()
+    at_once: int = 1
+    obstacle: str = ""
+
+
+class Enriched(Record):
+    classified: int = 0
+    unclassified: int = 0
+    left: int = 0
+    """For a later cycle, because the model failed."""
+    elapsed_ms: int = 0
+    obstacle: str = ""
+
+    @property
+    def processed(self) -> int:
+        return self.classified + self.unclassified
+
+    def plus(self, outcomes: Sequence[Classified], milliseconds: int) -> Self:
+        junk = outcomes.count("unclassified") + outcomes.count("empty_transcript")
+        return self.but(
+            classified=self.classified + outcomes.count("classified"),
+            unclassified=self.unclassified + junk,
+            left=self.left + outcomes.count("error"),
+            elapsed_ms=self.elapsed_ms + milliseconds,
+        )
+
+    def describe(self) -> str:
+        counts = f"classified={self.classified} unclassified={self.unclassified}"
+        rest = f" (any others are left for later: {self.obstacle})" * bool(self.obstacle)
+        return f"processed={self.processed} {counts} elapsedMs={self.elapsed_ms}{rest}"
+
+
+class Expired(Record):
+    mark: str
+    """Put on each tombstone of this cycle."""
+    dry_run: bool = False
+    before: datetime | None = None
+    after: str | None = None
+    """The last conversation looked at. None once there are no more."""
+    sessions: int = 0
+    submissions: int = 0
+
+    def describe(self) -> str:
+        verb = "would remove" if self.dry_run else "removed"
+        since = (
+            f" last active before {self.before:%Y-%m-%dT%H:%M:%SZ}"
+            if self.before
+            else " (retention.days is 0)"
+        )
+        return f"{verb} {self.sessions} session(s){since}, and {self.submissions} submission(s)"
+
+
+class Cycle(Record):
+    """With what earlier runs of the same cycle did."""
+
+    dry_run: bool = False
+    enriched: Enriched = Enriched()
+    expired: Expired | None = None
+
+
+class Erasure(Record):
+    conversation: str
+    depth: Depth
+    last: bool = False

@@ -12,6 +12,7 @@ from turnkeeper.core.flows.state import Edge, Ending, FlowState, Parked, SlotWri
 from turnkeeper.core.work import Work
 
 Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]
+Device = Literal["desktop", "mobile", "tablet", "bot", "unknown"]
 
 
 class ConversationState(Record):
@@ -73,6 +74,9 @@ class Conversation(Record):
     locale: str | None = None
     timezone: str | None = None
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    user_id: str | None = None
+    device: Device = "unknown"
+    forced_variants: dict[str, str] = Field(default_factory=dict)
     starting_flows: FlowState = FlowState()
     imported_turns: int = 0
     """Turns that a client supplied as history, and that need no answer."""

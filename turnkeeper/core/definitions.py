@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from turnkeeper.core.agents import Agent, Team
 from turnkeeper.core.base import Authored
+from turnkeeper.core.experiments import Experiment
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.core.flows.inputs import Started
 from turnkeeper.core.flows.linking import called_by
@@ -28,6 +29,7 @@ FOLDERS: dict[str, type[Authored]] = {
     "mcp_servers": McpServer,
     "flows": Flow,
     "sites": Site,
+    "experiments": Experiment,
 }
 KINDS: dict[str, type[Authored]] = {**FOLDERS, "settings": Settings}
 
@@ -65,7 +67,7 @@ def references(body: Authored, at: Location = ()) -> Iterator[tuple[Location, Ke
                 yield (*at, name, index), Key(_REFERRING_FIELDS[name], id)
         elif isinstance(value, Authored):
             yield from references(value, (*at, name))
-        elif name == "nodes":
+        elif name in ("nodes", "variants"):
             for id, node in value.items():
                 yield from references(node, (*at, name, id))
 
@@ -110,6 +112,10 @@ class Catalog:
     @cached_property
     def flows(self) -> dict[str, Flow]:
         return self._all(Flow)
+
+    @cached_property
+    def experiments(self) -> dict[str, Experiment]:
+        return self._all(Experiment)
 
     @cached_property
     def sites(self) -> dict[str, Site]:

@@ -44,6 +44,7 @@ class ToolCall(Record):
 class ToolResult(Record):
     call: ToolCall
     status: ToolStatus
+    milliseconds: int = 0
     whole: FileInfo | None = None
     """Set if the message's content is only the start of the result."""
 
@@ -68,6 +69,7 @@ class Message(Record):
     starts: FlowRef | None = None
     """Set on an inbox entry that starts a flow. Its content is the flow's name."""
     callees: tuple[FlowRef, ...] = ()
+    traceparent: str | None = None
     verbatim: bool = False
     """A flow's own wording, which is plain text, as opposed to a model's Markdown."""
     spoken_at: NodeRef | None = None

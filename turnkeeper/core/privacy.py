@@ -1,8 +1,12 @@
 """Slots whose names begin with `pii_` are masked wherever values leave a conversation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from pydantic import JsonValue
+
+from turnkeeper.core.conversation import Transition
+from turnkeeper.core.messages import Message
 
 MASK = "[masked]"
 
@@ -25,3 +29,45 @@ def scrub(text: str, slots: Mapping[str, JsonValue]) -> str:
     for value in sorted(values, key=len, reverse=True):
         text = text.replace(value, MASK)
     return text
+
+
+class Masker:
+    """For a whole conversation, by every value that its personal slots ever held."""
+
+    def __init__(
+        self,
+        transitions: Iterable[Transition],
+        starting: Mapping[str, JsonValue] | None = None,
+        *,
+        off: bool = False,
+    ) -> None:
+        self._off = off
+        self._values = {name: value for name, value in (starting or {}).items() if not off}
+        self._given: dict[int | None, list[JsonValue]] = {}
+        for transition in () if off else transitions:
+            for write in (w for w in transition.writes if is_personal(w.slot) and w.new):
+                self._values[f"pii_{len(self._values)}"] = write.new
+                if write.origin in ("node", "extract"):
+                    self._given.setdefault(transition.turn, []).append(write.new)
+
+    def text(self, text: str) -> str:
+        return scrub(text, self._values)
+
+    def slot(self, name: str, value: JsonValue) -> JsonValue:
+        return value if self._off else self.json(masked_value(name, value))
+
+    def json(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self.json(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.json(item) for item in value]
+        return self.text(value) if isinstance(value, str) else value
+
+    def message(self, message: Message) -> str:
+        """A reply that gave a value in another form, as phone numbers are given, goes whole."""
+        given = self._given.get(message.turn, []) if message.role == "user" else []
+        return (
+            MASK
+            if any(str(value) not in message.content for value in given)
+            else self.text(message.gist)
+        )

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from turnkeeper.core.agents import ToolName
 from turnkeeper.core.base import Authored, Name, VariableName, WebAddress
+from turnkeeper.core.crons import for_temporal
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.tools import NATIVE_GROUPS
 
@@ -90,9 +91,44 @@ class SearchSettings(Authored):
         )
 
 
+def _check_cron(expression: str) -> str:
+    for_temporal(expression)
+    return expression
+
+
+Cron = Annotated[str, Field(max_length=200), AfterValidator(_check_cron)]
+"""In UTC. Six fields begin with seconds, and five with minutes."""
+
+
+class AnalyticsSettings(Authored):
+    engine: Literal["mongodb", "redis", "none"] = "mongodb"
+
+
+class EnrichmentSettings(Authored):
+    enabled: bool = True
+    """Whether it runs on its schedule."""
+    cron: Cron = "0 */5 * * * *"
+    batch_size: int = Field(20, ge=1, le=500)
+    concurrency: int = Field(4, ge=1, le=50)
+    transcript_messages: int = Field(30, ge=1, le=1000)
+
+
+class RetentionSettings(Authored):
+    days: float = Field(0, ge=0, le=36_500)
+    """Since a closed conversation's last activity. 0 keeps them."""
+    submission_days: float = Field(0, ge=0, le=36_500)
+    cron: Cron = "0 17 3 * * *"
+    dry_run: bool = False
+    history_days: int = Field(30, ge=1, le=3650)
+    """How long Temporal keeps a closed workflow's history."""
+
+
 class Settings(Authored):
     conversations: ConversationSettings = ConversationSettings()
     limits: Limits = Limits()
     router: RouterSettings = RouterSettings()
     tools: ToolSettings = ToolSettings()
     search: SearchSettings = SearchSettings()
+    analytics: AnalyticsSettings = AnalyticsSettings()
+    enrichment: EnrichmentSettings = EnrichmentSettings()
+    retention: RetentionSettings = RetentionSettings()

@@ -55,9 +55,7 @@ class Content(Record):
     @property
     def tags(self) -> list[str]:
         """Of every field, so that making one a facet needs no new index."""
-        return [tag(name, text) for name, value in self.fields.items() for text in _texts(value)][
-            :500
-        ]
+        return tags_of(self.fields)
 
 
 class Document(Content):
@@ -125,6 +123,10 @@ class Source(Record):
 
 def tag(field: str, value: str) -> str:
     return f"{field}={value}"
+
+
+def tags_of(fields: dict[str, JsonValue]) -> list[str]:
+    return [tag(name, text) for name, value in fields.items() for text in _texts(value)][:500]
 
 
 def _texts(value: JsonValue) -> Iterator[str]:

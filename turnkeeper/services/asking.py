@@ -38,21 +38,27 @@ async def ask_for_json(
     prompt = [Line("system", instructions), asked]
     try:
         async with asyncio.timeout(_SECONDS_FOR_JSON):
-            try:
-                answer = await complete(*model, prompt, max_chars=20_000, schema=schema)
-            except ModelError as error:
-                # Not every compatible server takes a schema.
-                if error.code != "model_rejected_request":
-                    raise
-                answer = await complete(*model, prompt, max_chars=20_000)
+            return await json_answer(model, prompt, schema)
     except (ModelError, TimeoutError):
         return None
+
+
+async def json_answer(
+    model: Chosen, prompt: list[Line], schema: dict[str, Any]
+) -> dict[str, Any] | None:
+    try:
+        answer = await complete(*model, prompt, max_chars=20_000, schema=schema)
+    except ModelError as error:
+        # Not every compatible server takes a schema.
+        if error.code != "model_rejected_request":
+            raise
+        answer = await complete(*model, prompt, max_chars=20_000)
     return first_object(answer.text)
 
 
 def first_object(text: str) -> dict[str, Any] | None:
     """Past any reasoning, fences and chatter."""
-    text = text.rpartition("</think>")[2]
+    text = text.rpartition("</think>")[2].partition("<think>")[0]
     for start in list(re.finditer(r"\{", text))[:20]:
         try:
             found: dict[str, Any] = json.JSONDecoder().raw_decode(text, start.start())[0]

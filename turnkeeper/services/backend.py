@@ -2,16 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from pymongo.errors import PyMongoError
 
 from turnkeeper.adapters.environment import Connections, with_overrides
+from turnkeeper.adapters.metrics import MetricStore
 from turnkeeper.adapters.mongo.calls import CallStore
 from turnkeeper.adapters.mongo.conversations import ConversationStore
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.adapters.mongo.documents import DocumentStore
 from turnkeeper.adapters.mongo.driver import Database, open_database
+from turnkeeper.adapters.mongo.erasure import ErasureStore
 from turnkeeper.adapters.mongo.files import FileStore
 from turnkeeper.adapters.mongo.index_jobs import JobStore
 from turnkeeper.adapters.mongo.messages import MessageStore
@@ -20,7 +22,12 @@ from turnkeeper.adapters.mongo.routing import RoutingStore
 from turnkeeper.adapters.mongo.submissions import SubmissionStore
 from turnkeeper.adapters.mongo.waits import WaitStore
 from turnkeeper.adapters.sealing import key_id
+from turnkeeper.adapters.sessions import SessionStore
+from turnkeeper.adapters.sessions.in_mongodb import MongoSessions
+from turnkeeper.adapters.sessions.in_process import NoSessions
+from turnkeeper.adapters.sessions.in_redis import RedisSessions
 from turnkeeper.adapters.temporal.client import Workflows
+from turnkeeper.adapters.temporal.upkeep import Upkeep
 from turnkeeper.adapters.valkey.events import EventStreams
 from turnkeeper.core.errors import SetupError, UnreachableError
 from turnkeeper.core.settings import Settings
@@ -28,11 +35,15 @@ from turnkeeper.core.settings import Settings
 
 class Backend:
     def __init__(
-        self, database: Database, streams: EventStreams, workflows: Workflows, payload_key: str
+        self,
+        database: Database,
+        streams: EventStreams,
+        workflows: Workflows,
+        connections: Connections,
     ) -> None:
         self._database = database
         self.meta = MetaStore(database)
-        self.definitions = DefinitionStore(database, payload_key)
+        self.definitions = DefinitionStore(database, connections.payload_key.get_secret_value())
         self.conversations = ConversationStore(database)
         self.messages = MessageStore(database)
         self.files = FileStore(database)
@@ -44,6 +55,37 @@ class Backend:
         self.routing = RoutingStore(database)
         self.streams = streams
         self.workflows = workflows
+        self.upkeep = Upkeep(workflows.client, workflows.task_queue)
+        self.erasures = ErasureStore(database)
+        self.metrics = MetricStore(database)
+        self._rows = MongoSessions(database)
+        self._rows_in_redis = RedisSessions(
+            connections.analytics_redis_url or connections.valkey_url, connections.mongodb_database
+        )
+        self.engines: dict[str, SessionStore] = {
+            "mongodb": self._rows,
+            "redis": self._rows_in_redis,
+            "none": NoSessions(),
+        }
+
+    async def sessions(self) -> SessionStore:
+        return self.engines[(await self.settings()).analytics.engine]
+
+    @asynccontextmanager
+    async def in_use(self) -> AsyncIterator[None]:
+        async def save() -> None:
+            while True:
+                await asyncio.sleep(1)
+                await self.metrics.save()
+
+        saving = asyncio.create_task(save())
+        try:
+            yield
+        finally:
+            saving.cancel()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.metrics.save(), 1)
+            await self._rows_in_redis.close()
 
     async def settings(self) -> Settings:
         return with_overrides((await self.definitions.catalog()).settings)
@@ -59,6 +101,8 @@ class Backend:
                     self.routing,
                     self.files,
                     self.documents,
+                    self.erasures,
+                    self._rows,
                     self.jobs,
                 )
             )
@@ -90,9 +134,10 @@ async def open_backend(connections: Connections) -> AsyncIterator[Backend]:
     except (PyMongoError, ValueError) as error:
         raise SetupError(f"TURNKEEPER_MONGODB_URL is not valid: {error}.") from error
     try:
-        backend = Backend(database, streams, workflows, connections.payload_key.get_secret_value())
+        backend = Backend(database, streams, workflows, connections)
         await _prepare(backend, connections)
-        yield backend
+        async with backend.in_use():
+            yield backend
     finally:
         await streams.close()
         database.client.close()

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from weakref import WeakValueDictionary
 
+from turnkeeper.adapters import telemetry
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.inputs import Started
+from turnkeeper.core.json_values import MAX_INTEGER
 from turnkeeper.core.messages import Message
 from turnkeeper.core.settings import Limits
 from turnkeeper.core.tools import File
@@ -48,6 +50,7 @@ async def send(
         starts=starts.flow if starts else None,
         callees=starts.callees if starts else (),
         files=files,
+        traceparent=telemetry.current_traceparent(),
     )
     async with _locks.setdefault(conversation.id, asyncio.Lock()):
         entry = await _place(backend, unplaced, answered, limits.queued_messages)
@@ -71,6 +74,9 @@ async def sweep(backend: Backend) -> None:
     """Wake conversations whose message was stored by a process that died before it signalled."""
     while due := await backend.messages.due_for_sweep(datetime.now(UTC), _SWEEP_BATCH):
         for id in due:
+            if await backend.erasures.tombstone(id):
+                await backend.messages.mark_swept(id, MAX_INTEGER, datetime.now(UTC))
+                continue
             state = await backend.conversations.state(await backend.conversations.get(id))
             last_turn = await backend.messages.last_turn(id)
             if last_turn > state.cursor:

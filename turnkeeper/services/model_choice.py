@@ -90,6 +90,14 @@ async def model_if_any(
         return None
 
 
+async def default_model_if_any(backend: Backend) -> Chosen | None:
+    catalog = await backend.definitions.catalog()
+    try:
+        return await choose_model(backend, catalog, catalog.default_llm_id)
+    except ModelError:
+        return None
+
+
 def _usual_instance(vendor: Vendor, model: str) -> LlmInstance:
     """With the address and the key that the vendor's own tools would use."""
     url = os.environ.get(_URL_VARIABLES.get(vendor, "")) or None

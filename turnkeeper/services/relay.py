@@ -224,7 +224,8 @@ async def _read(
 
 async def _try_checkpoint(backend: Backend, conversation: Conversation) -> Checkpoint | None:
     try:
-        return await checkpoint(backend, conversation)
+        # Raises once it is erased, which ends the reader.
+        return await checkpoint(backend, await backend.conversations.get(conversation.id))
     except OUTAGES:
         await asyncio.sleep(_POLL_SECONDS)
         return None

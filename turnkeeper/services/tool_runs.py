@@ -4,14 +4,16 @@ import asyncio
 import inspect
 import logging
 import threading
+import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
+from turnkeeper.adapters import metrics, telemetry
 from turnkeeper.core import privacy
 from turnkeeper.core.errors import RefusedError
 from turnkeeper.core.tools import CONTEXT_PARAMETER, File, Tool, ToolContext, ToolError
@@ -27,6 +29,18 @@ class Outcome(NamedTuple):
     """Fit for a log, and for a visitor."""
     detail: str = ""
     """For the model alone, as it may quote arguments."""
+    milliseconds: int = 0
+
+
+async def observed(name: str, running: Awaitable[Outcome]) -> Outcome:
+    attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name}
+    with telemetry.span(f"execute_tool {name}", attributes) as span:
+        began, outcome = time.monotonic(), await running
+        seconds = time.monotonic() - began
+        if outcome.status != "ok":
+            telemetry.fail(span, outcome.status)
+    metrics.observe("turnkeeper_tool_calls", seconds, tool=name, status=outcome.status)
+    return outcome._replace(milliseconds=round(seconds * 1000))
 
 
 def interrupted(name: str) -> Outcome:

@@ -14,6 +14,7 @@ from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Message
 from turnkeeper.core.records import RouterDecision, Routing
 from turnkeeper.services import router
+from turnkeeper.services.analytics.assigning import with_variants
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import Chosen, model_if_any
 from turnkeeper.services.reading import scenes
@@ -60,7 +61,7 @@ class Understanding:
         entry = self._entry
         if entry.starts:
             await self._record(Routing(flow=entry.starts.id, method="manual"))
-            return Started(flow=entry.starts, callees=entry.callees)
+            return await self._varied(Started(flow=entry.starts, callees=entry.callees))
         running = [run.pinned[0].id for run in self._state.runs]
         topics = topics_of(self._catalog, self._conversation, self._state)
         if not (topics.keys() - running[-1:] and entry.content.strip()):
@@ -70,13 +71,12 @@ class Understanding:
         chosen = await self._record(await router.route(settings, topics, entry.content, arbiter))
         if chosen not in topics or chosen in running[-1:]:
             return None
+        started = await self._varied(self._catalog.pin(chosen))
         scene, reply = scenes.opening_scene(
-            self._catalog.flows[chosen], entry.content, self._situation
+            await self._backend.definitions.flow(started.flow), entry.content, self._situation
         )
         answered = await self._with_model(scene, reply, await _interpret(scene, reply))
-        return self._catalog.pin(chosen).but(
-            values=answered.values | scenes.files_for(scene, entry.files, {})
-        )
+        return started.but(values=answered.values | scenes.files_for(scene, entry.files, {}))
 
     async def input_for_flow(self) -> Started | Answered:
         if self._entry.starts and (started := await self.flow_to_start()):
@@ -104,6 +104,9 @@ class Understanding:
         ):
             return await read_with_model(model, scene, reply, typed, judge=judge)
         return typed
+
+    async def _varied(self, started: Started) -> Started:
+        return await with_variants(self._backend, self._catalog, self._conversation, started)
 
     async def _model(self) -> Chosen | None:
         return await model_if_any(self._backend, self._catalog, self._conversation)

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import json
 import logging
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from langchain_core.exceptions import IncompleteStreamError
 
-from turnkeeper.adapters import telemetry
+from turnkeeper.adapters import metrics, telemetry
 from turnkeeper.adapters.models.failures import explain, lacking
 from turnkeeper.adapters.models.vendors import chat_model, constraint
 from turnkeeper.core.context import Line
@@ -54,7 +55,7 @@ async def complete(
     tools: Sequence[dict[str, Any]] = (),
 ) -> Completion:
     """Raises `ModelError`. Cancelling it closes the connection to the provider."""
-    with telemetry.model_span(llm) as span:
+    with telemetry.model_call(llm) as span:
         try:
             options = constraint(llm, schema) if schema else {}
             completion = await _stream(llm, lines, on_text, max_chars, options, tools)
@@ -66,11 +67,23 @@ async def complete(
             log.warning("%s (%s)", explained, type(error).__name__)
             raise explained from error
         if completion.usage:
-            telemetry.record_usage(span, completion.usage)
+            telemetry.record_usage(span, llm, completion.usage)
+        span.set_attribute("gen_ai.response.finish_reasons", [completion.finish_reason])
+        if telemetry.WITH_TEXT:
+            span.set_attribute("gen_ai.input.messages", _as_traced(lines))
+            span.set_attribute(
+                "gen_ai.output.messages", _as_traced([Line("assistant", completion.text)])
+            )
     if not (completion.text.strip() or completion.tool_calls):
         reason = f" (finish reason: {completion.finish_reason})" if completion.finish_reason else ""
         raise ModelError("model_empty_answer", f"The model {id!r} answered with no text{reason}.")
     return completion
+
+
+def _as_traced(lines: list[Line]) -> str:
+    return json.dumps(
+        [{"role": x.role, "parts": [{"type": "text", "content": x.whole_text}]} for x in lines]
+    )
 
 
 async def _stream(
@@ -92,9 +105,12 @@ async def _stream(
     # Some providers end a chunk between the two halves of an emoji.
     joiner = codecs.getincrementaldecoder("utf-16-le")(errors="replace")
     now = asyncio.get_running_loop().time
-    deadline = now() + MAX_ANSWER_SECONDS
+    began, deadline = now(), now() + MAX_ANSWER_SECONDS
     async with asyncio.timeout(llm.timeout_seconds) as silence, aclosing(chunks):
         async for chunk in chunks:
+            if began:
+                metrics.observe("turnkeeper_llm_first_token", now() - began, provider=llm.vendor)
+                began = 0
             silence.reschedule(now() + llm.timeout_seconds)
             _note_metadata(completion, chunk)
             if text := joiner.decode(chunk.text.encode("utf-16-le", "surrogatepass")):

@@ -21,15 +21,69 @@ class ConversationStore:
     async def create_indexes(self) -> None:
         await self._transitions.create_index(["conversation", "revision"], unique=True)
         await self._summaries.create_index(["conversation", "through"], unique=True)
+        await self._transitions.create_index("unrecorded", sparse=True)
 
     async def add(self, conversation: Conversation) -> None:
         """One that is there already stays as it is."""
         with suppress(DuplicateKeyError):
-            document = {"_id": conversation.id, **conversation.model_dump()}
+            document = {
+                "_id": conversation.id,
+                "idle_since": conversation.created_at,
+                **conversation.model_dump(),
+            }
             await self._conversations.insert_one(document)
 
-    async def find(self, id: str) -> Conversation | None:
-        return await find(self._conversations, Conversation, {"_id": id})
+    async def find(self, id: str, *, even_if_erased: bool = False) -> Conversation | None:
+        stored = await self._conversations.find_one({"_id": id})
+        if stored and "erased" in stored and not even_if_erased:
+            raise RefusedError(Code.ERASED, "This conversation was erased. Begin a new one.")
+        return Conversation.model_validate(stored) if stored and "created_at" in stored else None
+
+    async def any_real(self) -> bool:
+        return await self._conversations.find_one({"metadata.synthetic": {"$ne": True}}) is not None
+
+    async def variant_of(self, conversation: Conversation, key: str) -> str | None:
+        """Its own, or the one that its user has had."""
+        whose = (
+            {"user_id": {"$eq": conversation.user_id, "$type": "string"}}
+            if conversation.user_id
+            else {"_id": conversation.id}
+        )
+        stored = await self._conversations.find_one(whose | {"variants.key": key}, {"variants": 1})
+        return (
+            next((v["label"] for v in stored["variants"][::-1] if v["key"] == key), None)
+            if stored
+            else None
+        )
+
+    async def assign(self, id: str, key: str, label: str) -> None:
+        await self._conversations.update_one(
+            {"_id": id}, {"$push": {"variants": {"key": key, "label": label}}}
+        )
+
+    async def unrecorded(self, limit: int) -> tuple[list[str], bool]:
+        """Conversations whose rows are behind, and whether there may be more."""
+        found = await self._transitions.find(
+            {"unrecorded": True}, {"conversation": 1}, limit=limit
+        ).to_list(None)
+        return list({stored["conversation"] for stored in found}), len(found) == limit
+
+    async def mark_recorded(self, id: str, state: ConversationState | None) -> None:
+        """With no state, there is nothing left to record."""
+        if state and state.revision:
+            idle = {"idle_since": state.active_at} if state.outcome else {}
+            change = {"$set": {"recorded": state.revision, **idle}} | (
+                {} if idle else {"$unset": {"idle_since": ""}}
+            )
+            behind = {"_id": id, "recorded": {"$not": {"$gte": state.revision}}, "erased": None}
+            await self._conversations.update_one(behind, change)
+        through = {"revision": {"$lte": state.revision}} if state else {}
+        await self._transitions.update_many(
+            {"conversation": id, "unrecorded": True, **through}, {"$unset": {"unrecorded": ""}}
+        )
+
+    async def mark_all_unrecorded(self) -> None:
+        await self._transitions.update_many({"revision": 1}, {"$set": {"unrecorded": True}})
 
     async def get(self, id: str) -> Conversation:
         conversation = await self.find(id)
@@ -56,12 +110,14 @@ class ConversationStore:
         return int(stored["sources"].index(key)) + 1
 
     async def set_title_once(self, id: str, title: str) -> bool:
-        untitled = {"_id": id, "title": None}
+        untitled = {"_id": id, "title": None, "erased": None}
         result = await self._conversations.update_one(untitled, {"$set": {"title": title}})
         return result.modified_count > 0
 
     async def commit(self, transition: Transition) -> Transition:
-        return await insert_once(self._transitions, transition, "conversation", "revision")
+        return await insert_once(
+            self._transitions, transition, "conversation", "revision", unrecorded=True
+        )
 
     async def transition_of_turn(self, id: str, turn: int) -> Transition:
         query = {"conversation": id, "turn": turn}
@@ -70,8 +126,9 @@ class ConversationStore:
             raise LookupError(f"Turn {turn} has not ended")
         return transition
 
-    async def transitions(self, id: str) -> list[Transition]:
-        return await find_all(self._transitions, Transition, {"conversation": id}, "revision")
+    async def transitions(self, id: str, after: int = 0) -> list[Transition]:
+        query = {"conversation": id, "revision": {"$gt": after}}
+        return await find_all(self._transitions, Transition, query, "revision")
 
     async def state(self, conversation: Conversation) -> ConversationState:
         query = {"conversation": conversation.id}

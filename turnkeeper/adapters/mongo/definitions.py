@@ -12,6 +12,7 @@ from turnkeeper.adapters.mongo.driver import Database, Document
 from turnkeeper.adapters.sealing import Seal
 from turnkeeper.core.base import Authored
 from turnkeeper.core.definitions import KINDS, Catalog, Key, Version
+from turnkeeper.core.experiments import Experiment
 from turnkeeper.core.flows.definition import Flow, FlowRef
 
 
@@ -21,6 +22,7 @@ class DefinitionStore:
         self._meta = database.meta
         self._versions = database.definitions
         self._catalog = Catalog()
+        self._varied: dict[FlowRef, Flow] = {}
         self._known: dict[tuple[Key, int], Version] = {}
 
     async def create_indexes(self) -> None:
@@ -59,6 +61,15 @@ class DefinitionStore:
         return True
 
     async def flow(self, ref: FlowRef) -> Flow:
+        if (variant := ref.variant) and ref not in self._varied:
+            experiment = (
+                await self.version(Key("experiments", variant.experiment), variant.version)
+            ).body
+            assert isinstance(experiment, Experiment)
+            plain = await self.flow(FlowRef(id=variant.flow, version=variant.flow_version))
+            self._varied[ref] = experiment.changed(plain, variant.label)
+        if variant:
+            return self._varied[ref]
         version = await self.version(Key("flows", ref.id), ref.version)
         if not isinstance(version.body, Flow):
             raise TypeError(f"{version.key.path} is not a flow")

@@ -58,6 +58,15 @@ class MessageStore:
     async def all(self, conversation: str) -> list[Message]:
         return await self._list({"conversation": conversation}, _IN_ORDER)
 
+    async def since(self, conversation: str, turn: int) -> list[Message]:
+        return await self._list({"conversation": conversation, "turn": {"$gte": turn}}, _IN_ORDER)
+
+    async def any_in_inbox(self) -> bool:
+        """Unanswered, or answered only moments ago."""
+        return (
+            await self._messages.find_one({"sweep_at": {"$exists": True}}, {"_id": 1}) is not None
+        )
+
     async def oldest(
         self, conversation: str, after: int, through: int, limit: int = 0
     ) -> list[Message]:

@@ -61,3 +61,11 @@ class MetaStore:
 
     async def set_sandbox_obstacle(self, obstacle: str) -> None:
         await self._meta.replace_one({"_id": "sandbox"}, {"obstacle": obstacle}, upsert=True)
+
+    async def recorded_generation(self) -> str | None:
+        """Of the analytics store that the sessions so far were recorded in."""
+        stored = await self._meta.find_one({"_id": "recorded"})
+        return str(stored["generation"]) if stored else None
+
+    async def set_recorded_generation(self, generation: str) -> None:
+        await self._meta.replace_one({"_id": "recorded"}, {"generation": generation}, upsert=True)

@@ -26,9 +26,11 @@ async def find_all(
     return [kind.model_validate(d) async for d in collection.find(given, sort=sort, limit=limit)]
 
 
-async def insert_once(collection: Collection, record: Stored, *unique_on: str) -> Stored:
+async def insert_once(
+    collection: Collection, record: Stored, *unique_on: str, **marks: object
+) -> Stored:
     """Return what is stored: `record` itself, or whatever took its place first."""
-    document = record.model_dump()
+    document = record.model_dump() | marks
     try:
         await collection.insert_one(document)
     except DuplicateKeyError:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 
 from turnkeeper.adapters.mongo.driver import Database
 from turnkeeper.adapters.mongo.records import insert_once
+from turnkeeper.core.conversation import Transition
 from turnkeeper.core.records import Submission
 
 
@@ -17,6 +18,19 @@ class SubmissionStore:
 
     async def add(self, submission: Submission) -> None:
         await insert_once(self._submissions, submission, "conversation", "run")
+
+    async def add_from(self, transition: Transition) -> None:
+        for ending in transition.endings:
+            if ending.submitted is not None:
+                submission = Submission(
+                    conversation=transition.conversation,
+                    run=ending.run,
+                    flow=ending.flow,
+                    outcome=ending.outcome,
+                    slots=ending.submitted,
+                    at=transition.at,
+                )
+                await self.add(submission)
 
     async def of_flow(self, id: str, skip: int = 0, limit: int = 0) -> AsyncIterator[Submission]:
         """Newest first."""

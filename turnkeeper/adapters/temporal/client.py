@@ -1,11 +1,13 @@
 """Calls into conversation workflows. Each one starts the workflow if it is not running."""
 
 import asyncio
+import time
 import uuid
 from datetime import timedelta
 from typing import Self, TypeVar
 
-from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, DescribeTaskQueueRequest
 from temporalio.client import (
     Client,
     WithStartWorkflowOperation,
@@ -68,6 +70,16 @@ class Workflows:
         except RPCError:
             return False
         return True
+
+    async def has_worker(self) -> bool:
+        request = DescribeTaskQueueRequest(
+            namespace=self.client.namespace, task_queue=TaskQueue(name=self.task_queue)
+        )
+        described = await self.client.workflow_service.describe_task_queue(request)
+        # A poll is renewed every minute, and a poller is listed for five.
+        return any(
+            time.time() - poller.last_access_time.seconds < 70 for poller in described.pollers
+        )
 
     async def wake(self, conversation: str, last_turn: int) -> None:
         await self._signal(conversation, calls.WAKE_SIGNAL, last_turn)

@@ -17,6 +17,7 @@ from turnkeeper.core.events import Event, Position
 
 log = logging.getLogger(__name__)
 
+_PARTS = ("events", "marks", "text")
 SECONDS_KEPT = 900
 ENTRIES_KEPT = 2000
 LONGEST_READ_SECONDS = 10
@@ -64,9 +65,9 @@ class Entry:
 class EventStreams:
     def __init__(self, url: str, prefix: str) -> None:
         self._prefix = prefix
-        self._writer = _connect(url, timeout=2)
+        self._writer = connect(url, timeout=2)
         # Each reader holds a connection for as long as its read blocks.
-        self._readers = _connect(url, timeout=LONGEST_READ_SECONDS + 5)
+        self._readers = connect(url, timeout=LONGEST_READ_SECONDS + 5)
         self._script = self._writer.register_script(
             files(__package__).joinpath("stream.lua").read_text()
         )
@@ -96,6 +97,10 @@ class EventStreams:
     ) -> WriteResult:
         """Tell of a committed transition: all at once, and only once."""
         return await self._write_as(speaker, "announce", events, offset, "")
+
+    async def forget(self, conversation: str) -> None:
+        """Unlike a write, this raises if it fails."""
+        await self._writer.delete(*(self._key(conversation, part) for part in _PARTS))
 
     async def head(self, conversation: str) -> Head:
         """With Valkey down, the head of no stream."""
@@ -136,14 +141,14 @@ class EventStreams:
             return "lost"
 
     async def _run(self, conversation: str, operation: str, *arguments: str | int) -> Any:
-        keys = [self._key(conversation, part) for part in ("events", "marks", "text")]
+        keys = [self._key(conversation, part) for part in _PARTS]
         return await self._script(keys, [operation, SECONDS_KEPT, ENTRIES_KEPT, *arguments])
 
     def _key(self, conversation: str, part: str) -> str:
         return f"{self._prefix}:{{{conversation}}}:{part}"
 
 
-def _connect(url: str, timeout: float) -> Redis:
+def connect(url: str, timeout: float) -> Redis:
     return Redis.from_url(
         url,
         protocol=2,

@@ -26,3 +26,17 @@ def must_ask(flow: Flow, start: str, slot: str) -> bool:
     questions = {id for id, question in flow.questions().items() if question.slot == slot}
     reached = reachable(flow, [start], stopping_at=questions)
     return not any(isinstance(flow.nodes[id], End) for id in reached)
+
+
+def in_order(flow: Flow) -> list[str]:
+    """Each node before those that it leads to, as far as loops allow."""
+    finished: list[str] = []
+    path, seen = [flow.start], {flow.start}
+    while path:
+        onward = reversed(flow.nodes[path[-1]].edges().values())
+        if following := next((node for node in onward if node not in seen), None):
+            seen.add(following)
+            path.append(following)
+        else:
+            finished.append(path.pop())
+    return finished[::-1]

@@ -49,6 +49,8 @@ class Returned(Record):
     value: SlotValue = None
     cause: str = ""
     repeatable: bool = True
+    tool: str | None = None
+    milliseconds: int = 0
 
 
 class Decided(Record):

@@ -167,9 +167,9 @@ class Ledger:
         self.update(trail=(*run.trail, passed)[-_LONGEST_TRAIL:])
 
     def follow(self, label: str) -> None:
-        place = self.run.place
-        self._edges.append(Edge(place=place, label=label))
-        self.move_to(place.but(node=self.node.edges()[label]))
+        place, to = self.run.place, self.node.edges()[label]
+        self._edges.append(Edge(place=place, label=label, to=to))
+        self.move_to(place.but(node=to))
 
     def move_to(self, place: NodeRef) -> None:
         self.update(place=place, retries=0, guess=None, reminders=0, remind_at=None, parked=None)

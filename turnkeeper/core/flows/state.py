@@ -120,6 +120,7 @@ class Speak(Record):
 class Edge(Record):
     place: NodeRef
     label: str
+    to: str
 
 
 class SlotWrite(Record):

@@ -19,11 +19,13 @@ from turnkeeper.core.definitions import (
     Key,
     references,
 )
+from turnkeeper.core.experiments import Experiment
 from turnkeeper.core.flows.checks import check_flow
 from turnkeeper.core.flows.conflicts import find_conflicts
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.flows.linking import check_links, check_tool_names
 from turnkeeper.core.llm import LlmInstance
+from turnkeeper.core.project.experiment_checks import check_experiment
 from turnkeeper.core.project.problems import Finding, Problem, ProjectError, choose_from
 from turnkeeper.core.project.schema_errors import explain
 from turnkeeper.core.project.yaml_source import Source, invisible_space_in
@@ -91,6 +93,7 @@ def load_project(
         problems += map(parsed.source.problem, findings)
     if readable:
         problems += _check_flows_together(project, bodies, tools or {})
+        problems += _check_experiments(project, bodies, tools or {})
         for parsed in project.values():
             findings = _check_tools(parsed.body, bodies, tools or {}, foreign_tools)
             problems += map(parsed.source.problem, findings)
@@ -123,6 +126,22 @@ def _check_flows_together(
             cause = f"The triggers of {pair} overlap ({conflict.severity})."
             finding = Finding(("trigger",), cause, "Say what sets them apart.", warning=True)
             yield project[Key("flows", culprit)].source.problem(finding)
+
+
+def _check_experiments(
+    project: Project, bodies: Mapping[Key, Authored], tools: Mapping[str, ToolSignature]
+) -> Iterator[Problem]:
+    flows = {key.id: body for key, body in bodies.items() if isinstance(body, Flow)}
+    experiments = {key.id: body for key, body in bodies.items() if isinstance(body, Experiment)}
+    for key in (Key("experiments", id) for id in experiments):
+        changed = [target for _, target in references(bodies[key]) if target in project]
+        for finding in check_experiment(key.id, experiments, flows, tools):
+            if key in project:
+                yield project[key].source.problem(finding)
+            elif changed:
+                yield project[changed[0]].source.problem(
+                    finding._replace(at=(), cause=f"This breaks {key.path}: {finding.cause}")
+                )
 
 
 def _check_tools(
@@ -187,7 +206,7 @@ def _check_references(
 ) -> Iterator[Finding]:
     for at, target in references(project[key].body):
         # A missing sub-flow is reported with the other faults of its call.
-        if target not in known and at[-1] != "flow":
+        if target not in known and (at[0], at[-1]) != ("nodes", "flow"):
             ids = sorted(other.id for other in known if other.kind == target.kind)
             remedy = choose_from(target.id, ids) if ids else "Create that file."
             yield Finding(at, f"There is no {target.path}.", remedy)

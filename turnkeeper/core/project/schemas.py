@@ -4,6 +4,7 @@ from typing import Any
 
 from turnkeeper.core.agents import Agent, Team
 from turnkeeper.core.base import Authored
+from turnkeeper.core.experiments import Experiment
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.mcp_servers import McpServer
@@ -19,6 +20,7 @@ SCHEMAS: dict[str, type[Authored]] = {
     "persona": Persona,
     "mcp_server": McpServer,
     "site": Site,
+    "experiment": Experiment,
     "llm": LlmInstance,
     "settings": Settings,
     "test": FlowTests,

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 
+from turnkeeper.adapters import metrics
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.adapters.qdrant.index import Index
 from turnkeeper.adapters.qdrant.points import Match, Query
@@ -30,7 +31,8 @@ async def rank(backend: Backend, index: Index, request: SearchRequest) -> list[H
     catalog = await backend.definitions.catalog()
     settings = with_overrides(catalog.settings).search
     try:
-        dense = next(iter(await embed(settings, [request.query], query=True) or ()), None)
+        with metrics.timed("turing_search_pipeline", stage="embed"):
+            dense = next(iter(await embed(settings, [request.query], query=True) or ()), None)
     except ModelError as error:
         log.warning("A search goes by words alone. %s", error)
         dense = None
@@ -38,8 +40,12 @@ async def rank(backend: Backend, index: Index, request: SearchRequest) -> list[H
     for id, filters in request.sites.items():
         if site := catalog.sites.get(id):
             query = _query(request, site, filters, dense)
-            matches = await index.search(collection_of(index.prefix, id, site, settings), query)
-            hits += await _Fusion(backend, id, site, request, settings, bool(dense)).hits(matches)
+            with metrics.timed("turing_search_calls", engine="qdrant", operation="search"):
+                matches = await index.search(collection_of(index.prefix, id, site, settings), query)
+            with metrics.timed("turing_search_pipeline", stage="fuse"):
+                hits += await _Fusion(backend, id, site, request, settings, bool(dense)).hits(
+                    matches
+                )
     return sorted(hits, key=lambda hit: -hit.score)[: request.limit]
 
 

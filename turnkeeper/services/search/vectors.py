@@ -2,6 +2,7 @@
 
 import hashlib
 
+from turnkeeper.adapters import telemetry
 from turnkeeper.adapters.embeddings import embedder
 from turnkeeper.adapters.models.embeddings import embed_remotely
 from turnkeeper.core.flows.fields import language_of
@@ -37,7 +38,8 @@ async def embed(
     vectors: list[list[float]] = []
     for batch in (texts[at : at + _AT_ONCE] for at in range(0, len(texts), _AT_ONCE)):
         if provider := settings.provider:
-            vectors += (await embed_remotely(provider, batch, query=query)).tolist()
+            with telemetry.model_call(provider, "embeddings"):
+                vectors += (await embed_remotely(provider, batch, query=query)).tolist()
         elif (local := await embedder(settings.embedding_model).embed(tuple(batch))) is not None:
             vectors += local.tolist()
         else:

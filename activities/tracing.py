@@ -1,0 +1,44 @@
+"""A span for each activity. One that serves a turn joins the trace of the request that sent it."""
+
+from typing import Any
+
+from temporalio import activity
+from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
+
+from turnkeeper.adapters import telemetry
+from turnkeeper.core.calls import ToolRequest
+from turnkeeper.core.turns import Turn
+from turnkeeper.services.backend import Backend
+
+
+class Tracing(Interceptor):
+    """A workflow outlives many requests, so the context travels on the message and not on it."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
+        return _Traced(next, self._backend) if telemetry.EXPORTING else next
+
+
+class _Traced(ActivityInboundInterceptor):
+    def __init__(self, next: ActivityInboundInterceptor, backend: Backend) -> None:
+        super().__init__(next)
+        self._backend = backend
+
+    async def execute_activity(self, input: ExecuteActivityInput) -> Any:
+        info, (argument,), parent = activity.info(), input.args, None
+        attributes: dict[str, str | int] = {
+            "temporal.workflow.id": info.workflow_id or "",
+            "temporal.run.id": info.workflow_run_id or "",
+            "temporal.attempt": info.attempt,
+        }
+        if isinstance(argument, Turn | ToolRequest):
+            turn = argument.number if isinstance(argument, Turn) else argument.asked_at[0]
+            entry = await self._backend.messages.at(argument.conversation, turn, 0)
+            parent = telemetry.context_of(entry.traceparent if entry else None)
+            attributes["gen_ai.conversation.id"] = argument.conversation
+        with telemetry.span(
+            f"workflow {info.workflow_type} {info.activity_type}", attributes, parent=parent
+        ):
+            return await super().execute_activity(input)

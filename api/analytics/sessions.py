@@ -1,0 +1,209 @@
+"""Sessions one by one, and live diagnostics."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import JsonValue, RootModel
+from quart import Response, request
+from quart_schema import document_querystring, document_response
+
+from api import sse
+from api.analytics.selecting import Filters, analytics_blueprint, fresh_store, selection, zone
+from api.bodies import query_flag, query_limit, query_number
+from api.context import current_backend
+from api.responses import json_response
+from api.routing import DecisionView
+from turnkeeper.core.analytics.rows import Session
+from turnkeeper.core.base import Wire
+from turnkeeper.core.conversation import Transition
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.inputs import Returned
+from turnkeeper.core.messages import Message
+from turnkeeper.core.privacy import Masker
+from turnkeeper.core.views import FlowView, MessageView, ToolCallView
+from turnkeeper.services.analytics import recording
+
+blueprint = analytics_blueprint("sessions")
+
+
+class Health(Wire):
+    """Whether sessions are recorded, and where."""
+
+    enabled: bool
+    engine: str
+
+
+class SessionView(Session):
+    """A session."""
+
+    day: date
+    """On which it started, in `tz`."""
+
+
+class Moment(Wire):
+    kind: Literal["message", "slot", "node", "tool"]
+    at: datetime
+    turn: int | None
+    data: dict[str, JsonValue]
+
+
+class Transcript(Wire):
+    """The latest messages, and everything that happened from the first of them on."""
+
+    session: SessionView
+    messages: list[MessageView]
+    timeline: list[Moment]
+
+
+class Channel(Wire):
+    conversation_id: str
+    kind: Literal["slots", "events"]
+    refcount: int
+
+
+Sessions, Decisions, Channels = (
+    RootModel[list[SessionView]],
+    RootModel[list[DecisionView]],
+    RootModel[list[Channel]],
+)
+
+
+@blueprint.get("/health")
+@document_response(Health)
+async def analytics_health() -> Response:
+    """Which engine is in use."""
+    engine = (await current_backend().settings()).analytics.engine
+    return json_response(Health(enabled=engine != "none", engine=engine))
+
+
+@blueprint.get("/sessions")
+@document_querystring(Filters)
+@document_response(Sessions)
+async def sessions() -> Response:
+    """List sessions, newest first."""
+    found = await (await fresh_store()).sessions(
+        selection("limit", "skip"), query_number("skip", default=0), query_limit()
+    )
+    return json_response(Sessions([_view(session) for session in found]))
+
+
+@blueprint.get("/sessions/<id>")
+@document_response(SessionView)
+async def session(id: str) -> Response:
+    """Read a session's row."""
+    return json_response(await _session(id))
+
+
+@blueprint.get("/sessions/<id>/transcript")
+@document_response(Transcript)
+async def transcript(id: str) -> Response:
+    """A session to replay. What `pii_` slots hold is masked unless `unmask=true`."""
+    backend, view = current_backend(), await _session(id)
+    if await backend.erasures.tombstone(id) or not (
+        conversation := await backend.conversations.find(id)
+    ):
+        return json_response(Transcript(session=view, messages=[], timeline=[]))
+    transitions, stored = (
+        await backend.conversations.transitions(id),
+        await backend.messages.all(id),
+    )
+    masker = Masker(
+        transitions, conversation.starting_flows.slots, off=query_flag("unmask", default=False)
+    )
+    shown = [m.but(content=masker.message(m)) for m in stored if m.is_shown][-query_limit(200) :]
+    begin = 0 if len(shown) == sum(m.is_shown for m in stored) else shown[0].turn
+    moments = [
+        pair for m in (*shown, *(m for m in stored if m.result)) for pair in _of_message(m, masker)
+    ]
+    moments += [pair for transition in transitions for pair in _of_transition(transition, masker)]
+    timeline = [
+        moment for order, moment in sorted(moments, key=lambda pair: pair[0]) if order[0] >= begin
+    ]
+    return json_response(
+        Transcript(session=view, messages=list(map(MessageView.of, shown)), timeline=timeline)
+    )
+
+
+@blueprint.get("/router-decisions")
+@document_response(Decisions)
+async def recent_decisions() -> Response:
+    """The router's decisions, newest first; with `conversationId`, that conversation's."""
+    found = await current_backend().routing.recent(
+        request.args.get("conversationId") or None, query_limit()
+    )
+    return json_response(
+        Decisions([DecisionView(**dict(one), conversation_id=one.conversation) for one in found])
+    )
+
+
+@blueprint.get("/slot-sse-channels")
+@document_response(Channels)
+async def channels() -> Response:
+    """The slot and event streams that are open on this API process."""
+    listed = [
+        Channel(conversation_id=id, kind=kind, refcount=n)
+        for (id, kind), n in sse.OPEN_CHANNELS.items()
+    ]
+    return json_response(Channels(listed))
+
+
+def _view(session: Session) -> SessionView:
+    return SessionView(**dict(session), day=session.started_at.astimezone(zone()).date())
+
+
+async def _session(id: str) -> SessionView:
+    backend = current_backend()
+    tombstone = await backend.erasures.tombstone(id)
+    if not tombstone:
+        await recording.record(backend, id)
+    row = await (await backend.sessions()).get(id)
+    if row is None or (tombstone and tombstone.depth != "content"):
+        raise RefusedError(Code.CONVERSATION_NOT_FOUND, "There is no session with that id.")
+    return _view(row.without_text(row.last_activity_at) if tombstone else row)
+
+
+# By turn and transition; within one, its input, then writes, then visits, then what was said.
+Order = tuple[int, int, int, int]
+
+
+def _of_message(message: Message, masker: Masker) -> list[tuple[Order, Moment]]:
+    order = message.turn, message.revision, 3, message.step
+    if message.result:
+        call = ToolCallView.of_result(message).model_dump(mode="json") | {
+            "ms": message.result.milliseconds
+        }
+        return [
+            (order, Moment(kind="tool", at=message.at, turn=message.turn, data=masker.json(call)))
+        ]
+    data = MessageView.of(message).model_dump(mode="json")
+    return [(order, Moment(kind="message", at=message.at, turn=message.turn, data=data))]
+
+
+def _of_transition(transition: Transition, masker: Masker) -> list[tuple[Order, Moment]]:
+    result = transition.input if isinstance(transition.input, Returned) else Returned()
+    called = [{"toolName": result.tool, "status": result.status, "ms": result.milliseconds}] * bool(
+        result.tool
+    )
+    writes = [
+        {
+            "slot": w.slot,
+            "origin": w.origin,
+            "old": masker.slot(w.slot, w.old),
+            "new": masker.slot(w.slot, w.new),
+        }
+        for w in transition.writes
+    ]
+    visits = [view.model_dump() for place in transition.visits if (view := FlowView.of(place))]
+    groups: dict[str, Sequence[object]] = {"tool": called, "slot": writes, "node": visits}
+    turn = transition.turn or transition.state.cursor
+    return [
+        (
+            (turn, transition.revision, rank, index),
+            Moment.model_validate(
+                {"kind": kind, "at": transition.at, "turn": transition.turn, "data": data}
+            ),
+        )
+        for rank, (kind, group) in enumerate(groups.items())
+        for index, data in enumerate(group)
+    ]

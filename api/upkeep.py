@@ -1,0 +1,115 @@
+"""Erasure, and running enrichment or retention now."""
+
+import asyncio
+from datetime import datetime
+
+from quart import Blueprint, Response
+from quart_schema import document_response
+
+from api.bodies import query_flag
+from api.context import current_backend, is_admin, reachable_conversation, require_admin
+from api.responses import json_response
+from turnkeeper.adapters.mongo.conversations import not_found
+from turnkeeper.core import calls
+from turnkeeper.core.base import Wire
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.services.analytics import erasing
+
+_SECONDS_TO_WAIT = 120
+
+blueprint = Blueprint("upkeep", __name__)
+
+
+class Erasing(Wire):
+    """From now on they answer 410."""
+
+    conversations: int
+    done: bool
+    """Every store has been swept. Otherwise that goes on in the background."""
+
+
+class EnrichmentResult(Wire):
+    """What one cycle did."""
+
+    processed: int
+    classified: int
+    unclassified: int
+    left: int
+    elapsed_ms: int
+    obstacle: str
+    summary: str
+
+
+class RetentionResult(Wire):
+    """What one cycle removed, or would have."""
+
+    sessions: int
+    submissions: int
+    before: datetime | None
+    dry_run: bool
+    summary: str
+
+
+@blueprint.delete("/conversations/<id>")
+@document_response(Erasing, 202)
+async def erase_conversation(id: str) -> Response:
+    """Erase a conversation. A visitor's delete keeps its submissions and a row without text.
+
+    With `wait=true`, an admin's request waits up to two minutes for it to be done.
+    """
+    backend = current_backend()
+    if not is_admin():
+        await reachable_conversation(id)
+    elif not (await backend.erasures.tombstone(id) or await backend.conversations.find(id)):
+        raise not_found()
+    return await _erase([id])
+
+
+@blueprint.delete("/users/<path:id>")
+@document_response(Erasing, 202)
+async def erase_user(id: str) -> Response:
+    """Erase everything of every conversation with that `userId`. For admins."""
+    await require_admin()
+    return await _erase(await current_backend().erasures.of_user(id))
+
+
+@blueprint.post("/enrichment")
+@document_response(EnrichmentResult)
+async def enrich() -> Response:
+    """Classify every closed session that has no verdict, and wait for that. For admins."""
+    await _require_admin_and_worker()
+    done = await current_backend().upkeep.run_cycle(
+        calls.ENRICHMENT_WORKFLOW, calls.Cycle(), calls.Enriched
+    )
+    return json_response(
+        EnrichmentResult(**dict(done), processed=done.processed, summary=done.describe())
+    )
+
+
+@blueprint.post("/retention")
+@document_response(RetentionResult)
+async def apply_retention() -> Response:
+    """Erase what has expired now; with `dryRun=true`, only count it. For admins."""
+    await _require_admin_and_worker()
+    cycle = calls.Cycle(dry_run=query_flag("dryRun", default=False))
+    done = await current_backend().upkeep.run_cycle(calls.RETENTION_WORKFLOW, cycle, calls.Expired)
+    return json_response(RetentionResult(**dict(done), summary=done.describe()))
+
+
+async def _require_admin_and_worker() -> None:
+    await require_admin()
+    if not await current_backend().workflows.has_worker():
+        raise RefusedError(Code.NO_WORKER, "This needs a running worker.")
+
+
+async def _erase(ids: list[str]) -> Response:
+    backend, wait = current_backend(), is_admin() and query_flag("wait", default=False)
+    for id in ids:
+        await erasing.begin(backend, id, "everything" if is_admin() else "content")
+    left, give_up_at = list(ids), asyncio.get_running_loop().time() + _SECONDS_TO_WAIT * wait
+    while left and asyncio.get_running_loop().time() < give_up_at:
+        if (tombstone := await backend.erasures.tombstone(left[-1])) and tombstone.swept:
+            left.pop()
+        else:
+            await asyncio.sleep(0.2)
+    return json_response(Erasing(conversations=len(ids), done=not left), 202)

@@ -1,0 +1,1 @@
+"""Session rows, and the figures that are made from them."""

@@ -1,0 +1,1 @@
+"""Recording, classifying and erasing sessions."""

@@ -1,0 +1,77 @@
+"""Having the default model label one closed session."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from turnkeeper.core import context
+from turnkeeper.core.analytics import verdicts
+from turnkeeper.core.analytics.rows import Verdict
+from turnkeeper.core.calls import Classified
+from turnkeeper.core.context import Line
+from turnkeeper.core.model_errors import ModelError
+from turnkeeper.core.privacy import Masker
+from turnkeeper.services.asking import json_answer
+from turnkeeper.services.backend import Backend
+from turnkeeper.services.model_choice import Chosen, choose_model
+
+# These come of the transcript, so trying later would end the same way.
+_HOPELESS = ("model_rejected_request", "model_empty_answer", "context_overflow")
+_TOKENS_FOR_A_MESSAGE = 400
+_LONGEST_YIELD_SECONDS = 60
+
+
+async def classify(backend: Backend, id: str) -> Classified:
+    store, catalog = await backend.sessions(), await backend.definitions.catalog()
+    row = await store.get(id)
+    if row is None or row.processed_at or not row.completed_at:
+        return "skipped"
+    lines = await _transcript(backend, id)
+    verdict = Verdict.unclassified(datetime.now(UTC))
+    if spoke := any(line.role == "user" for line in lines):
+        try:
+            model = await choose_model(backend, catalog, catalog.default_llm_id)
+            await _let_visitors_go_first(backend, model)
+            verdict = await verdict_on(model, lines)
+        except ModelError:
+            return "error"
+    if not await store.set_verdict(id, row.revision, verdict):
+        return "skipped"
+    if not spoke:
+        return "empty_transcript"
+    return "unclassified" if verdict.intent_label == "UNCLASSIFIED" else "classified"
+
+
+async def verdict_on(model: Chosen, lines: list[Line]) -> Verdict:
+    """Raises `ModelError` only if the model may do better later."""
+    clipped = [
+        Line(line.role, context.clip(" ".join(line.text.split()), _TOKENS_FOR_A_MESSAGE))
+        for line in lines
+    ]
+    shown = context.newest_that_fit(clipped, model.llm.prompt_tokens * 3 // 4)
+    said = sum(line.role == "user" for line in shown)
+    prompt = [Line("system", verdicts.INSTRUCTIONS), Line("user", context.as_text(shown))]
+    try:
+        answer = await json_answer(model, prompt, verdicts.schema_for(said))
+    except ModelError as error:
+        if error.code not in _HOPELESS:
+            raise
+        answer = None
+    return verdicts.read_verdict(answer, said, datetime.now(UTC))
+
+
+async def _transcript(backend: Backend, id: str) -> list[Line]:
+    most = (await backend.settings()).enrichment.transcript_messages
+    conversation = await backend.conversations.find(id, even_if_erased=True)
+    if conversation is None:
+        return []
+    masker = Masker(await backend.conversations.transitions(id), conversation.starting_flows.slots)
+    spoken = [m for m in await backend.messages.all(id) if m.is_shown and m.role != "system"]
+    return [Line(message.role, masker.message(message)) for message in spoken[-most:]]
+
+
+async def _let_visitors_go_first(backend: Backend, model: Chosen) -> None:
+    """Ollama answers one request at a time, so a backlog would stand in front of every visitor."""
+    for _ in range(_LONGEST_YIELD_SECONDS * (model.llm.vendor == "ollama")):
+        if not await backend.messages.any_in_inbox():
+            return
+        await asyncio.sleep(1)

@@ -1,0 +1,59 @@
+"""Keeping Temporal's schedules as the settings say, and analytics and metrics up to date."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from temporalio.service import RPCError
+
+from turnkeeper.core import calls
+from turnkeeper.core.crons import for_temporal
+from turnkeeper.core.settings import Settings
+from turnkeeper.services.analytics import erasing, recording
+from turnkeeper.services.backend import Backend
+
+log = logging.getLogger(__name__)
+
+
+async def run(backend: Backend) -> None:
+    scheduled: Settings | None = None
+
+    async def follow_settings() -> None:
+        nonlocal scheduled
+        if (settings := await backend.settings()) != scheduled:
+            await _schedule(backend, settings)
+            scheduled = settings
+
+    await asyncio.gather(
+        _repeat("Setting the schedules", 1, follow_settings),
+        _repeat("Recording sessions", 1, lambda: recording.catch_up(backend)),
+        _repeat("Resuming erasures", 15, lambda: erasing.resume_all(backend)),
+    )
+
+
+async def _schedule(backend: Backend, settings: Settings) -> None:
+    enrichment, retention, upkeep = settings.enrichment, settings.retention, backend.upkeep
+    classifying = enrichment.enabled and settings.analytics.engine != "none"
+    expiring = retention.days or retention.submission_days
+    await upkeep.schedule(
+        calls.ENRICHMENT_WORKFLOW, for_temporal(enrichment.cron), paused=not classifying
+    )
+    await upkeep.schedule(
+        calls.RETENTION_WORKFLOW, for_temporal(retention.cron), paused=not expiring
+    )
+    try:
+        # Others may share the namespace, and shortening it would delete their histories.
+        await upkeep.keep_histories(retention.history_days, may_shorten=False)
+    except RPCError as error:
+        log.warning("Temporal's namespace keeps histories as it did: %s", error)
+
+
+async def _repeat(what: str, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        # Whatever went wrong, the next round must still happen.
+        except Exception as error:
+            log.warning("%s failed, and will be repeated: %s", what, error)
+            await asyncio.sleep(2)
+        await asyncio.sleep(seconds)
