@@ -3,7 +3,10 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 PAGE := api/static/index.html
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# uv installs in seconds what takes pip minutes.
+INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --constraint constraints.txt
+# Container images often set it, and then every start compiles every import again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: up test lint check format ui browser benchmark pins
 
@@ -41,12 +44,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing Python packages into .venv (a minute or two)"
-	$(PIP) --editable . hatchling
+	@echo "Installing Python packages into .venv"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+	$(INSTALL) --editable . hatchling
 	@touch $@
 
 $(INSTALLED_DEV): $(INSTALLED)
-	$(PIP) --editable ".[dev]"
+	$(INSTALL) --editable ".[dev]"
 	@touch $@
 
 # One that is installed, else Debian's if we may install it, else Playwright's own.
