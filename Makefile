@@ -8,7 +8,7 @@ INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python -
 # Container images often set it, and then every start compiles every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: up test lint check format ui browser benchmark pins
+.PHONY: up test lint check format ui browser benchmark pins openapi
 
 # make up ARGS="my-project --port 8080"
 up: $(INSTALLED) $(PAGE)
@@ -30,6 +30,7 @@ check: lint test
 format: $(INSTALLED_DEV)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	$(BIN)/python hatch_build.py format
 
 benchmark: $(INSTALLED_DEV) $(PAGE)
 	$(BIN)/python -m benchmarks.recovery
@@ -59,6 +60,11 @@ browser: $(INSTALLED_DEV)
 		|| { [ "$$(id -u)" = 0 ] && [ "$$(. /etc/os-release && echo $$ID)" = debian ] \
 			&& apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 		|| $(BIN)/playwright install chromium
+
+# After changing a route or an event. The SDK's types are made from this copy, because a wheel's
+# build cannot import the API.
+openapi: $(INSTALLED)
+	$(BIN)/python -m api.app > ui/openapi.json
 
 # After changing a dependency in pyproject.toml.
 pins:

@@ -159,10 +159,8 @@ class Attempt:
         if tool_calls := tuple(map(offer.resolve, completion.tool_calls)):
             state = completion.provider_state
             return message.but(tool_calls=tool_calls, provider_state=state, sites=role.sites)
-        return message.but(
-            files=prompt.history.made,
-            sources=grounding.citations,
-            quick_replies=self._quick_replies(),
+        return self._as_question(
+            message.but(files=prompt.history.made, sources=grounding.citations)
         )
 
     async def _tell(self, phase: str) -> None:
@@ -251,11 +249,13 @@ class Attempt:
         except TemplateError as error:
             raise ModelError("flow_failed", "The instruction could not be filled in.") from error
 
-    def _quick_replies(self) -> tuple[str, ...]:
+    def _as_question(self, message: Message) -> Message:
         if not (self._flow and isinstance(node := self._node, Question)):
-            return ()
-        slots = self.request.state.flows.slots
-        return wording.quick_replies(self._flow, node, slots, self.conversation.locale)
+            return message
+        asked = self._flow, node, self.request.state.flows.slots, self.conversation.locale
+        return message.but(
+            quick_replies=wording.quick_replies(*asked), input=wording.input_hint(*asked)
+        )
 
     async def _after_failure(self, error: ModelError) -> Message | calls.RetryLater:
         retries = self._model.llm.max_retries if self._model else _RETRIES_FOR_A_STARTING_MODEL

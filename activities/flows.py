@@ -79,9 +79,9 @@ class Flows:
         step, worded = word_step(flows, commit.step, conversation.locale)
         answers = [
             commit.answer(text, now, index).but(
-                verbatim=True, spoken_at=place, quick_replies=replies
+                verbatim=True, spoken_at=place, quick_replies=replies, input=hint
             )
-            for index, (place, text, replies) in enumerate(worded)
+            for index, (place, text, replies, hint) in enumerate(worded)
         ]
         if step.failure:
             log.warning("%s", step.failure.message)

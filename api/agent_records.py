@@ -2,11 +2,46 @@
 
 from typing import Any
 
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
 from turnkeeper.core.agents import Agent
 from turnkeeper.core.errors import Code, RefusedError
 
 _RENAMED = {"background": "systemPrompt"}
 _VENDORS = {"google": "gemini"}
+
+
+class _Underscored(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=lambda name: f"_{to_camel(name)}",
+        validate_by_name=True,
+        serialize_by_alias=True,
+    )
+
+
+class AgentRecord(_Underscored):
+    """An agent."""
+
+    id: str
+    name: str
+    user_type: str | None
+    description: str
+    background: str
+    config: dict[str, str | None] = Field(description="`_provider` and `_model`, or neither.")
+    tools: tuple[str, ...]
+    invocation_message: str | None
+    namespaces: tuple[str, ...]
+    public: bool
+    enabled: bool
+
+
+class AgentRecords(_Underscored):
+    """Agents."""
+
+    list: tuple[AgentRecord, ...]
+    total: int
+    warnings: tuple[str, ...] = ()
 
 
 def is_record(given: dict[str, Any]) -> bool:
@@ -25,17 +60,8 @@ def from_record(record: dict[str, Any]) -> dict[str, Any]:
     return ({"llm": None} if config else {}) | chosen | fields
 
 
-def as_record(id: str, agent: Agent) -> dict[str, Any]:
-    return {
-        "_id": id,
-        "_name": agent.name,
-        "_userType": agent.user_type,
-        "_description": agent.description,
-        "_background": agent.system_prompt,
-        "_config": {"_provider": agent.vendor, "_model": agent.model} if agent.model else {},
-        "_tools": agent.tools,
-        "_invocationMessage": agent.invocation_message,
-        "_namespaces": agent.namespaces,
-        "_public": agent.public,
-        "_enabled": agent.enabled,
-    }
+def as_record(id: str, agent: Agent) -> AgentRecord:
+    config = {"_provider": agent.vendor, "_model": agent.model} if agent.model else {}
+    return AgentRecord.model_validate(
+        dict(agent) | {"id": id, "background": agent.system_prompt, "config": config}
+    )

@@ -1,5 +1,7 @@
 """The Quart application."""
 
+from typing import Any
+
 from quart import Quart, Response
 from quart_schema import HttpSecurityScheme, Info, QuartSchema
 
@@ -18,6 +20,7 @@ from api import (
     project,
     routing,
     search,
+    session,
     slots,
     submissions,
     trials,
@@ -29,12 +32,24 @@ from api.analytics import experiments, figures, sessions
 from api.bodies import MAX_BODY_BYTES, MAX_HISTORY_BYTES
 from api.compat import ag_ui, aisvc, openai, turing
 from api.context import attach
-from api.openapi import Documentation
+from api.openapi import Documentation, for_the_repository
 from turnkeeper import __version__
 from turnkeeper.services.backend import Backend
 
 
 def create_app(backend: Backend, admin_key: str) -> Quart:
+    app = _with_routes()
+    attach(app, backend, admin_key)
+    return app
+
+
+def describe() -> dict[str, Any]:
+    """The OpenAPI document, which needs no service."""
+    app = _with_routes()
+    return Documentation(app, app.extensions["QUART_SCHEMA"]).schema()
+
+
+def _with_routes() -> Quart:
     app = Quart(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.config["MAX_FORM_MEMORY_SIZE"] = MAX_HISTORY_BYTES
@@ -52,7 +67,6 @@ def create_app(backend: Backend, admin_key: str) -> Quart:
         openapi_provider_class=Documentation,
     )
     observing.observe(app)
-    attach(app, backend, admin_key)
     problems.register(app)
     for resource in (
         catalog,
@@ -82,6 +96,7 @@ def create_app(backend: Backend, admin_key: str) -> Quart:
         figures,
         experiments,
         observing,
+        session,
         health,
         pages,
     ):
@@ -96,3 +111,7 @@ async def _add_safety_headers(response: Response) -> Response:
     response.headers["Referrer-Policy"] = "no-referrer"
     response.headers.setdefault("Cache-Control", "no-store")
     return response
+
+
+if __name__ == "__main__":
+    print(for_the_repository(describe()), end="")

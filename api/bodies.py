@@ -92,7 +92,7 @@ class NewConversation(Body):
     tools: ToolNames = ()
     """For a direct chat."""
     mode: Literal["chat", "semantic"] = "chat"
-    """`semantic` answers from `sites` alone. It needs no `llmInstanceId`."""
+    """`semantic` answers from `sites` alone. With only a mode, the default model answers."""
     sites: tuple[Identifier, ...] | None = Field(None, min_length=1, max_length=50)
     flow: Identifier | None = None
     """One of the agent's flows, to start at once."""
@@ -108,7 +108,8 @@ class NewConversation(Body):
 
     @model_validator(mode="after")
     def _check_addressed(self) -> Self:
-        if not (self.agent_id or self.team_id or self.llm_instance_id or self.mode == "semantic"):
+        has_mode = "mode" in self.model_fields_set
+        if not (self.agent_id or self.team_id or self.llm_instance_id or has_mode):
             raise ValueError("needs agentId, teamId or llmInstanceId")
         if self.agent_id and self.team_id:
             raise ValueError("cannot have both agentId and teamId")

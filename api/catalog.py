@@ -5,6 +5,7 @@ from typing import Literal
 from quart import Blueprint, Response
 from quart_schema import document_response
 
+from api import origins
 from api.context import current_backend, is_admin
 from api.responses import json_response
 from turnkeeper.core.agents import Agent
@@ -26,6 +27,8 @@ class Named(Wire):
 class ModelStatus(Wire):
     state: Literal["ready", "preparing", "missing"]
     detail: str = ""
+    name: str | None = None
+    """Visitors are told only that of a public model."""
     context_window: int | None = None
 
 
@@ -65,6 +68,8 @@ class CatalogView(Wire):
     agents: list[AgentEntry]
     teams: list[TeamEntry]
     llm_instances: list[LlmEntry]
+    default_model: ModelStatus | None
+    """What a direct chat gets when it names no model. Null if the caller may not use it."""
     sites: list[SiteEntry]
     tools: list[ToolEntry]
     """Those that a direct chat can switch on."""
@@ -80,6 +85,8 @@ async def catalog() -> Response:
     backend = current_backend()
     catalog, settings = await backend.definitions.catalog(), await backend.settings()
     no_sandbox = await backend.meta.sandbox_obstacle() or None
+    default = catalog.llms.get(catalog.default_llm_id or "")
+    has_default = is_admin() or (default and _is_listed(default))
     view = CatalogView(
         agents=[
             AgentEntry(**dict(await _entry(catalog, Address(agent_id=id))), avatar=agent.avatar)
@@ -102,6 +109,7 @@ async def catalog() -> Response:
             for id, llm in catalog.llms.items()
             if _is_listed(llm)
         ],
+        default_model=await _model_status(catalog, None) if has_default else None,
         sites=[
             SiteEntry(id=id, **dict(site)) for id, site in catalog.sites.items() if _is_listed(site)
         ],
@@ -117,7 +125,7 @@ async def catalog() -> Response:
 
 
 def _is_listed(party: Offered) -> bool:
-    return party.enabled and (party.public or is_admin())
+    return party.enabled and (is_admin() or (party.public and origins.admits(party)))
 
 
 async def _entry(catalog: Catalog, address: Address) -> TeamEntry:
@@ -133,10 +141,11 @@ async def _entry(catalog: Catalog, address: Address) -> TeamEntry:
     )
 
 
-async def _model_status(catalog: Catalog, agent: Agent) -> ModelStatus:
+async def _model_status(catalog: Catalog, agent: Agent | None) -> ModelStatus:
     try:
         model = await model_of(current_backend(), catalog, agent)
     except ModelError as error:
         preparing = error.code == "model_not_ready"
         return ModelStatus(state="preparing" if preparing else "missing", detail=str(error))
-    return ModelStatus(state="ready", context_window=model.llm.window)
+    name = (model.llm.name or model.id) if is_admin() or model.llm.public else None
+    return ModelStatus(state="ready", name=name, context_window=model.llm.window)

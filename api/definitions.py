@@ -12,7 +12,7 @@ from api.agent_records import from_record, is_record
 from api.bodies import Body, explain, read_body
 from api.context import admin_blueprint, current_backend
 from api.responses import json_response
-from turnkeeper.core.base import Identifier, Wire
+from turnkeeper.core.base import Identifier
 from turnkeeper.core.definitions import KINDS, Catalog, Key
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.project.problems import Problem
@@ -83,7 +83,10 @@ async def save(
 
 
 def _on_the_wire(kind: str, suffix: str, **extra: Any) -> type[BaseModel]:
-    config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
+    # Pydantic would search every module for the source of a class that has none.
+    config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, use_attribute_docstrings=False
+    )
     base = KINDS[kind]
     return create_model(
         f"{base.__name__}{suffix}", __base__=base, __cls_kwargs__=dict(config), **extra
@@ -100,7 +103,7 @@ def _register(route: str, kind: str) -> None:
         {"has_api_key": bool} if keyed else {}
     )
     view = _on_the_wire(kind, "View", **stored)
-    listing = create_model(f"{KINDS[kind].__name__}List", __base__=Wire, items=list[view])  # type: ignore[valid-type]
+    listing = create_model(f"{KINDS[kind].__name__}List", items=list[view])  # type: ignore[valid-type]
 
     def view_of(catalog: Catalog, key: Key, warnings: Sequence[Problem] = ()) -> BaseModel:
         if (version := catalog.published.get(key)) is None:

@@ -6,6 +6,7 @@ from quart import Blueprint, Response
 from werkzeug.utils import send_file
 
 from api.context import current_backend, is_admin
+from api.openapi import downloads
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.files import PLAIN_IMAGES
 
@@ -13,6 +14,7 @@ blueprint = Blueprint("files", __name__)
 
 
 @blueprint.get("/files/<id>/<name>")
+@downloads
 async def download(id: str, name: str) -> Response:
     """A file, by the `url` that a message gives. In a public conversation, that is the only key."""
     backend = current_backend()

@@ -6,6 +6,7 @@ from pydantic import JsonValue
 from quart import Blueprint, Response, request
 from quart_schema import document_querystring, document_response
 
+from api import origins
 from api.bodies import query_number
 from api.context import current_backend, is_admin
 from api.responses import json_response
@@ -99,6 +100,8 @@ async def reachable_site(id: str) -> Site:
         remedy = f" Create sites/{id}.yaml and apply it." * is_admin()
         detail = f"There is no {'' if is_admin() else 'public '}site {id!r}.{remedy}"
         raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
+    if not is_admin():
+        origins.require_admitted([site])
     if not site.enabled and request.blueprint == blueprint.name:
         raise RefusedError(Code.DISABLED, f"The site {id!r} is disabled.")
     return site

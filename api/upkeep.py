@@ -1,10 +1,11 @@
 """Erasure, and running enrichment or retention now."""
 
 import asyncio
+from dataclasses import dataclass
 from datetime import datetime
 
 from quart import Blueprint, Response
-from quart_schema import document_response
+from quart_schema import document_querystring, document_response
 
 from api.bodies import query_flag
 from api.context import current_backend, is_admin, reachable_conversation, require_admin
@@ -18,6 +19,12 @@ from turnkeeper.services.analytics import erasing
 _SECONDS_TO_WAIT = 120
 
 blueprint = Blueprint("upkeep", __name__)
+
+
+@dataclass
+class ErasureOptions:
+    wait: bool = False
+    asVisitor: bool = False  # noqa: N815 - a query parameter
 
 
 class Erasing(Wire):
@@ -51,18 +58,21 @@ class RetentionResult(Wire):
 
 
 @blueprint.delete("/conversations/<id>")
+@document_querystring(ErasureOptions)
 @document_response(Erasing, 202)
 async def erase_conversation(id: str) -> Response:
     """Erase a conversation. A visitor's delete keeps its submissions and a row without text.
 
-    With `wait=true`, an admin's request waits up to two minutes for it to be done.
+    With `wait=true`, an admin's request waits up to two minutes for it to be done. With
+    `asVisitor=true`, it keeps what a visitor's would.
     """
     backend = current_backend()
-    if not is_admin():
+    as_visitor = not is_admin() or query_flag("asVisitor", default=False)
+    if as_visitor:
         await reachable_conversation(id)
     elif not (await backend.erasures.tombstone(id) or await backend.conversations.find(id)):
         raise not_found()
-    return await _erase([id])
+    return await _erase([id], as_visitor=as_visitor)
 
 
 @blueprint.delete("/users/<path:id>")
@@ -102,10 +112,10 @@ async def _require_admin_and_worker() -> None:
         raise RefusedError(Code.NO_WORKER, "This needs a running worker.")
 
 
-async def _erase(ids: list[str]) -> Response:
+async def _erase(ids: list[str], *, as_visitor: bool = False) -> Response:
     backend, wait = current_backend(), is_admin() and query_flag("wait", default=False)
     for id in ids:
-        await erasing.begin(backend, id, "everything" if is_admin() else "content")
+        await erasing.begin(backend, id, "content" if as_visitor else "everything")
     left, give_up_at = list(ids), asyncio.get_running_loop().time() + _SECONDS_TO_WAIT * wait
     while left and asyncio.get_running_loop().time() < give_up_at:
         if (tombstone := await backend.erasures.tombstone(left[-1])) and tombstone.swept:

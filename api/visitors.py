@@ -7,6 +7,7 @@ from typing import Any
 import jwt
 from quart import request
 
+from api import origins
 from api.context import is_admin
 from turnkeeper.core.conversation import Conversation, Device
 from turnkeeper.core.definitions import Catalog
@@ -29,6 +30,8 @@ def new_conversation(
     catalog: Catalog, address: starting.Address, identity: str | None = None, **details: Any
 ) -> Conversation:
     conversation = starting.new_conversation(catalog, address, admin=is_admin(), **details)
+    if not is_admin():
+        origins.require_admitted(address.parties(catalog).values())
     token, agent = identity or request.headers.get(IDENTITY_HEADER), request.user_agent.string[:500]
     device = next(
         (kind for kind, signs in _DEVICES.items() if re.search(signs, agent, re.I)), "unknown"

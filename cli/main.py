@@ -1,16 +1,47 @@
 """The command group, and how its errors are shown."""
 
+import gc
+from importlib import import_module
 from typing import Any
 
 import click
 
-from cli.commands import chat, demo, design, extract, index, project, roles, up, upkeep
 from turnkeeper import __version__
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.project.problems import ProjectError
 
+# Only the module of the command that runs is imported, since some take seconds.
+_MODULES = {
+    command: module
+    for module, commands in {
+        "up": ["up"],
+        "roles": ["api", "worker"],
+        "project": ["init", "check", "apply", "export"],
+        "design": ["test", "diagram", "schema"],
+        "chat": ["chat"],
+        "extract": ["extract"],
+        "index": ["index"],
+        "upkeep": ["enrich", "expire", "erase"],
+        "demo": ["demo"],
+    }.items()
+    for command in commands
+}
+
 
 class _Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        # At the usual threshold, a quarter of a start goes into collecting during imports.
+        gc.set_threshold(50_000, 20, 20)
+        command: click.Command = getattr(
+            import_module(f"cli.commands.{_MODULES[cmd_name]}"), cmd_name
+        )
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -27,25 +58,6 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[
-        up.up,
-        roles.api,
-        roles.worker,
-        project.init,
-        project.check,
-        project.apply,
-        project.export,
-        design.test,
-        design.diagram,
-        design.schema,
-        chat.chat,
-        extract.extract,
-        index.index,
-        upkeep.enrich,
-        upkeep.expire,
-        upkeep.erase,
-        demo.demo,
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__, prog_name="turnkeeper")

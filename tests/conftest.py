@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -9,6 +11,11 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # Otherwise every collection, and Hypothesis forces some, walks all that was imported.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -22,12 +22,10 @@ class ScheduledWorkflow:
     """A schedule gives each run its own id. One fixed id keeps it apart from a manual cycle."""
 
     @workflow.run
-    async def run(self, name: str) -> None:
-        info = workflow.info()
+    async def run(self, name: str, id: str) -> None:
         with suppress(WorkflowAlreadyStartedError):
-            id = calls.cycle_workflow_id(info.task_queue, name)
             await workflow.execute_child_workflow(
-                name, calls.Cycle(), id=id, task_timeout=info.task_timeout
+                name, calls.Cycle(), id=id, task_timeout=workflow.info().task_timeout
             )
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, RootModel
-from quart import Blueprint, Response, jsonify, request
+from quart import Blueprint, Response, request
 from quart_schema import document_querystring, document_request, document_response
 
 from api import definitions, problems, sse
-from api.agent_records import as_record
+from api.agent_records import AgentRecord, AgentRecords, as_record
 from api.bodies import MAX_HISTORY_BYTES, check_text, query_flag, read_body
 from api.context import current_backend, is_admin, reachable_conversation, require_admin
 from api.openapi import streams
@@ -31,8 +31,12 @@ blueprint = Blueprint("aisvc", __name__, url_prefix="/aisvc/api/v1")
 
 
 @dataclass
-class Options:
+class Namespace:
     nsfilter: str
+
+
+@dataclass
+class Options(Namespace):
     sync: bool = False
     stream: bool = False
 
@@ -41,13 +45,13 @@ class Text(BaseModel):
     message: str
 
 
-class Question(BaseModel):
+class Prompt(BaseModel):
     message: Annotated[str, AfterValidator(check_text)]
 
 
 class ConversationRequest(BaseModel):
     id: str | None = Field(None, alias="_id")
-    input: Question = Field(alias="_input")
+    input: Prompt = Field(alias="_input")
     team_id: str | None = Field(None, alias="_teamId")
     """By default the namespace's first team, else its first agent, else the default model."""
 
@@ -100,6 +104,7 @@ async def converse() -> Response:
 
 
 @blueprint.get("/conversations/<id>")
+@document_querystring(Namespace)
 @document_response(ConversationRecord)
 async def conversation_record(id: str) -> Response:
     """Read how the latest turn stands."""
@@ -109,13 +114,19 @@ async def conversation_record(id: str) -> Response:
 
 
 @blueprint.get("/agents")
+@document_querystring(Namespace)
+@document_response(AgentRecords)
 async def agents() -> Response:
     """List a namespace's agents, under `_list`. For admins."""
     await require_admin()
-    return _listed(list((await _agents_in_namespace()).values()))
+    records = tuple((await _agents_in_namespace()).values())
+    return json_response(AgentRecords(list=records, total=len(records)))
 
 
 @blueprint.post("/agents")
+@document_querystring(Namespace)
+@document_request(Records)
+@document_response(AgentRecords, 201)
 async def create_agents() -> Response:
     """Create agents from a list of records, all or none. For admins."""
     await require_admin()
@@ -127,30 +138,33 @@ async def create_agents() -> Response:
         "agents", [{"_namespaces": namespaces} | r for r in records], "create"
     )
     catalog = await current_backend().definitions.catalog()
-    response = _listed(
-        [as_record(key.id, catalog.agents[key.id]) for key in keys],
-        _warnings=list(map(str, warnings)),
-    )
-    response.status_code = 201
-    return response
+    made = tuple(as_record(key.id, catalog.agents[key.id]) for key in keys)
+    listed = AgentRecords(list=made, total=len(made), warnings=tuple(map(str, warnings)))
+    return json_response(listed, 201)
 
 
 @blueprint.get("/agents/<id>")
+@document_querystring(Namespace)
+@document_response(AgentRecord)
 async def agent(id: str) -> Response:
     """Read an agent's record. For admins."""
-    return jsonify(await _agent(id))
+    return json_response(await _agent(id))
 
 
 @blueprint.put("/agents/<id>")
+@document_querystring(Namespace)
+@document_request(definitions.Fields)
+@document_response(AgentRecord)
 async def update_agent(id: str) -> Response:
     """Change the fields given. A blank or null `_invocationMessage` removes it. For admins."""
     await _agent(id)
     record = _placed((await read_body(definitions.Fields)).root, _namespaces())
     await definitions.save("agents", [record], "merge", id)
-    return jsonify(as_record(id, (await current_backend().definitions.catalog()).agents[id]))
+    return json_response(as_record(id, (await current_backend().definitions.catalog()).agents[id]))
 
 
 @blueprint.delete("/agents/<id>")
+@document_querystring(Namespace)
 async def remove_agent(id: str) -> Response:
     """Remove an agent that no team has. For admins."""
     await _agent(id)
@@ -231,18 +245,14 @@ def _placed(record: dict[str, Any], namespaces: list[str]) -> dict[str, Any]:
     )
 
 
-async def _agents_in_namespace() -> dict[str, dict[str, Any]]:
+async def _agents_in_namespace() -> dict[str, AgentRecord]:
     catalog, namespaces = await current_backend().definitions.catalog(), _namespaces()
     inside = (id for id in catalog.agents if _matches(catalog, Address(agent_id=id), namespaces))
     return {id: as_record(id, catalog.agents[id]) for id in inside}
 
 
-async def _agent(id: str) -> dict[str, Any]:
+async def _agent(id: str) -> AgentRecord:
     await require_admin()
     if (record := (await _agents_in_namespace()).get(id)) is None:
         raise editing.not_found(Key("agents", id))
     return record
-
-
-def _listed(records: list[dict[str, Any]], **more: Any) -> Response:
-    return jsonify(_list=records, _total=len(records), **more)

@@ -29,6 +29,7 @@ from turnkeeper.core.settings import Settings
 from turnkeeper.services.backend import Backend, open_backend
 from turnkeeper.services.model_choice import from_environment
 from turnkeeper.services.publishing import apply_project
+from turnkeeper.services.sign_ins import SignIns
 
 _CONNECT_SECONDS = 30
 _WATCH_SECONDS = 0.3
@@ -103,10 +104,11 @@ class Stack:
             applied = self._file_times()
             await backend.meta.set_local_model(None)
             await self._apply(backend, supervisor)
-            data.admin_key()
+            ticket = await SignIns(backend.sign_ins, data.admin_key()).issue("ticket")
             await supervisor.start(*self._roles(url, port))
-            click.secho(f"\nTurnkeeper is ready at {url}", bold=True)
+            click.secho(f"\nTurnkeeper is ready at {url}/#signin={ticket}", bold=True)
             details = {
+                "Visitors": f"{url} (the address above signs you in as its admin)",
                 "Project": plan.project,
                 "Model": await self._describe_model(backend),
                 "Data": data.path,

@@ -8,8 +8,12 @@ from typing import NamedTuple
 
 import httpx
 from httpx_sse import connect_sse
+from pydantic import TypeAdapter
 
+from api.event_schemas import EventPayloads
 from tests.support.waiting import eventually
+
+_PAYLOADS = {f.alias: TypeAdapter(f.annotation) for f in EventPayloads.model_fields.values()}
 
 
 class Event(NamedTuple):
@@ -22,7 +26,10 @@ def read_events(source):
     assert source.response.status_code == 200, source.response.read()
     for sse in source.iter_sse():
         if sse.data:
-            yield Event(sse.event, json.loads(sse.data), sse.id)
+            data = json.loads(sse.data)
+            # So every test also checks the schemas that the SDK's types are made from.
+            _PAYLOADS[sse.event].validate_python(data, extra="forbid")
+            yield Event(sse.event, data, sse.id)
 
 
 def shown(events):

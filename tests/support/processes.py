@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 import psutil
 
+from tests.support.forking import Forked
 from tests.support.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
@@ -40,15 +41,18 @@ def environment(**extra):
 
 
 def run(*arguments, input=None, cwd=None, **variables):
-    return subprocess.run(
-        [TURNKEEPER, *map(str, arguments)],
-        input=input,
-        cwd=cwd,
-        env=environment(**variables),
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
+    args = [TURNKEEPER, *map(str, arguments)]
+    with tempfile.TemporaryDirectory() as folder:
+        streams = {"stdin": input or "", "stdout": "", "stderr": ""}
+        write_files(Path(folder), streams)
+        paths = {name: Path(folder, name) for name in streams}
+        process = Forked(args, **paths, cwd=cwd, env=environment(**variables))
+        try:
+            code = process.wait(120)
+        finally:
+            process.kill()
+        printed = paths["stdout"].read_text(), paths["stderr"].read_text()
+    return subprocess.CompletedProcess(args, code, *printed)
 
 
 def write_files(folder, files):
@@ -72,14 +76,16 @@ def alive(process):
 
 
 class Process(ExitStack):
-    def __init__(self, *arguments, command=TURNKEEPER, cwd=None, **variables):
+    def __init__(self, *arguments, command=None, cwd=None, **variables):
+        """With a `command`, that program is run. Otherwise the process is forked."""
         super().__init__()
         self._log = self.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
-        self.popen = subprocess.Popen(
+        start, log = (subprocess.Popen, self._log) if command else (Forked, self._log.name)
+        self.popen = start(
             [command, *map(str, arguments)],
-            stdin=subprocess.DEVNULL,
-            stdout=self._log,
-            stderr=self._log,
+            stdin=subprocess.DEVNULL if command else os.devnull,
+            stdout=log,
+            stderr=log,
             cwd=cwd,
             env=environment(**variables),
         )
@@ -116,7 +122,7 @@ class Server(Process):
     """`api` or `up`, with clients for a visitor and for an admin."""
 
     def ready(self):
-        self.url = self.wait_for(r"ready at (http\S+)")[1]
+        self.url = self.wait_for(r"ready at (http://[^/\s]+)")[1]
         options = {"base_url": f"{self.url}/api/v1", "timeout": 120, "trust_env": False}
         self.visitor = self.enter_context(httpx.Client(**options))
         key = {"Authorization": f"Bearer {ADMIN_KEY}"}

@@ -72,7 +72,7 @@ def test_every_route_is_either_meant_for_visitors_or_refuses_them(shared):
                 open_routes.add(url.removeprefix("/conversations/{id}"))
     turing_chats = ("llm/{id}/chat", "llm/{id}/semantic-chat", "ai-agent/{id}/chat")
     assert open_routes == {
-        *("/catalog", "/conversations", "/schemas/{kind}.json", ""),
+        *("/catalog", "/conversations", "/schemas/{kind}.json", "", "/session", "/api/csrf"),
         *("/messages", "/flows", "/stop", "/compact", "/close", "/slots"),
         *("/files/{id}/{name}", "/sites/{id}/search", "/sites/{id}/facets", "/agents/{id}/ag-ui"),
         *(f"/api/v2/{chat}{info}" for chat in turing_chats for info in ("", "/context-info")),

@@ -37,34 +37,25 @@ def repository(tmp_path):
     return copy
 
 
-def wheel_built_with_node_from_conda_forge(repository, tmp_path):
-    too_old = write_files(tmp_path / "old-node", {"node": "#!/bin/sh\necho v12.0.0"})
-    (too_old / "node").chmod(0o755)
-    path = f"{too_old}{os.pathsep}{os.environ['PATH']}"
-    call(*UV, "build", "--python", sys.executable, "-o", tmp_path / "dist", repository, PATH=path)
-    return next((tmp_path / "dist").glob("*.whl"))
-
-
-def git_url(repository, tmp_path):
-    return f"git+{repository.as_uri()}"
-
-
 @pytest.mark.timeout(900)
 @pytest.mark.usefixtures("services")
-@pytest.mark.parametrize("source", [wheel_built_with_node_from_conda_forge, git_url])
-def test_up_works_from_an_installed_package(source, repository, tmp_path):
+def test_up_works_from_a_wheel_built_from_git_with_node_from_conda_forge(repository, tmp_path):
     venv = tmp_path / "venv"
+    too_old = write_files(tmp_path / "old-node", {"node": "#!/bin/sh\necho v12.0.0"})
+    (too_old / "node").chmod(0o755)
     call(*UV, "venv", "--python", sys.executable, venv)
-    pins = ("--constraint", ROOT / "constraints.txt")
     call(
-        *UV, "pip", "install", "--python", venv / "bin/python", *pins, source(repository, tmp_path)
+        *(*UV, "pip", "install", "--python", venv / "bin/python", f"git+{repository.as_uri()}"),
+        *("--constraint", ROOT / "constraints.txt"),
+        PATH=f"{too_old}{os.pathsep}{os.environ['PATH']}",
     )
     shutil.rmtree(repository)
 
     with Up(tmp_path / "data", command=venv / "bin/turnkeeper", cwd=tmp_path) as up:
         page = httpx.get(up.ready().url).text
-        script = httpx.get(f"{up.url}/{re.search(r'assets/[^ ]+[.]js', page)[0]}")
-        assert "New chat" in script.text
+        scripts = [httpx.get(f"{up.url}/{n}").text for n in re.findall(r"assets/\S+[.]js", page)]
+        assert "New chat" in "".join(scripts)
+        assert httpx.get(f"{up.url}/sdk.tgz").status_code == 200
         assert str(venv) in up.output
         assert (
             Chat.begin(up.visitor, flow="demo").say("a@example.com")["reply"] == "How many seats?"

@@ -1,5 +1,7 @@
 """The three kinds of data class: stored, written by designers, and sent over HTTP."""
 
+import re
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
@@ -33,6 +35,15 @@ def _check_variable_name(name: str) -> str:
     return name
 
 
+def _check_origin(text: str) -> str:
+    """As a browser writes it."""
+    origin = re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", text.lower().rstrip("/"))
+    if not re.fullmatch(r"\*|https?://(\*\.)?[a-z0-9.-]+(:([0-9]{1,5}|\*))?", origin):
+        raise ValueError("is not an origin. Write it like https://shop.example.com, with no path")
+    return origin
+
+
+Origin = Annotated[str, Field(max_length=300), AfterValidator(_check_origin)]
 WebAddress = Annotated[str, Field(max_length=2000), AfterValidator(_check_url)]
 VariableName = Annotated[str, AfterValidator(_check_variable_name)]
 
@@ -61,6 +72,11 @@ class Offered(Authored):
     enabled: bool = True
     public: bool = False
     namespaces: tuple[Name, ...] = Field(("default",), min_length=1, max_length=50)
+    origins: tuple[Origin, ...] = Field((), max_length=100)
+    """Other sites whose pages may use it, like https://shop.example.com or https://*.example.com."""
+
+    def admits(self, origin: str) -> bool:
+        return any(fnmatchcase(origin, pattern) for pattern in self.origins)
 
 
 class Wire(BaseModel):

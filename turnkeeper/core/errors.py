@@ -13,6 +13,7 @@ class Code(Enum):
     UNAUTHORIZED = 401, "The admin key is missing or wrong"
     INVALID_IDENTITY = 401, "The visitor's identity cannot be verified"
     NOT_PUBLIC = 403, "Visitors may not do this"
+    ORIGIN_NOT_ALLOWED = 403, "Pages of that site may not do this"
     DISABLED = 403, "It is switched off"
     FILE_NOT_FOUND = 404, "No such file"
     CONVERSATION_NOT_FOUND = 404, "No such conversation"

@@ -49,6 +49,17 @@ class ToolResult(Record):
     """Set if the message's content is only the start of the result."""
 
 
+class InputHint(Record):
+    """What kind of answer a flow's question takes, so that a page can offer a fitting input."""
+
+    type: str
+    min: float | str | None = None
+    max: float | str | None = None
+    multiple: bool = False
+    choices: tuple[str, ...] = ()
+    accept: tuple[str, ...] = ()
+
+
 class Message(Record):
     conversation: str
     id: str
@@ -74,6 +85,7 @@ class Message(Record):
     """A flow's own wording, which is plain text, as opposed to a model's Markdown."""
     spoken_at: NodeRef | None = None
     quick_replies: tuple[str, ...] = ()
+    input: InputHint | None = None
     files: tuple[FileInfo, ...] = ()
     notices: tuple[str, ...] = ()
     """What this answer had to do without, such as a file or a tool."""

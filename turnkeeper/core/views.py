@@ -136,6 +136,16 @@ class CitationView(Wire):
     """The answer marks it; or marks none and shares its words; or it was only the best result."""
 
 
+class InputView(Wire):
+    type: str
+    """That of the slot which the question fills."""
+    min: float | str | None
+    max: float | str | None
+    multiple: bool
+    choices: tuple[str, ...]
+    accept: tuple[str, ...]
+
+
 class MessageView(Wire):
     id: str
     role: Role
@@ -153,6 +163,8 @@ class MessageView(Wire):
     """Null when the provider did not say."""
     flow: FlowView | None = None
     quick_replies: tuple[str, ...] = ()
+    input: InputView | None = None
+    """Set on a flow's question. Any text is still taken as an answer."""
     agent: str | None = None
     files: tuple[FileView, ...] = ()
     """A visitor's attachments, or what tools made for this answer."""
@@ -177,6 +189,7 @@ class MessageView(Wire):
             usage=UsageView(**message.usage.model_dump()) if message.usage else None,
             flow=FlowView.of(message.spoken_at),
             quick_replies=message.quick_replies,
+            input=InputView(**dict(message.input)) if message.input else None,
             agent=message.agent,
             files=tuple(map(FileView.of, message.files)),
             notices=message.notices,

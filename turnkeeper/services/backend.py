@@ -19,6 +19,7 @@ from turnkeeper.adapters.mongo.index_jobs import JobStore
 from turnkeeper.adapters.mongo.messages import MessageStore
 from turnkeeper.adapters.mongo.meta import MetaStore
 from turnkeeper.adapters.mongo.routing import RoutingStore
+from turnkeeper.adapters.mongo.sign_ins import SignInStore
 from turnkeeper.adapters.mongo.submissions import SubmissionStore
 from turnkeeper.adapters.mongo.waits import WaitStore
 from turnkeeper.adapters.sealing import key_id
@@ -53,6 +54,7 @@ class Backend:
         self.waits = WaitStore(database)
         self.submissions = SubmissionStore(database)
         self.routing = RoutingStore(database)
+        self.sign_ins = SignInStore(database)
         self.streams = streams
         self.workflows = workflows
         self.upkeep = Upkeep(workflows.client, workflows.task_queue)
@@ -104,6 +106,7 @@ class Backend:
                     self.erasures,
                     self._rows,
                     self.jobs,
+                    self.sign_ins,
                 )
             )
         )

@@ -40,7 +40,7 @@ class Upkeep:
         wanted = Schedule(
             ScheduleActionStartWorkflow(
                 calls.SCHEDULED_WORKFLOW,
-                workflow,
+                args=[workflow, calls.cycle_workflow_id(self._queue, workflow)],
                 id=f"{id}-scheduled",
                 task_queue=self._queue,
                 task_timeout=_TASK_TIMEOUT,

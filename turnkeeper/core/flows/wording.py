@@ -12,12 +12,14 @@ from turnkeeper.core.flows.phrases import EXPECTED, PHRASES, RANGES, PhraseName
 from turnkeeper.core.flows.slots import BooleanSlot, ChoiceSlot, FileSlot, Slot, SlotValue
 from turnkeeper.core.flows.state import Speak, Step
 from turnkeeper.core.flows.walk import failure_at
+from turnkeeper.core.messages import InputHint
 
 
 class Worded(NamedTuple):
     place: NodeRef
     text: str
     quick_replies: tuple[str, ...] = ()
+    input: InputHint | None = None
 
 
 def word_step(flows: Flows, step: Step, locale: str | None) -> tuple[Step, list[Worded]]:
@@ -44,7 +46,8 @@ def _word(flow: Flow, speak: Speak, locale: str | None) -> Worded:
         return Worded(speak.place, text, (button(flow, "yes", locale), button(flow, "no", locale)))
     if speak.phrase or not isinstance(node, Question):
         return Worded(speak.place, text)
-    return Worded(speak.place, text, quick_replies(flow, node, speak.values, locale))
+    asked = flow, node, speak.values, locale
+    return Worded(speak.place, text, quick_replies(*asked), input_hint(*asked))
 
 
 def instruction(node: Node, values: Mapping[str, SlotValue], locale: str | None) -> str:
@@ -68,6 +71,16 @@ def quick_replies(
     elif isinstance(slot, BooleanSlot):
         offered = [_shown(flow, slot, answer, locale) for answer in (True, False)]
     return (*offered, *[button(flow, "skip", locale)] * node.optional)
+
+
+def input_hint(
+    flow: Flow, node: Question, values: Mapping[str, SlotValue], locale: str | None
+) -> InputHint:
+    slot = expressions.with_choices(flow.slots[node.slot], values)
+    hint = InputHint(**slot.model_dump(include={"type", "min", "max", "multiple", "accept"}))
+    if isinstance(slot, ChoiceSlot):
+        return hint.but(choices=tuple(_shown(flow, slot, one, locale) for one in slot.choices))
+    return hint
 
 
 def button(flow: Flow, name: PhraseName, locale: str | None) -> str:

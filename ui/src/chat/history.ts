@@ -1,0 +1,72 @@
+// This browser's conversations, in IndexedDB. Where that is blocked, the list is just empty.
+
+import { type DBSchema, openDB } from "idb";
+import { useEffect, useState } from "react";
+import type { Conversation } from "../sdk";
+
+export interface Saved {
+  id: string;
+  tab: string;
+  party: string;
+  title: string;
+  model: string | null;
+  messageCount: number;
+  at: number;
+}
+
+interface Stores extends DBSchema {
+  sessions: { key: string; value: Saved };
+  /** Shown until the server answers, so a conversation can be read offline. */
+  transcripts: { key: string; value: Conversation };
+}
+
+const CHANNEL = "turnkeeper history";
+const announcer = new BroadcastChannel(CHANNEL);
+
+async function open() {
+  return openDB<Stores>("turnkeeper", 1, {
+    upgrade(database) {
+      database.createObjectStore("sessions", { keyPath: "id" });
+      database.createObjectStore("transcripts", { keyPath: "id" });
+    },
+  });
+}
+
+const opened = open().catch(() => null);
+
+export async function save(session: Saved, transcript: Conversation): Promise<void> {
+  const database = await opened;
+  await Promise.allSettled([
+    database?.put("sessions", session),
+    database?.put("transcripts", transcript),
+  ]);
+  announcer.postMessage({});
+}
+
+export async function forget(id: string): Promise<void> {
+  const database = await opened;
+  await Promise.all([database?.delete("sessions", id), database?.delete("transcripts", id)]);
+  announcer.postMessage({ forgotten: id });
+}
+
+export const savedTranscript = async (id: string) => (await opened)?.get("transcripts", id);
+
+/** Tells of changes made in any tab, this one included. */
+export function onHistoryChange(listener: (news: { forgotten?: string }) => void): () => void {
+  const channel = new BroadcastChannel(CHANNEL);
+  channel.onmessage = ({ data }) => listener(data as object);
+  return () => channel.close();
+}
+
+export function useHistory(): Saved[] | null {
+  const [sessions, setSessions] = useState<Saved[] | null>(null);
+  useEffect(() => {
+    async function load() {
+      const all = (await (await opened)?.getAll("sessions")) ?? [];
+      setSessions(all.sort((a, b) => b.at - a.at));
+    }
+    void load();
+    return onHistoryChange(() => void load());
+  }, []);
+  return sessions;
+}

@@ -1,0 +1,101 @@
+import { ArrowDown } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useStickToBottom } from "use-stick-to-bottom";
+import type { Conversation } from "../sdk";
+import type { ChatHandle } from "../sdk/react";
+import { Activity, Parked } from "./Activity";
+import { AnswerInput } from "./AnswerInput";
+import { IconButton } from "./IconButton";
+import { MessageItem } from "./MessageItem";
+import type { Party } from "./party";
+import { RichText } from "./RichText";
+import { Transcript } from "./Transcript";
+
+interface Props {
+  chat: ChatHandle;
+  party: Party;
+}
+
+export function Thread({ chat, party }: Props) {
+  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({
+    initial: "instant",
+    resize: "instant",
+  });
+  const { conversation, pending, busy } = chat;
+  const lastSent = pending.at(-1)?.id;
+  useEffect(() => void (lastSent && scrollToBottom("instant")), [lastSent, scrollToBottom]);
+
+  const messages = conversation?.messages ?? [];
+  const last = busy ? undefined : messages.at(-1);
+  const writing = messages.some(({ status }) => status === "streaming");
+  const usingTool = conversation?.toolCalls.some(({ status }) => status === "running");
+  const answersVisitor = messages.findLast(({ role }) => role === "user")?.turn === last?.turn;
+  const canRetry =
+    last && answersVisitor && last.errorCode !== "flow_failed" && !conversation?.flow;
+  const question = conversation?.flow && !conversation.waiting && last;
+
+  return (
+    <div className="thread">
+      <div
+        className="scroller"
+        ref={scrollRef}
+        tabIndex={0}
+        role="region"
+        aria-label="Conversation"
+      >
+        <div className="messages" ref={contentRef} role="log">
+          {conversation && (
+            <History
+              conversation={conversation}
+              party={party}
+              onRetry={canRetry ? chat.retry : undefined}
+            />
+          )}
+          {pending.map((message) => (
+            <MessageItem key={message.id} message={message} pending />
+          ))}
+          {busy && !writing && !usingTool && <Activity progress={conversation?.progress} />}
+          {question && <AnswerInput key={question.id} question={question} onSend={chat.send} />}
+          {conversation?.waiting && !busy && <Parked {...conversation.waiting} />}
+          {conversation?.status === "closed" && !busy && (
+            <p className="divider">This conversation has closed. Write to carry on.</p>
+          )}
+        </div>
+      </div>
+      {!isAtBottom && (
+        <IconButton
+          icon={ArrowDown}
+          label="Go to the latest message"
+          className="to-end"
+          onClick={() => void scrollToBottom("instant")}
+        />
+      )}
+    </div>
+  );
+}
+
+type HistoryProps = Parameters<typeof Transcript>[0] & { conversation: Conversation };
+
+/** The transcript, with a summary standing in for the turns that were compacted. */
+function History({ conversation, ...rest }: HistoryProps) {
+  const [unfolded, setUnfolded] = useState(false);
+  const { summary, messages, toolCalls } = conversation;
+  const part = (earlier: boolean) => {
+    const belongs = ({ turn }: { turn: number }) => turn <= (summary?.throughTurn ?? 0) === earlier;
+    return { messages: messages.filter(belongs), toolCalls: toolCalls.filter(belongs) };
+  };
+  return (
+    <>
+      {unfolded && <Transcript conversation={part(true)} party={rest.party} />}
+      {summary && (
+        <div className="summary">
+          <RichText text={`**[Context compacted]**\n\n${summary.content}`} />
+          <button className="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+            {unfolded ? "Hide" : "Show"} earlier messages
+          </button>
+        </div>
+      )}
+      <Transcript conversation={part(false)} {...rest} />
+    </>
+  );
+}

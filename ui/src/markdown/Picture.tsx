@@ -1,0 +1,39 @@
+import { Image } from "lucide-react";
+import { useState } from "react";
+import { useSurroundings } from "../conversation/surroundings";
+
+/** Loading an address that a model chose tells its owner about the conversation, so that takes a click. */
+export function Picture({ src = "", alt }: { src?: string; alt?: string }) {
+  const { client } = useSurroundings();
+  const [allowed, setAllowed] = useState<string>();
+  const [broken, setBroken] = useState<string>();
+  const host = /^https?:\/\/([^/?#]+)/i.exec(src)?.[1];
+  const isOurs =
+    src.startsWith(`${client.baseUrl}/api/v1/files/`) &&
+    !/\.\.|%2e|\\/i.test(src.slice(0, src.lastIndexOf("/")));
+
+  if (!host) return <span>{alt}</span>;
+  if (broken === src) {
+    return (
+      <a href={src} target="_blank" rel="noreferrer">
+        {alt || "Image"}
+      </a>
+    );
+  }
+  if (isOurs || allowed === src) {
+    return (
+      <img
+        className="picture"
+        src={src}
+        alt={alt}
+        referrerPolicy="no-referrer"
+        onError={() => setBroken(src)}
+      />
+    );
+  }
+  return (
+    <button className="file" onClick={() => setAllowed(src)}>
+      <Image size={16} /> Show {alt || "image"} <small>from {host}</small>
+    </button>
+  );
+}

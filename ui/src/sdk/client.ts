@@ -1,0 +1,135 @@
+import { Channels, type Listener } from "./channels.js";
+import { type ClientOptions, createApi, newId, persist, unwrap } from "./http.js";
+import { postTurn, type StreamEvent, streamTurn } from "./turns.js";
+import type * as Types from "./types.js";
+
+type AgentFields = Partial<Types.AgentRecord>;
+type Namespaced = { nsfilter?: string };
+
+export type Client = ReturnType<typeof createClient>;
+
+export function createClient(options: ClientOptions = {}) {
+  const baseUrl = (options.baseUrl ?? location.origin).replace(/\/+$/, "");
+  const api = createApi(baseUrl, options);
+  const channels = new Channels(api, options.pauseWhenHidden);
+  const about = (id: string) => ({ params: { path: { id } } });
+  const briefly = <Result>(request: () => Promise<Result>) => persist(request, { attempts: 4 });
+
+  const catalog = () => unwrap(api.GET("/api/v1/catalog"));
+
+  async function start(fields: Types.NewConversation) {
+    const { identity } = options;
+    const token = typeof identity === "function" ? await identity() : identity;
+    const body = { ...whereabouts(), identity: token, ...fields };
+    return unwrap(api.POST("/api/v1/conversations", { body }));
+  }
+
+  async function idFor({ _id, _teamId }: Types.ConversationRequest): Promise<string> {
+    if (_id) return _id;
+    const listed = _teamId ? null : await briefly(catalog);
+    const teamId = _teamId ?? (listed?.teams[0] ?? listed?.agents[0])?.id;
+    return (await briefly(() => start(teamId ? { teamId } : { mode: "chat" }))).id;
+  }
+
+  const turnOf = ({ _input }: Types.ConversationRequest) => ({
+    id: newId(),
+    text: _input.message,
+    files: _input.files,
+  });
+
+  return {
+    baseUrl,
+    /** Any route, typed. Wrap a call in `unwrap`. */
+    api,
+    catalog,
+    /** Begins a conversation, with this browser's locale and time zone. */
+    start,
+
+    /** Sends a message and waits for the whole answer. */
+    async createConversation(
+      request: Types.ConversationRequest,
+    ): Promise<Types.ConversationRecord> {
+      const _id = await idFor(request);
+      const record = {
+        _id,
+        _teamId: request._teamId ?? null,
+        _input: { message: request._input.message },
+      };
+      let outcome = {};
+      await streamTurn(
+        api,
+        () => Promise.resolve(_id),
+        turnOf(request),
+        ({ type, payload }) => {
+          if (type === "complete") outcome = { _status: "COMPLETED", _output: payload._output };
+          if (type === "error") outcome = { _error: { message: payload.message } };
+        },
+      ).done;
+      return { ...record, _status: "ERROR", _output: null, _error: null, ...outcome };
+    },
+
+    /** Sends a message and streams its turn, across dropped connections. */
+    streamConversation: (
+      request: Types.ConversationRequest,
+      onEvent: (event: StreamEvent) => void,
+    ) => streamTurn(api, () => idFor(request), turnOf(request), onEvent),
+
+    /** Follows a conversation across turns, until the returned function is called. */
+    subscribe: (id: string, onEvent: Listener) => channels.subscribe(id, onEvent),
+    /** Subscribers of one conversation share a channel. */
+    openChannelCount: () => channels.openCount,
+
+    /** Resolves once the turn is stored. Its answer comes to subscribers. */
+    send: (id: string, turn: Types.TurnRequest) =>
+      unwrap(postTurn(api, id, turn, false, {})) as Promise<Types.Schemas["Accepted"]>,
+    /** Ends an answer, keeping its text so far. By default, the one being written. */
+    stop: (id: string, turn?: number) =>
+      unwrap(api.POST("/api/v1/conversations/{id}/stop", { ...about(id), body: { turn } })),
+    get: (id: string) => unwrap(api.GET("/api/v1/conversations/{id}", about(id))),
+    choose: (id: string, body: Types.Choices) =>
+      unwrap(api.PATCH("/api/v1/conversations/{id}", { ...about(id), body })),
+    compact: (id: string) => unwrap(api.POST("/api/v1/conversations/{id}/compact", about(id))),
+    close: (id: string) => unwrap(api.POST("/api/v1/conversations/{id}/close", about(id))),
+    /** A visitor's delete, whoever calls it: submissions are kept. */
+    delete: (id: string) =>
+      unwrap(
+        api.DELETE("/api/v1/conversations/{id}", {
+          params: { path: { id }, query: { asVisitor: true } },
+        }),
+      ),
+
+    getSlots: async (id: string) =>
+      (await unwrap(api.GET("/api/v1/conversations/{id}/slots", about(id)))).slots,
+    setSlots: async (id: string, slots: Types.Slots) =>
+      (
+        await unwrap(
+          api.PATCH("/api/v1/conversations/{id}/slots", { ...about(id), body: { slots } }),
+        )
+      ).slots,
+
+    fileUrl: (file: { url: string }) => baseUrl + file.url,
+    async download({ id, name }: { id: string; name: string }): Promise<File> {
+      const params = { path: { id, name } };
+      const content = await unwrap(
+        api.GET("/api/v1/files/{id}/{name}", { params, parseAs: "blob" }),
+      );
+      return new File([content], name);
+    },
+
+    async createAgents(body: AgentFields[], { nsfilter = "default" }: Namespaced = {}) {
+      return unwrap(api.POST("/aisvc/api/v1/agents", { params: { query: { nsfilter } }, body }));
+    },
+    /** Changes the fields given. A blank or null `_invocationMessage` removes it. */
+    async updateAgent(id: string, body: AgentFields, { nsfilter = "default" }: Namespaced = {}) {
+      const params = { path: { id }, query: { nsfilter } };
+      return unwrap(api.PUT("/aisvc/api/v1/agents/{id}", { params, body }));
+    },
+  };
+}
+
+function whereabouts() {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  // A browser that cannot tell its zone calls it Etc/Unknown.
+  const timezone = timeZone === "Etc/Unknown" ? undefined : timeZone;
+  return { locale: globalThis.navigator?.language?.split("@")[0], timezone };
+}

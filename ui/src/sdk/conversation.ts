@@ -1,0 +1,109 @@
+// What is known of a conversation, kept current by applying events in order.
+
+import type { Conversation, Message, Progress, ServerEvent, ToolCall } from "./types.js";
+
+type Piece = Extract<ServerEvent, { type: "agent-message" }>["payload"];
+
+const IDLE: Progress = { agent: null, invocationMessage: null, phase: null, description: null };
+
+/** A message of which only this much is known. */
+export function sketch(known: Pick<Message, "id" | "role" | "turn"> & Partial<Message>): Message {
+  const nothing = { createdAt: null, errorCode: null, usage: null, flow: null, input: null };
+  const none = { quickReplies: [], files: [], notices: [], citations: [] };
+  const usual = { content: "", step: 0, status: "complete", format: "text", agent: null } as const;
+  return { ...nothing, ...none, ...usual, ...known };
+}
+
+export const inOrder = (a: Message | ToolCall, b: Message | ToolCall) =>
+  a.turn - b.turn || a.step - b.step;
+
+export function apply(state: Conversation, { type, payload }: ServerEvent): Conversation {
+  const report = (news: Partial<Progress>) => ({
+    ...state,
+    progress: { ...IDLE, ...state.progress, ...news },
+  });
+  switch (type) {
+    case "snapshot":
+      return payload;
+    case "user-message":
+      return { ...opened(put(state, payload), payload.turn), title: state.title ?? gist(payload) };
+    case "agent-invoked":
+      return report({ ...IDLE, agent: payload.agentName });
+    case "agent-invocation-message":
+      return report({ invocationMessage: payload.message });
+    case "process-status":
+      return report({ phase: payload.phase, description: payload.description });
+    case "llm-analysing":
+      return report({ phase: "analysing", description: "Thinking" });
+    case "agent-message":
+      return put(state, extended(state, payload));
+    case "reset":
+      return { ...state, messages: state.messages.filter(({ id }) => id !== payload.id) };
+    case "tool-invoked":
+    case "tool-result": {
+      const others = state.toolCalls.filter(({ callId }) => callId !== payload.callId);
+      return { ...state, toolCalls: [...others, payload].sort(inOrder) };
+    }
+    case "slots":
+    case "title":
+      return { ...state, ...payload };
+    case "flow-step":
+      return opened({ ...state, ...payload }, state.lastTurn);
+    case "waiting":
+      return { ...state, waiting: payload };
+    case "resumed":
+      return { ...state, waiting: null };
+    case "complete":
+      return settled(state, payload.turn);
+    case "error": {
+      const { id, turn, step, code: errorCode, message: content } = payload;
+      const notice = sketch({
+        id,
+        turn,
+        step,
+        errorCode,
+        content,
+        role: "system",
+        status: "failed",
+      });
+      return settled(put(state, notice), turn);
+    }
+    case "compacted":
+      return { ...state, summary: payload };
+    case "closed":
+      return { ...state, status: "closed", outcome: payload.outcome };
+    default:
+      return state;
+  }
+}
+
+const gist = ({ content, files }: Message) =>
+  (content.trim() || files.map(({ name }) => name).join(", ")).slice(0, 80);
+
+function opened(state: Conversation, turn: number): Conversation {
+  return { ...state, lastTurn: Math.max(state.lastTurn, turn), status: "open", outcome: null };
+}
+
+function settled(state: Conversation, turn: number): Conversation {
+  return { ...opened(state, turn), answeredTurn: turn, progress: undefined };
+}
+
+function extended(state: Conversation, { delta, isFinal, ...details }: Piece): Message {
+  const content = (state.messages.findLast(({ id }) => id === details.id)?.content ?? "") + delta;
+  if (isFinal) return { ...(details as Message), content };
+  // Only the final piece says what the message is. Until then it is a model writing, last.
+  const step = Number.MAX_SAFE_INTEGER;
+  return sketch({
+    ...details,
+    content,
+    step,
+    role: "assistant",
+    status: "streaming",
+    format: "markdown",
+  });
+}
+
+function put(state: Conversation, message: Message): Conversation {
+  const others = state.messages.filter(({ id }) => id !== message.id);
+  return { ...state, messages: [...others, message].sort(inOrder) };
+}

@@ -1,0 +1,14 @@
+import { useState, useSyncExternalStore } from "react";
+import { Chat, type ChatOptions } from "./chat.js";
+import type { Client } from "./client.js";
+
+export type ChatHandle = ReturnType<typeof useChat>;
+
+/** `options` are read once. To show another conversation, give the component another `key`. */
+export function useChat(client: Client, options?: ChatOptions) {
+  const [chat] = useState(() => new Chat(client, options));
+  const read = () => chat.state;
+  const state = useSyncExternalStore(chat.watch, read, read);
+  const { send, startFlow, retry, stop, choose, compact } = chat;
+  return { ...state, hasUnsent: chat.hasUnsent, send, startFlow, retry, stop, choose, compact };
+}

@@ -1,0 +1,49 @@
+import type { components, operations } from "./schema.js";
+
+/** Every schema of the server's OpenAPI document. */
+export type Schemas = components["schemas"];
+
+/** The JSON body of an operation, by its id. */
+export type BodyOf<Id extends keyof operations> = operations[Id] extends {
+  requestBody?: { content: { "application/json": infer Body } };
+}
+  ? Body
+  : never;
+
+export type Catalog = Schemas["CatalogView"];
+export type Message = Schemas["MessageView"];
+export type ToolCall = Schemas["ToolCallView"];
+export type Slots = Schemas["Slots"]["slots"];
+export type NewConversation = BodyOf<"conversations.create_conversation">;
+export type Choices = BodyOf<"conversations.choose">;
+export type ConversationRecord = Schemas["ConversationRecord"];
+export type AgentRecord = Schemas["AgentRecord"];
+
+type Payloads = Schemas["EventPayloads"];
+export type ServerEvent = {
+  [Type in keyof Payloads]: { type: Type; payload: Payloads[Type] };
+}[keyof Payloads];
+
+/** What the agent at work has last said of its progress. */
+export interface Progress {
+  agent: string | null;
+  invocationMessage: string | null;
+  phase: string | null;
+  description: string | null;
+}
+
+export type Conversation = Schemas["ConversationView"] & { progress?: Progress };
+
+/** `gone`: the server refused, so the SDK no longer tries. */
+export type Link = "connecting" | "live" | "reconnecting" | "gone";
+
+/** What a visitor does in one turn. The same `id` again is the same turn. */
+export type TurnRequest = { id?: string } & ({ text: string; files?: File[] } | { flow: string });
+
+export interface ConversationRequest {
+  /** To go on with a conversation. */
+  _id?: string;
+  _input: { message: string; files?: File[] };
+  /** A team or an agent. By default, the first that the caller may use. */
+  _teamId?: string;
+}

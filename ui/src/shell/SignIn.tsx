@@ -1,0 +1,35 @@
+import { useState } from "react";
+import { Notice } from "../conversation/Notice";
+import { useShell } from "./Shell";
+
+export function SignIn() {
+  const { session } = useShell();
+  const [key, setKey] = useState("");
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void session.signIn({ key });
+      }}
+    >
+      <p>
+        Open the address that <code>turnkeeper up</code> printed, or enter the key from{" "}
+        <code>admin.key</code> in its data folder.
+      </p>
+      <label className="labelled">
+        Admin key
+        <input
+          className="field"
+          type="password"
+          autoComplete="current-password"
+          required
+          value={key}
+          onChange={(event) => setKey(event.target.value)}
+        />
+      </label>
+      {session.problem && <Notice kind="problem">{session.problem}</Notice>}
+      <button className="button primary">Sign in</button>
+    </form>
+  );
+}

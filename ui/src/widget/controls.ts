@@ -1,0 +1,74 @@
+// What the host page's calls and the widget's own buttons both change.
+
+import { remembered, rememberedInTab } from "../conversation/storage";
+import type { TurnRequest } from "../sdk";
+
+export interface Look {
+  accent?: string;
+  mode?: "light" | "dark" | "auto";
+  position?: "left" | "right";
+}
+
+export interface Settings extends Look {
+  /** An agent or a team. By default, the first that allows this site. */
+  agent?: string;
+  title?: string;
+  greeting?: string;
+  identity?: string;
+}
+
+interface State extends Look {
+  open: boolean;
+  /** Nothing is fetched until it has been opened. */
+  used: boolean;
+  identity?: string;
+  visit: number;
+  requests: TurnRequest[];
+}
+
+export class Controls {
+  state: State;
+  private readonly key: string;
+  private onChange?: () => void;
+
+  constructor({ agent = "", accent, mode, position, identity }: Settings) {
+    this.key = `turnkeeper ${agent}`;
+    const open = !!rememberedInTab.get(`${this.key} open`);
+    const used = open || !!this.conversationId;
+    this.state = { accent, mode, position, identity, open, used, visit: 0, requests: [] };
+  }
+
+  get conversationId(): string | null {
+    return remembered.get(this.key);
+  }
+
+  remember(conversationId: string | null): void {
+    remembered.set(this.key, conversationId);
+  }
+
+  watch = (onChange: () => void) => {
+    this.onChange = onChange;
+    return () => (this.onChange = undefined);
+  };
+
+  set(changes: Partial<State>): void {
+    this.state = { ...this.state, used: this.state.used || !!changes.open, ...changes };
+    rememberedInTab.set(`${this.key} open`, this.state.open ? "yes" : null);
+    this.onChange?.();
+  }
+
+  request(turn: TurnRequest): void {
+    this.set({ open: true, requests: [...this.state.requests, turn] });
+  }
+
+  takeRequests(): TurnRequest[] {
+    const { requests } = this.state;
+    if (requests.length) this.set({ requests: [] });
+    return requests;
+  }
+
+  newChat(): void {
+    this.remember(null);
+    this.set({ visit: this.state.visit + 1 });
+  }
+}
