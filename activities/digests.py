@@ -66,12 +66,14 @@ class Digests:
         try:
             model = await self._model(conversation)
             while (summary.through if summary else 0) < through:
-                summary = await self._extend(conversation, model, summary, through)
+                longer = await self._extend(conversation, model, summary, through)
+                summary = await self._backend.conversations.add_summary(
+                    longer.but(automatic=request.keep_recent)
+                )
         except ModelError as error:
             return calls.SummaryResult(failure=error.failure)
         if summary and summary is not first:
-            view = SummaryView(content=summary.content, through_turn=summary.through)
-            notice = events.event("compacted", **view.model_dump())
+            notice = events.event("compacted", **SummaryView.of(summary).model_dump())
             await self._backend.streams.notify(conversation.id, f"summary {through}", notice)
         return calls.SummaryResult()
 
@@ -93,8 +95,7 @@ class Digests:
         prompt = [Line("system", _SUMMARY_INSTRUCTIONS), Line("user", text)]
         content = await ask_with_retries(model, prompt, model.llm.prompt_tokens)
         content = await self._in_voice(conversation, content)
-        summary = Summary(conversation=id, through=last_turn, content=content, at=datetime.now(UTC))
-        return await self._backend.conversations.add_summary(summary)
+        return Summary(conversation=id, through=last_turn, content=content, at=datetime.now(UTC))
 
     async def _model(self, conversation: Conversation) -> Chosen:
         catalog = await self._backend.definitions.catalog()

@@ -14,6 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 import click
+from tenacity import retry, stop_after_attempt
 
 from cli.launcher.local_model import DEFAULT_MODEL
 from tests.support.processes import Up
@@ -39,13 +40,11 @@ async def label(up, rows):
     )
     async with open_backend(Connections(**up.record["connections"], payload_key=key)) as backend:
         model = await default_model_if_any(backend)
-    verdicts = []
+    # Enrichment too would try again later, after a model's timeout on a busy machine.
+    patiently, verdicts = retry(stop=stop_after_attempt(10), reraise=True)(verdict_on), []
     for row in rows:
-        verdicts.append(
-            await verdict_on(
-                model, [Line(m["role"], m["content"]) for m in row["messages"][-most:]]
-            )
-        )
+        lines = [Line(m["role"], m["content"]) for m in row["messages"][-most:]]
+        verdicts.append(await patiently(model, lines))
         click.echo(f"{len(verdicts)} of {len(rows)}", err=True)
     return verdicts
 

@@ -103,7 +103,11 @@ def test_the_workflow_outlives_its_closing_until_a_compaction_has_its_answer(sit
         # This lands in the run that is already closed, and is only waiting for its handler.
         assert chat.say("one more")["reply"] == "You said: one more"
         go.set()
-        assert compacting.result().json()["summary"] == {"content": "In short.", "throughTurn": 1}
+        assert compacting.result().json()["summary"] == {
+            "content": "In short.",
+            "throughTurn": 1,
+            "automatic": False,
+        }
     assert len(site.histories(chat)) == 1
 
 

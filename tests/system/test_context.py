@@ -37,7 +37,11 @@ def test_compact_gives_the_model_a_summary_and_keeps_the_transcript(shared, prov
 
     with chat.following() as live:
         compacted = chat.post("compact").json()
-        assert live.until("compacted").data == {"content": SUMMARY, "throughTurn": 2}
+        assert live.until("compacted").data == {
+            "content": SUMMARY,
+            "throughTurn": 2,
+            "automatic": False,
+        }
     assert len(compacted["messages"]) == 4
     assert chat.post("compact").json()["summary"] == compacted["summary"]
 

@@ -128,6 +128,7 @@ class Summary(Record):
     through: int
     content: str
     at: datetime
+    automatic: bool = False
 
 
 def answer_id(turn: int, step: int) -> str:

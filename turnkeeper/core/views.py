@@ -13,7 +13,7 @@ from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.flows.state import Parked, WaitKind
-from turnkeeper.core.messages import Message, Role, Status, ToolStatus, call_id
+from turnkeeper.core.messages import Message, Role, Status, Summary, ToolStatus, call_id
 from turnkeeper.core.work import Work
 
 _SHOWN_OUTPUT_CHARS = 4000
@@ -200,6 +200,12 @@ class MessageView(Wire):
 class SummaryView(Wire):
     content: str
     through_turn: int
+    automatic: bool
+    """It was made to keep within the model's window, and nobody asked for it."""
+
+    @classmethod
+    def of(cls, summary: Summary) -> Self:
+        return cls(**dict(summary), through_turn=summary.through)
 
 
 class ConversationView(Wire):

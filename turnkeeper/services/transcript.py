@@ -55,7 +55,7 @@ async def view(
         flow=FlowView.of(state.flows.waiting_at),
         waiting=WaitingView.of(state.parked),
         working=state.busy,
-        summary=summary and SummaryView(content=summary.content, through_turn=summary.through),
+        summary=summary and SummaryView.of(summary),
     )
 
 

@@ -82,7 +82,12 @@ function Page() {
             aria-expanded={sidebarShown}
             onClick={() => setToggled(!toggled)}
           />
-          <Tabs.List className="tabs" aria-label="Who to talk to" hidden={!parties.length}>
+          <Tabs.List
+            key={String(narrow)}
+            className="tabs"
+            aria-label="Who to talk to"
+            hidden={!parties.length}
+          >
             {parties.map((one) => (
               <Tabs.Trigger
                 key={tabOf(one)}

@@ -79,9 +79,10 @@ export function Visit({
     onKnown({ tab, conversation: id });
     if (!finished?.length) return;
     const at = Date.parse(finished.at(-1)?.createdAt ?? createdAt);
+    const flow = party.flows.find((one) => one.id === finished[0]?.flow?.id);
     const named = {
       party: party.name,
-      title: title ?? party.name,
+      title: title ?? flow?.name ?? party.name,
       model: llm?.name ?? party.model?.name ?? null,
     };
     void save({ id, tab, at, messageCount: finished.length, ...named }, live.conversation);

@@ -76,7 +76,7 @@ export function Thread({ chat, party }: Props) {
 
 type HistoryProps = Parameters<typeof Transcript>[0] & { conversation: Conversation };
 
-/** The transcript, with a summary standing in for the turns that were compacted. */
+/** The transcript, with a summary standing in for the turns that the visitor compacted. */
 function History({ conversation, ...rest }: HistoryProps) {
   const [unfolded, setUnfolded] = useState(false);
   const { summary, messages, toolCalls } = conversation;
@@ -84,17 +84,16 @@ function History({ conversation, ...rest }: HistoryProps) {
     const belongs = ({ turn }: { turn: number }) => turn <= (summary?.throughTurn ?? 0) === earlier;
     return { messages: messages.filter(belongs), toolCalls: toolCalls.filter(belongs) };
   };
+  if (!summary || summary.automatic) return <Transcript conversation={conversation} {...rest} />;
   return (
     <>
       {unfolded && <Transcript conversation={part(true)} party={rest.party} />}
-      {summary && (
-        <div className="summary">
-          <RichText text={`**[Context compacted]**\n\n${summary.content}`} />
-          <button className="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
-            {unfolded ? "Hide" : "Show"} earlier messages
-          </button>
-        </div>
-      )}
+      <div className="summary">
+        <RichText text={`**[Context compacted]**\n\n${summary.content}`} />
+        <button className="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+          {unfolded ? "Hide" : "Show"} earlier messages
+        </button>
+      </div>
       <Transcript conversation={part(false)} {...rest} />
     </>
   );

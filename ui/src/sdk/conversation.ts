@@ -25,8 +25,10 @@ export function apply(state: Conversation, { type, payload }: ServerEvent): Conv
   switch (type) {
     case "snapshot":
       return payload;
-    case "user-message":
-      return { ...opened(put(state, payload), payload.turn), title: state.title ?? gist(payload) };
+    case "user-message": {
+      const title = state.title ?? (payload.turn === 1 ? gist(payload) : null);
+      return { ...opened(put(state, payload), payload.turn), title };
+    }
     case "agent-invoked":
       return report({ ...IDLE, agent: payload.agentName });
     case "agent-invocation-message":
