@@ -5,6 +5,7 @@ import json
 import logging
 import os
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from pydantic_core import from_json
 from temporalio import activity
@@ -12,17 +13,20 @@ from temporalio import activity
 from activities.attempts import look_elsewhere, waiting_out_outages
 from turnkeeper.adapters import webhooks
 from turnkeeper.core import calls, privacy
+from turnkeeper.core.conversation import Sandbox, StubResult
 from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows import expressions, nodes
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.flows.inputs import Returned
 from turnkeeper.core.flows.slots import JsonSlot, SlotValue
 from turnkeeper.core.flows.state import Call
+from turnkeeper.core.repairs import Incident
 from turnkeeper.core.turns import Turn
 from turnkeeper.services import roles
 from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import model_if_any
+from turnkeeper.services.native_tools import NATIVE_TOOLS
 from turnkeeper.services.reading import documents
 from turnkeeper.services.reading.scenes import situation_of
 from turnkeeper.services.tool_runs import interrupted, observed, run_tool
@@ -31,6 +35,7 @@ from turnkeeper.services.toolbox import Toolbox, idempotency_key
 log = logging.getLogger(__name__)
 
 _LONGEST_PAUSE_SECONDS = 60
+_WEBHOOKS = ("webhook", "reminder")
 
 
 class FlowCalls:
@@ -45,6 +50,9 @@ class FlowCalls:
         assert call is not None
         flow = await self._backend.definitions.flow(call.place.flow)
         node = flow.nodes[call.place.node]
+        conversation = await self._backend.conversations.get(turn.conversation)
+        if conversation.sandbox and (stub := _stubbed(conversation.sandbox, call, flow)):
+            return _fit_for_history(stub, node)
         if isinstance(node, nodes.ToolCall) and node.tool not in self._toolbox.local:
             look_elsewhere()
         attempt = await self._backend.calls.begin(turn.conversation, call.number)
@@ -60,10 +68,29 @@ class FlowCalls:
             result = _fit_for_history(await self._send_webhook(turn, call, node), node)
         return await self._finish(turn, call, result)
 
+    async def again(self, turn: Turn, call: Call) -> Returned:
+        """Once more, at an operator's word."""
+        node = (await self._backend.definitions.flow(call.place.flow)).nodes[call.place.node]
+        if isinstance(node, nodes.ToolCall):
+            return await self._use_tool(turn, call, node, attempt=1)
+        return await self._send_webhook(turn, call, node, patient=False)
+
     @waiting_out_outages
     async def _finish(self, turn: Turn, call: Call, result: Returned) -> Returned:
+        subject = f"{call.place.flow.id}/{call.place.node}"
         if result.status != "ok":
-            log.warning("%s/%s: %s", call.place.flow.id, call.place.node, result.cause)
+            log.warning("%s: %s", subject, result.cause)
+        if result.status == "unknown" or (result.status == "failed" and call.kind in _WEBHOOKS):
+            incident = Incident(
+                conversation=turn.conversation,
+                number=call.number,
+                kind="webhook" if call.kind in _WEBHOOKS else "tool",
+                subject=subject,
+                cause=result.cause,
+                at=datetime.now(UTC),
+                flow_call=call,
+            )
+            await self._backend.operations.report(incident)
         return await self._backend.calls.finish(turn.conversation, call.number, result)
 
     async def _use_tool(
@@ -112,7 +139,9 @@ class FlowCalls:
             self._backend.files, turn.conversation, (await self._backend.settings()).limits
         )
 
-    async def _send_webhook(self, turn: Turn, call: Call, node: nodes.Node) -> Returned:
+    async def _send_webhook(
+        self, turn: Turn, call: Call, node: nodes.Node, *, patient: bool = True
+    ) -> Returned:
         target = node.remind and node.remind.webhook if isinstance(node, nodes.Question) else node
         assert isinstance(target, nodes.WebhookTarget)
         url = target.url or os.environ.get(str(target.url_env))
@@ -137,7 +166,7 @@ class FlowCalls:
                 return Returned(value=_parsed(outcome.body), repeatable=False)
             # Counted in the record, so that a lost worker neither adds to the count nor resets it.
             failures = await self._backend.calls.count_failure(turn.conversation, call.number)
-            if not outcome.transient or failures > target.retries:
+            if not (outcome.transient and patient) or failures > target.retries:
                 return Returned(status="failed", cause=f"the webhook failed: {outcome.problem}")
             await asyncio.sleep(
                 min(outcome.retry_after or 2 ** (failures - 2), _LONGEST_PAUSE_SECONDS)
@@ -165,6 +194,18 @@ class FlowCalls:
                 status="failed", cause="the file is an image, and no model could see it"
             )
         return Returned(value={**(more or {}), **values})
+
+
+def _stubbed(sandbox: Sandbox, call: Call, flow: Flow) -> Returned | None:
+    """None for what changes nothing outside: a native tool, or reading a file."""
+    node = flow.nodes[call.place.node]
+    tool, into = getattr(node, "tool", None), getattr(node, "into", None)
+    stub = sandbox.stubs.get(call.place.node) or sandbox.stubs.get(tool or "")
+    if call.kind == "extract" or (tool in NATIVE_TOOLS and not stub):
+        return None
+    if stub is None:
+        stub = StubResult(returns=flow.slots[into].example() if into else None)
+    return Returned(status=stub.status, value=stub.returns, cause="its stub failed", tool=tool)
 
 
 def _key(turn: Turn, call: Call) -> str:

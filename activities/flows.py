@@ -12,7 +12,8 @@ from turnkeeper.core.conversation import Conversation, ConversationState, Transi
 from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.core.flows.fields import pick
-from turnkeeper.core.flows.nodes import Approval
+from turnkeeper.core.flows.inputs import HandedBack
+from turnkeeper.core.flows.nodes import Node
 from turnkeeper.core.flows.state import FlowState, Step
 from turnkeeper.core.flows.wording import word_step
 from turnkeeper.core.messages import Message
@@ -54,6 +55,7 @@ class Flows:
         host = roles.role_of(catalog, conversation, roles.host_of(catalog, conversation, running))
         step, answers = await self._word(commit, conversation, now)
         stored = [await backend.messages.add_answer(a.but(agent=host.name)) for a in answers]
+        state = commit.state_after(stored, step.state, commit.state.work, now)
         transition = Transition(
             conversation=commit.conversation,
             revision=commit.revision,
@@ -65,10 +67,10 @@ class Flows:
             edges=step.edges,
             writes=step.writes,
             endings=step.endings,
-            state=commit.state_after(stored, step.state, commit.state.work, now),
+            state=state.but(person=None) if isinstance(commit.input, HandedBack) else state,
         )
         committed = await backend.conversations.commit(transition)
-        await self._keep_records(commit.state.flows, committed)
+        await self._keep_records(conversation, commit.state.flows, committed)
         await self._announce(commit, conversation, committed, stored, host)
         return committed.state
 
@@ -88,9 +90,14 @@ class Flows:
             answers.append(commit.notice_of(step.failure, now, len(answers)))
         return step, answers
 
-    async def _keep_records(self, before: FlowState, transition: Transition) -> None:
+    async def _keep_records(
+        self, conversation: Conversation, before: FlowState, transition: Transition
+    ) -> None:
         backend, id, after = self._backend, transition.conversation, transition.state.flows
-        await backend.submissions.add_from(transition)
+        if not conversation.sandbox:
+            await backend.submissions.add_from(transition)
+        if isinstance(transition.input, HandedBack):
+            await backend.operations.set_person(id, None)
         if before.parked == after.parked:
             return
         if before.parked and transition.input:
@@ -102,7 +109,8 @@ class Flows:
                 **dict(after.parked),
                 conversation=id,
                 place=place,
-                request=_request_of(node, after) if isinstance(node, Approval) else "",
+                request=_request_of(node, after),
+                sandbox=conversation.sandbox is not None,
                 created_at=transition.at,
             )
             await backend.waits.add(wait)
@@ -126,10 +134,10 @@ class Flows:
         await self._backend.streams.announce(speaker_for(turn, attempt_number()), told)
 
 
-def _request_of(node: Approval, state: FlowState) -> str:
-    source = pick(node.request, None)
+def _request_of(node: Node, state: FlowState) -> str:
+    source = pick(node.texts().get(("request",)) or {"*": ""}, None)
     try:
         return templates.render(source, state.slots)
     except templates.TemplateError as error:
-        log.warning("An approval's request is broken: %s", privacy.scrub(str(error), state.slots))
+        log.warning("A wait's request is broken: %s", privacy.scrub(str(error), state.slots))
         return source

@@ -27,6 +27,9 @@ class Lifecycle:
             last_turn=await backend.messages.last_turn(id),
             settings=(await backend.settings()).conversations,
             llm_id=named_llm_id(await backend.definitions.catalog(), conversation) or "default",
+            searchable_as=(conversation.agent_id or conversation.team_id or "")
+            if backend.histories.searchable
+            else None,
         )
 
     @activity.defn(name=calls.CLOSE_CONVERSATION)

@@ -76,7 +76,7 @@ class Replies:
         committed = await backend.conversations.commit(transition)
         work, agent = committed.state.work, stored.agent or conversation.name
         if work and work.parked:
-            await self._ask_for_approvals(work, stored)
+            await self._ask_for_approvals(work, stored, sandbox=conversation.sandbox is not None)
         ending = await transcript.ending(backend, conversation, request, committed, [stored], agent)
         hands_over = [events.finished(agent)] * bool(work and not work.calls)
         await attempt.live.announce(stored, hands_over + ending)
@@ -144,7 +144,7 @@ class Replies:
         results = (m.result for m in messages if m.result and m.place >= work.since)
         return any(r.status in ("ok", "unknown") and not r.call.safe_to_repeat for r in results)
 
-    async def _ask_for_approvals(self, work: Work, asking: Message) -> None:
+    async def _ask_for_approvals(self, work: Work, asking: Message, *, sandbox: bool) -> None:
         for pending, call in zip(work.calls, asking.tool_calls, strict=True):
             if pending.verdict == "waiting":
                 wait = Wait(
@@ -156,5 +156,6 @@ class Replies:
                     request=f"{asking.agent} asks to run {call.name} with {call.arguments}",
                     created_at=asking.at,
                     until=work.until,
+                    sandbox=sandbox,
                 )
                 await self._backend.waits.add(wait)

@@ -8,18 +8,22 @@ from temporalio import activity
 
 from activities.attempts import look_elsewhere, stop_was_requested, waiting_out_outages
 from turnkeeper.core import calls, events
+from turnkeeper.core.conversation import Conversation, StubResult
 from turnkeeper.core.files import FileInfo
 from turnkeeper.core.messages import Message, ToolCall, ToolResult, ToolStatus, answer_id
+from turnkeeper.core.repairs import Incident
 from turnkeeper.core.settings import Limits
 from turnkeeper.core.tools import File
 from turnkeeper.core.turns import Turn
 from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
+from turnkeeper.services.native_tools import NATIVE_TOOLS
 from turnkeeper.services.search.library import Library
 from turnkeeper.services.tool_runs import Outcome, interrupted, observed, run_tool
 from turnkeeper.services.toolbox import Toolbox, idempotency_key
 
 _STOPPED = "Cancelled: the visitor stopped the answer. If it had begun, it may have had its effect."
+_NOT_RUN = "This is a test, so the tool was not run. Go on as if it had succeeded."
 _DECLINED = {
     "rejected": "Not run: a person rejected this call.",
     "expired": "Not run: nobody approved this call in time.",
@@ -65,22 +69,58 @@ class ToolCalls:
             catalog, request.conversation, request.answering, asking.agent or "", asking.sites
         )
         outcome = await self._outcome(request, call, shelf, library)
+        if outcome.status == "unknown":
+            await self._report(request, call, outcome)
         result = await _as_result(asking, index, outcome, shelf, limits)
         return result.but(sources=tuple(library.retrieved))
+
+    async def again(self, conversation: Conversation, call: ToolCall, number: int) -> Outcome:
+        """Once more, at an operator's word."""
+        backend = self._backend
+        shelf = Shelf(backend.files, conversation.id, (await backend.settings()).limits)
+        library = self._toolbox.library(
+            await backend.definitions.catalog(), conversation.id, None, "", ()
+        )
+        return await self._make(conversation, call, number, shelf, library)
+
+    @waiting_out_outages
+    async def _report(self, request: calls.ToolRequest, call: ToolCall, outcome: Outcome) -> None:
+        incident = Incident(
+            conversation=request.conversation,
+            number=request.pending.number,
+            kind="tool",
+            subject=call.name,
+            cause=outcome.cause,
+            at=datetime.now(UTC),
+            model_call=call,
+        )
+        await self._backend.operations.report(incident)
 
     async def _outcome(
         self, request: calls.ToolRequest, call: ToolCall, shelf: Shelf, library: Library
     ) -> Outcome:
-        backend, toolbox, number = self._backend, self._toolbox, request.pending.number
-        tool = None if call.server else toolbox.local.get(call.name)
-        if not (tool or call.server):
+        backend, number = self._backend, request.pending.number
+        conversation = await backend.conversations.get(request.conversation)
+        if conversation.sandbox and (call.server or call.name not in NATIVE_TOOLS):
+            stub = conversation.sandbox.stubs.get(call.name) or StubResult(returns=_NOT_RUN)
+            return Outcome(stub.status, stub.returns, cause="its stub failed")
+        if not (call.server or call.name in self._toolbox.local):
             look_elsewhere()
-        conversation, catalog = await asyncio.gather(
-            backend.conversations.get(request.conversation), backend.definitions.catalog()
-        )
-        slots = (await backend.conversations.state(conversation)).flows.slots
         if not call.safe_to_repeat and await backend.calls.begin(conversation.id, number) != 1:
             return interrupted(call.name)
+        return await self._make(conversation, call, number, shelf, library)
+
+    async def _make(
+        self,
+        conversation: Conversation,
+        call: ToolCall,
+        number: int,
+        shelf: Shelf,
+        library: Library,
+    ) -> Outcome:
+        backend, toolbox = self._backend, self._toolbox
+        tool, catalog = toolbox.local.get(call.name), await backend.definitions.catalog()
+        slots = (await backend.conversations.state(conversation)).flows.slots
         if call.server:
             return await observed(call.name, toolbox.call_server(catalog, call))
         if tool is None:

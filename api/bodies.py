@@ -1,6 +1,7 @@
 """Request bodies, and reading them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
@@ -15,7 +16,8 @@ from pydantic import (
 from quart import request
 
 from turnkeeper.core.agents import ToolName
-from turnkeeper.core.base import Identifier, Wire
+from turnkeeper.core.base import Identifier, Name, Wire
+from turnkeeper.core.definitions import Key
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.fields import Locale, SlotName, TimeZone
 from turnkeeper.core.json_values import MAX_INTEGER, check_json
@@ -148,11 +150,30 @@ class Stop(Body):
     message_id: str | None = Field(None, max_length=128)
 
 
+class Signed(Body):
+    by: Name = "admin"
+    """Who is doing this."""
+    note: str = Field("", max_length=2000)
+
+
+@dataclass
+class Precondition:
+    if_match: str = ""
+
+
+def expecting(key: Key) -> dict[Key, str]:
+    """The `etag` that an editor started from, if it says so in If-Match."""
+    tag = request.headers.get("If-Match", "").strip('" ')
+    return {key: tag} if tag else {}
+
+
 class ProjectFiles(Body):
     files: dict[Annotated[str, Field(max_length=300)], str]
     """The text of each file, by its path in the project."""
     draft: bool = False
     prune: bool = False
+    force: bool = False
+    """Overwrite what was edited on the server."""
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:

@@ -88,19 +88,33 @@ async def _identify() -> None:
             raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
         return
     token = request.cookies.get(session_cookie())
-    if token and not origins.foreign_origin() and await sign_ins.holds("session", token):
+    own_page = not origins.foreign_origin() or _is_temporal_ui()
+    if token and own_page and await sign_ins.holds("session", token):
         proof = request.headers.get(CSRF_HEADER, "").encode()
         proven = hmac.compare_digest(proof, sign_ins.csrf_token(token).encode())
-        g.session, g.admin = token, proven or request.method in ("GET", "HEAD")
+        g.session, g.admin = token, proven or request.method in ("GET", "HEAD") or _is_temporal_ui()
 
 
 async def _share_with_listed_origins(response: Response) -> Response:
     if request.path.startswith(_GUARDED):
         response.vary.add("Origin")
-        if origin := origins.foreign_origin():
+        if _is_temporal_ui():
+            origins.allow(response, str(request.origin))
+            response.access_control_allow_credentials = True
+        elif origin := origins.foreign_origin():
             with suppress(*OUTAGES):
                 origins.share(response, await current_backend().definitions.catalog(), origin)
     return response
+
+
+def _is_temporal_ui() -> bool:
+    """Asking for payloads to be decrypted, which is all that it may use the admin's cookie for."""
+    ui = urlsplit(current_backend().histories.ui_url or "")
+    return (
+        request.path == "/api/v1/codec/decode"
+        and request.origin == f"{ui.scheme}://{ui.netloc}"
+        and bool(ui.netloc)
+    )
 
 
 def _presented_key() -> str | None:

@@ -65,7 +65,7 @@ async def create_conversation() -> Response:
     await backend.conversations.add(conversation)
     if flow:
         await (await send(catalog, conversation, "", starts=flow)).ends_within(_PATIENCE_SECONDS)
-    response = json_response(await _view(conversation), 201)
+    response = json_response(await view_of(conversation), 201)
     response.headers["Location"] = f"{request.path}/{conversation.id}"
     return response
 
@@ -74,7 +74,7 @@ async def create_conversation() -> Response:
 @document_response(ConversationView)
 async def conversation(id: str) -> Response:
     """Read a conversation, with its whole transcript."""
-    return json_response(await _view(await reachable_conversation(id)))
+    return json_response(await view_of(await reachable_conversation(id)))
 
 
 @blueprint.patch("/conversations/<id>")
@@ -93,7 +93,7 @@ async def choose(id: str) -> Response:
             backend, catalog, conversation, body.tools, admin=is_admin()
         )
     await backend.conversations.choose(conversation)
-    return json_response(await _view(conversation))
+    return json_response(await view_of(conversation))
 
 
 @blueprint.get("/conversations/<id>/events")
@@ -126,7 +126,7 @@ async def compact(id: str) -> Response:
     result = await backend.workflows.compact(id)
     if result.failure:
         return problems.failed_turn(result.failure)
-    return json_response(await _view(conversation))
+    return json_response(await view_of(conversation))
 
 
 @blueprint.post("/conversations/<id>/close")
@@ -153,7 +153,7 @@ async def close(id: str) -> Response:
             )
     if await backend.erasures.tombstone(id):
         return Response(status=204)
-    view = await _view(conversation)
+    view = await view_of(conversation)
     return json_response(view, 200 if view.status == "closed" else 202)
 
 
@@ -173,7 +173,7 @@ def _with_admins_choices(
     )
 
 
-async def _view(conversation: Conversation) -> ConversationView:
+async def view_of(conversation: Conversation) -> ConversationView:
     backend = current_backend()
     state = await backend.conversations.state(conversation)
     return await transcript.view(backend, conversation.id, state, admin=is_admin())

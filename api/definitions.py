@@ -6,17 +6,19 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError, create_model
 from pydantic.alias_generators import to_camel, to_snake
 from quart import Response
-from quart_schema import document_request, document_response
+from quart_schema import document_headers, document_request, document_response
 
 from api.agent_records import from_record, is_record
-from api.bodies import Body, explain, read_body
+from api.bodies import Body, Precondition, expecting, explain, read_body
 from api.context import admin_blueprint, current_backend
+from api.repairs import Attempted
 from api.responses import json_response
+from turnkeeper.core import calls
 from turnkeeper.core.base import Identifier
 from turnkeeper.core.definitions import KINDS, Catalog, Key
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.project.problems import Problem
-from turnkeeper.services import editing, publishing
+from turnkeeper.services import edit_guard, editing, publishing
 
 Mode = Literal["create", "replace", "merge"]
 
@@ -31,7 +33,7 @@ _ROUTES = {
 }
 _KEYED = ("llms", "mcp_servers")
 # So that what was read can be sent back.
-_READ_ONLY = ("version", "warnings", "has_api_key")
+_READ_ONLY = ("version", "warnings", "has_api_key", "etag")
 
 blueprint = admin_blueprint("definitions")
 
@@ -76,7 +78,9 @@ async def save(
         edits = [edit_from(kind, body, mode, id, taken) for body in bodies]
         # Another platform's records name that platform's tools. So may what was stored from one.
         foreign = any(is_record(b) or (mode == "merge" and "tools" not in b) for b in bodies)
-        applied = await editing.save(backend, edits, foreign_tools=foreign)
+        applied = await editing.save(
+            backend, edits, foreign_tools=foreign, expected=expecting(Key(kind, id)) if id else None
+        )
     except ValidationError as error:
         raise RefusedError(Code.INVALID_REQUEST, explain(error, to_camel)) from error
     return [edit.key for edit in edits], applied.warnings
@@ -99,24 +103,29 @@ def _register(route: str, kind: str) -> None:
         name: (f.annotation, f) for name, f in _Extras.model_fields.items() if keyed or name == "id"
     }
     request = _on_the_wire(kind, "Body", **writable)
-    stored = {"id": str, "version": int, "warnings": list[Problem]} | (
+    stored = {"id": str, "version": int, "etag": str, "warnings": list[Problem]} | (
         {"has_api_key": bool} if keyed else {}
     )
     view = _on_the_wire(kind, "View", **stored)
     listing = create_model(f"{KINDS[kind].__name__}List", items=list[view])  # type: ignore[valid-type]
 
-    def view_of(catalog: Catalog, key: Key, warnings: Sequence[Problem] = ()) -> BaseModel:
+    async def view_of(catalog: Catalog, key: Key, warnings: Sequence[Problem] = ()) -> BaseModel:
         if (version := catalog.published.get(key)) is None:
             raise editing.not_found(key)
         known = {"has_api_key": key in catalog.api_keys} if keyed else {}
         return view(
-            **dict(version.body), id=key.id, version=version.number, warnings=warnings, **known
+            **dict(version.body),
+            id=key.id,
+            version=version.number,
+            etag=await edit_guard.etag(current_backend().definitions, catalog, key),
+            warnings=warnings,
+            **known,
         )
 
     async def write(mode: Mode, id: str | None = None) -> Response:
         (key,), warnings = await save(kind, [(await read_body(Fields)).root], mode, id)
         catalog = await current_backend().definitions.catalog()
-        return json_response(view_of(catalog, key, warnings), 200 if id else 201)
+        return json_response(await view_of(catalog, key, warnings), 200 if id else 201)
 
     @blueprint.get(f"/{route}", endpoint=f"list_{kind}")
     @document_response(listing)
@@ -124,7 +133,7 @@ def _register(route: str, kind: str) -> None:
         """List them, disabled ones included."""
         catalog = await current_backend().definitions.catalog()
         keys = sorted(key for key in catalog.published if key.kind == kind)
-        return json_response(listing(items=[view_of(catalog, key) for key in keys]))
+        return json_response(listing(items=[await view_of(catalog, key) for key in keys]))
 
     @blueprint.post(f"/{route}", endpoint=f"create_{kind}")
     @document_request(request)
@@ -137,9 +146,12 @@ def _register(route: str, kind: str) -> None:
     @document_response(view)
     async def read(id: str) -> Response:
         """Read the published version."""
-        return json_response(view_of(await current_backend().definitions.catalog(), Key(kind, id)))
+        return json_response(
+            await view_of(await current_backend().definitions.catalog(), Key(kind, id))
+        )
 
     @blueprint.put(f"/{route}/<id>", endpoint=f"replace_{kind}")
+    @document_headers(Precondition)
     @document_request(request)
     @document_response(view)
     async def replace(id: str) -> Response:
@@ -147,6 +159,7 @@ def _register(route: str, kind: str) -> None:
         return await write("replace", id)
 
     @blueprint.patch(f"/{route}/<id>", endpoint=f"update_{kind}")
+    @document_headers(Precondition)
     @document_request(Fields)
     @document_response(view)
     async def update(id: str) -> Response:
@@ -157,9 +170,21 @@ def _register(route: str, kind: str) -> None:
     async def remove(id: str) -> Response:
         """Remove it, unless another definition names it."""
         store = current_backend().definitions
-        view_of(await store.catalog(), Key(kind, id))
-        await publishing.remove(store, Key(kind, id))
+        await view_of(await store.catalog(), Key(kind, id))
+        await publishing.remove(store, Key(kind, id), expected=expecting(Key(kind, id)))
         return Response(status=204)
+
+
+@blueprint.post("/llm-instances/<id>/test")
+@document_response(Attempted)
+async def try_model(id: str) -> Response:
+    """Have a worker send the model one short message."""
+    backend = current_backend()
+    if id not in (await backend.definitions.catalog()).llms:
+        raise editing.not_found(Key("llms", id))
+    return json_response(
+        Attempted(**dict(await backend.workflows.errand(calls.TRY_MODEL, id, calls.Tried)))
+    )
 
 
 for _route, _kind in _ROUTES.items():

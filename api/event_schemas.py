@@ -12,6 +12,7 @@ from turnkeeper.core.views import (
     CitationView,
     ConversationView,
     FlowView,
+    HandoffView,
     MessageView,
     SummaryView,
     ToolCallView,
@@ -130,6 +131,7 @@ class EventPayloads(Wire):
     flow_step: FlowNow
     waiting: WaitingView
     resumed: Resumed
+    handoff: HandoffView
     team_done: Nothing
     summary: Reply
     complete: Completed

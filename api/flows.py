@@ -6,19 +6,19 @@ from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
 from quart import Response
-from quart_schema import document_querystring, document_request, document_response
+from quart_schema import document_headers, document_querystring, document_request, document_response
 
-from api.bodies import Body, query_number, read_body
+from api.bodies import Body, Precondition, expecting, query_number, read_body
 from api.context import admin_blueprint, current_backend
 from api.responses import json_response
 from turnkeeper.core.base import Wire
-from turnkeeper.core.definitions import Key, Version
+from turnkeeper.core.definitions import Catalog, Key, Version
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.definition import FlowRef
 from turnkeeper.core.flows.mermaid import diagram
 from turnkeeper.core.project.problems import Problem
 from turnkeeper.core.project.yaml_source import MAX_FILE_BYTES, as_yaml
-from turnkeeper.services import publishing
+from turnkeeper.services import edit_guard, publishing
 
 blueprint = admin_blueprint("flows")
 
@@ -50,6 +50,8 @@ class FlowEntry(Wire):
     name: str
     published_version: int | None
     draft_version: int | None
+    etag: str
+    """Of the draft, or else the published version. Send it as If-Match with a change."""
 
 
 class FlowDetail(FlowEntry):
@@ -96,10 +98,11 @@ async def flows() -> Response:
 @document_response(FlowDetail)
 async def flow(id: str) -> Response:
     """Read a flow: the version asked for, else the published one, else its draft."""
-    return await _detail(await _version(id, query_number("version", default=0)))
+    return await _detail(await flow_version(id, query_number("version", default=0)))
 
 
 @blueprint.put("/flows/<id>")
+@document_headers(Precondition)
 @document_request(Draft)
 @document_response(FlowDetail)
 async def save_draft(id: str) -> Response:
@@ -110,20 +113,22 @@ async def save_draft(id: str) -> Response:
 
 
 @blueprint.post("/flows/<id>/publish")
+@document_headers(Precondition)
 @document_response(FlowDetail)
 async def publish(id: str) -> Response:
     """Publish the draft, checking it again. With no draft, nothing changes."""
     store = current_backend().definitions
-    version = (await store.catalog()).drafts.get(Key("flows", id)) or await _version(id)
+    version = (await store.catalog()).drafts.get(Key("flows", id)) or await flow_version(id)
     return await _apply(id, await store.source(version), draft=False)
 
 
 @blueprint.post("/flows/<id>/rollback")
+@document_headers(Precondition)
 @document_request(Rollback)
 @document_response(FlowDetail)
 async def rollback(id: str) -> Response:
     """Publish an earlier version's content as a new version."""
-    version = await _version(id, (await read_body(Rollback)).version)
+    version = await flow_version(id, (await read_body(Rollback)).version)
     return await _apply(id, await current_backend().definitions.source(version), draft=False)
 
 
@@ -132,7 +137,7 @@ async def rollback(id: str) -> Response:
 async def versions(id: str) -> Response:
     """List every version of a flow, even of a removed one."""
     history = await known_flow(id)
-    entry = await _entry(await _version(id, max(history)))
+    entry = await _entry(await flow_version(id, max(history)))
     listed = [
         VersionEntry(
             version=n,
@@ -149,18 +154,20 @@ async def versions(id: str) -> Response:
 @document_querystring(VersionOption)
 async def mermaid(id: str) -> Response:
     """A flow as a Mermaid flowchart."""
-    version = await _version(id, query_number("version", default=0))
+    version = await flow_version(id, query_number("version", default=0))
     body = await current_backend().definitions.flow(FlowRef(id=id, version=version.number))
     return Response(diagram(body), content_type="text/plain; charset=utf-8")
 
 
 @blueprint.delete("/flows/<id>")
+@document_headers(Precondition)
 async def remove_flow(id: str) -> Response:
     """Remove a flow that no agent or flow uses. Conversations already in it finish."""
     return await _remove(id, draft_only=False)
 
 
 @blueprint.delete("/flows/<id>/draft")
+@document_headers(Precondition)
 async def discard_draft(id: str) -> Response:
     """Discard the draft."""
     return await _remove(id, draft_only=True)
@@ -175,11 +182,14 @@ async def known_flow(id: str) -> dict[int, datetime]:
 
 async def _remove(id: str, *, draft_only: bool) -> Response:
     await known_flow(id)
-    await publishing.remove(current_backend().definitions, Key("flows", id), draft_only=draft_only)
+    key = Key("flows", id)
+    await publishing.remove(
+        current_backend().definitions, key, draft_only=draft_only, expected=expecting(key)
+    )
     return Response(status=204)
 
 
-async def _version(id: str, number: int = 0) -> Version:
+async def flow_version(id: str, number: int = 0) -> Version:
     store, key = current_backend().definitions, Key("flows", id)
     if number in await known_flow(id):
         return await store.version(key, number)
@@ -191,10 +201,16 @@ async def _version(id: str, number: int = 0) -> Version:
 
 
 async def _apply(id: str, source: str, *, draft: bool) -> Response:
-    file = Key("flows", id).path
-    applied = await publishing.apply_project(current_backend(), {file: source}, draft=draft)
-    number = next(change.version for change in applied.changes if change.file == file)
-    return await _detail(await _version(id, number), applied.warnings)
+    key = Key("flows", id)
+
+    async def files(_: Catalog) -> dict[str, str]:
+        return {key.path: source}
+
+    applied = await publishing.apply_edit(
+        current_backend(), files, expected=expecting(key), draft=draft
+    )
+    number = next(change.version for change in applied.changes if change.file == key.path)
+    return await _detail(await flow_version(id, number), applied.warnings)
 
 
 async def _entry(version: Version) -> FlowEntry:
@@ -206,6 +222,7 @@ async def _entry(version: Version) -> FlowEntry:
         name=(await store.flow(FlowRef(id=key.id, version=version.number))).name,
         published_version=published.number if published else None,
         draft_version=draft.number if draft else None,
+        etag=await edit_guard.etag(store, catalog, key),
     )
 
 

@@ -45,7 +45,7 @@ class Documentation(OpenAPIProvider):
             responses = {str(status): body for status, body in operation["responses"].items()}
             for body in (body for one in responses.values() for body in one["content"].values()):
                 # So that generated clients have a name for it.
-                if name := body["schema"].get("title"):
+                if (name := body["schema"].get("title", "")).isidentifier():
                     components[name] = body["schema"]
                     body["schema"] = {"$ref": _REFERENCE.format(model=name)}
             if other := getattr(self._app.view_functions[rule.endpoint], "content", None):

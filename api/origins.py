@@ -34,8 +34,11 @@ def require_admitted(parties: Iterable[Offered | None]) -> None:
 def share(response: Response, catalog: Catalog, origin: str) -> None:
     """Cookies are never allowed, so another site cannot borrow an admin's session."""
     parties = (version.body for version in catalog.published.values())
-    if not any(isinstance(party, Offered) and party.admits(origin) for party in parties):
-        return
+    if any(isinstance(party, Offered) and party.admits(origin) for party in parties):
+        allow(response, origin)
+
+
+def allow(response: Response, origin: str) -> None:
     response.access_control_allow_origin = origin
     response.headers["Access-Control-Expose-Headers"] = "Location, Retry-After, X-Conversation-Id"
     if asked := request.headers.get("Access-Control-Request-Method"):

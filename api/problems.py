@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ConfigDict
 from quart import Quart, Response, request
 from redis.exceptions import RedisError
+from temporalio.service import RPCError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from api.context import OPENAI_PREFIX
@@ -36,6 +37,7 @@ class ProblemDocument(Wire):
 def register(app: Quart) -> None:
     app.register_error_handler(RefusedError, _refused)
     app.register_error_handler(ProjectError, _invalid_project)
+    app.register_error_handler(RPCError, _temporal_failure)
     app.register_error_handler(HTTPException, _http_error)
     for outage in (*OUTAGES, RedisError):
         app.register_error_handler(outage, _store_outage)
@@ -82,6 +84,10 @@ async def _store_outage(error: Exception) -> Response:
     log.warning("%s failed: %s", store, error)
     detail = f"{store} cannot be reached. Try again."
     return await _refused(RefusedError(Code.SERVICE_UNAVAILABLE, detail))
+
+
+async def _temporal_failure(error: RPCError) -> Response:
+    return await _refused(RefusedError(Code.SERVICE_UNAVAILABLE, f"Temporal failed: {error}"))
 
 
 async def _http_error(error: HTTPException) -> Response:

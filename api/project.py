@@ -28,6 +28,8 @@ class Exported(Wire):
     """The text of each file, by its path."""
 
     files: dict[str, str]
+    tests: dict[str, str]
+    """Flow tests that were saved on the server, by id."""
 
 
 @blueprint.post("/project")
@@ -37,7 +39,7 @@ async def apply_project() -> Response:
     """Publish what changed in these files. If any has a problem, nothing changes."""
     body = await read_body(ProjectFiles, MAX_HISTORY_BYTES)
     applied = await publishing.apply_project(
-        current_backend(), body.files, draft=body.draft, prune=body.prune
+        current_backend(), body.files, draft=body.draft, prune=body.prune, force=body.force
     )
     return json_response(applied)
 
@@ -49,4 +51,4 @@ async def export_project() -> Response:
     """The published definitions as files; with `draft=true`, drafts in their place."""
     draft = query_flag("draft", default=False)
     files = await publishing.export_project(current_backend().definitions, draft=draft)
-    return json_response(Exported(files=files))
+    return json_response(Exported(files=files, tests=await current_backend().definitions.tests()))

@@ -100,7 +100,7 @@ async def approvals() -> Response:
             Code.INVALID_REQUEST, f"status: must be one of {', '.join(get_args(WaitStatus))}."
         )
     conversation = request.args.get("conversationId") or None
-    found = await current_backend().waits.approvals(status, conversation, query_limit())
+    found = await current_backend().waits.listed("approval", status, conversation, query_limit())
     return json_response(Approvals(approvals=[WaitView.of(wait) for wait in found]))
 
 

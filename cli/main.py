@@ -23,6 +23,8 @@ _MODULES = {
         "index": ["index"],
         "upkeep": ["enrich", "expire", "erase"],
         "demo": ["demo"],
+        "backtest": ["backtest"],
+        "replay": ["replay"],
     }.items()
     for command in commands
 }

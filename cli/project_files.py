@@ -38,6 +38,10 @@ def read_tests(root: Path) -> dict[str, str]:
     return _read_all(root, (f"tests/{file.name}" for file in found))
 
 
+def read_definition(file: Path) -> str:
+    return _read(Path(), str(file))
+
+
 def tool_signatures(root: Path) -> dict[str, ToolSignature]:
     return {name: tool.signature for name, tool in load_tools(root).items()}
 

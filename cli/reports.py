@@ -17,11 +17,13 @@ def report_warnings(warnings: Iterable[Problem]) -> None:
 def report_changes(applied: Applied) -> None:
     report_warnings(applied.warnings)
     changes = applied.changes
-    made = [change for change in changes if change.action not in ("unchanged", "kept")]
+    made = [change for change in changes if change.action not in ("unchanged", "kept", "edited")]
     for change in made:
         click.echo(f"{change.action.capitalize()} {change.file} (version {change.version})")
     if not made:
         click.echo("The project is unchanged.")
+    if edited := [change.file for change in changes if change.action == "edited"]:
+        click.echo(f"Kept as edited on the server: {', '.join(edited)}. `export` fetches them.")
     if kept := [change.file for change in changes if change.action == "kept"]:
         click.echo(
             f"On the server but not in the project: {', '.join(kept)}. --prune removes them."

@@ -10,10 +10,12 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 from activities.approvals import Approvals
 from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
 from activities.digests import Digests
+from activities.errands import Errands
 from activities.flow_calls import FlowCalls
 from activities.flows import Flows
 from activities.indexing import Indexing
 from activities.lifecycle import Lifecycle
+from activities.people import People
 from activities.replies import Replies
 from activities.tool_calls import ToolCalls
 from activities.tracing import Tracing
@@ -23,12 +25,14 @@ from turnkeeper.services.toolbox import Toolbox
 from worker import housekeeping, index_keeper, schedules
 from workflows import upkeep
 from workflows.conversation import ConversationWorkflow
+from workflows.errand import ErrandWorkflow
 from workflows.indexing import IndexingWorkflow, SearchWorkflow
 
 log = logging.getLogger(__name__)
 
 WORKFLOWS = [
     ConversationWorkflow,
+    ErrandWorkflow,
     IndexingWorkflow,
     SearchWorkflow,
     upkeep.ScheduledWorkflow,
@@ -47,6 +51,11 @@ def build_worker(
 ) -> Worker:
     lifecycle, flows, digests = Lifecycle(backend), Flows(backend), Digests(backend)
     indexing, chores = Indexing(backend, toolbox.index), Upkeep(backend)
+    tool_calls, flow_calls = (
+        ToolCalls(backend, toolbox),
+        FlowCalls(backend, toolbox, webhook_secret),
+    )
+    errands = Errands(backend, flow_calls, tool_calls)
     return Worker(
         backend.workflows.client,
         task_queue=backend.workflows.task_queue,
@@ -56,12 +65,17 @@ def build_worker(
             lifecycle.load,
             lifecycle.close,
             Replies(backend, toolbox).reply,
-            ToolCalls(backend, toolbox).run,
+            tool_calls.run,
             Approvals(backend).settle,
             flows.load,
             flows.read_answer,
             flows.commit_step,
-            FlowCalls(backend, toolbox, webhook_secret).make_call,
+            flow_calls.make_call,
+            People(backend).attend,
+            errands.try_model,
+            errands.draft_flow,
+            errands.repeat_call,
+            errands.give_up,
             digests.write_title,
             digests.summarise,
             indexing.read_inputs,
@@ -90,7 +104,9 @@ async def run_worker(
     drain_seconds: float,
 ) -> None:
     await asyncio.gather(
-        housekeeping.load_ahead(backend), housekeeping.report_sandbox(backend, toolbox)
+        housekeeping.load_ahead(backend),
+        housekeeping.report_sandbox(backend, toolbox),
+        backend.histories.register_search_attributes(),
     )
     chores = [
         asyncio.create_task(housekeeping.run(backend, toolbox)),

@@ -6,9 +6,8 @@ from collections.abc import Awaitable, Callable
 
 from temporalio.service import RPCError
 
-from turnkeeper.core import calls
-from turnkeeper.core.crons import for_temporal
 from turnkeeper.core.settings import Settings
+from turnkeeper.services import scheduling
 from turnkeeper.services.analytics import erasing, recording
 from turnkeeper.services.backend import Backend
 
@@ -32,18 +31,10 @@ async def run(backend: Backend) -> None:
 
 
 async def _schedule(backend: Backend, settings: Settings) -> None:
-    enrichment, retention, upkeep = settings.enrichment, settings.retention, backend.upkeep
-    classifying = enrichment.enabled and settings.analytics.engine != "none"
-    expiring = retention.days or retention.submission_days
-    await upkeep.schedule(
-        calls.ENRICHMENT_WORKFLOW, for_temporal(enrichment.cron), paused=not classifying
-    )
-    await upkeep.schedule(
-        calls.RETENTION_WORKFLOW, for_temporal(retention.cron), paused=not expiring
-    )
+    await scheduling.follow_settings(backend)
     try:
         # Others may share the namespace, and shortening it would delete their histories.
-        await upkeep.keep_histories(retention.history_days, may_shorten=False)
+        await backend.upkeep.keep_histories(settings.retention.history_days, may_shorten=False)
     except RPCError as error:
         log.warning("Temporal's namespace keeps histories as it did: %s", error)
 

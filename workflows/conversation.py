@@ -11,6 +11,7 @@ from datetime import timedelta
 from itertools import count
 
 from temporalio import workflow
+from temporalio.common import SearchAttributeKey
 from temporalio.exceptions import ActivityError
 
 with workflow.unsafe.imports_passed_through():
@@ -18,8 +19,16 @@ with workflow.unsafe.imports_passed_through():
     from turnkeeper.core.conversation import ConversationState
     from turnkeeper.core.flows import machine
     from turnkeeper.core.flows.definition import Flow, FlowRef
-    from turnkeeper.core.flows.inputs import Decided, FlowInput, Returned, Started, TimeUp
+    from turnkeeper.core.flows.inputs import (
+        Decided,
+        FlowInput,
+        HandedBack,
+        Returned,
+        Started,
+        TimeUp,
+    )
     from turnkeeper.core.flows.state import Call
+    from turnkeeper.core.people import PersonInput, PersonSaid, TakenOver
     from turnkeeper.core.turns import Turn
     from turnkeeper.core.work import Work
     from workflows import activity_calls
@@ -39,7 +48,8 @@ class ConversationWorkflow:
         self._idle_since: int | None = None
         self._flows: dict[FlowRef, Flow] = {}
         self._chores: dict[str, asyncio.Task[None]] = {}
-        self._outside_inputs: list[tuple[FlowInput, asyncio.Future[bool]]] = []
+        self._outside_inputs: list[tuple[FlowInput | PersonInput, asyncio.Future[bool]]] = []
+        self._findable_by: dict[str, str] = {}
         self._summarising = asyncio.Lock()
 
     @workflow.signal(name=calls.WAKE_SIGNAL)
@@ -62,10 +72,11 @@ class ConversationWorkflow:
 
     @workflow.update(name=calls.ACT_UPDATE)
     async def act(self, request: calls.Input) -> bool:
-        # Queued for the main loop, so that it lands between two transitions.
-        applied: asyncio.Future[bool] = asyncio.Future()
-        self._outside_inputs.append((request.input, applied))
-        return await applied
+        return await self._queue(request.input)
+
+    @workflow.update(name=calls.ATTEND_UPDATE)
+    async def attend(self, request: calls.Attendance) -> bool:
+        return await self._queue(request.input)
 
     @workflow.run
     async def run(self, start: calls.Start) -> None:
@@ -94,8 +105,32 @@ class ConversationWorkflow:
             elif self._is_over():
                 return
             else:
+                self._stay_findable()
                 with suppress(TimeoutError):
                     await workflow.wait_condition(self._needs_attention, timeout=self._time_left())
+
+    def _queue(self, event: FlowInput | PersonInput) -> asyncio.Future[bool]:
+        """For the main loop, so that it lands between two transitions."""
+        applied: asyncio.Future[bool] = asyncio.Future()
+        self._outside_inputs.append((event, applied))
+        return applied
+
+    def _stay_findable(self) -> None:
+        """Only while it rests, so that no turn waits for it. A finished flow's last step stays."""
+        if (agent := self._loaded.searchable_as) is None:
+            return
+        place = self._state.flows.waiting_at
+        now = {"agent": agent, **({"flow": place.flow.id, "node": place.node} if place else {})}
+        if changed := {
+            name: value for name, value in now.items() if value != self._findable_by.get(name, "")
+        }:
+            self._findable_by |= changed
+            workflow.upsert_search_attributes(
+                [
+                    SearchAttributeKey.for_keyword(calls.SEARCH_ATTRIBUTES[name]).value_set(value)
+                    for name, value in changed.items()
+                ]
+            )
 
     def _needs_attention(self) -> bool:
         has_work = self._has_mail() or bool(self._outside_inputs)
@@ -111,7 +146,9 @@ class ConversationWorkflow:
 
     def _is_idle(self) -> bool:
         state = self._state
-        return not (self._has_mail() or state.busy or state.parked or state.deadline)
+        return not (
+            self._has_mail() or state.busy or state.parked or state.deadline or state.person
+        )
 
     def _has_mail(self) -> bool:
         return self._state.cursor < self._last_turn
@@ -165,7 +202,9 @@ class ConversationWorkflow:
 
     async def _take_turn(self) -> None:
         turn = self._next_turn()
-        if turn.state.work:
+        if turn.state.person:
+            await self._attend(calls.PersonNews(**dict(turn)))
+        elif turn.state.work:
             await self._settle_approval(calls.ApprovalNews(**dict(turn)))
         elif place := turn.state.flows.waiting_at:
             label = f"turn {turn.number}: read {place.flow.id}/{place.node}"
@@ -176,18 +215,19 @@ class ConversationWorkflow:
 
     async def _take_outside_input(self) -> None:
         event, applied = self._outside_inputs.pop(0)
-        state = self._state
-        if isinstance(event, Decided) and state.work:
-            applies = event.wait in state.work.awaited
-        else:
-            applies = machine.applies(state.flows, event)
-        if applies:
+        if applies := _applies(self._state, event):
             await self._take_between_turns(event)
         applied.set_result(applies)
 
-    async def _take_between_turns(self, event: FlowInput) -> None:
-        if self._state.work and isinstance(event, Decided | TimeUp):
-            turn = self._next_turn().but(between=True)
+    async def _attend(self, news: calls.PersonNews) -> None:
+        label = f"turn {news.number}: person, {news.input.type if news.input else 'message'}"
+        self._state = await activity_calls.start(calls.ATTEND, news, ConversationState, label)
+
+    async def _take_between_turns(self, event: FlowInput | PersonInput) -> None:
+        turn = self._next_turn().but(between=True)
+        if isinstance(event, TakenOver | PersonSaid):
+            await self._attend(calls.PersonNews(**dict(turn), input=event))
+        elif self._state.work and isinstance(event, Decided | TimeUp):
             await self._settle_approval(calls.ApprovalNews(**dict(turn), input=event))
         else:
             await self._advance_flow(event, between=True)
@@ -312,3 +352,18 @@ class ConversationWorkflow:
             return await activity_calls.start(
                 calls.SUMMARISE, request, calls.SummaryResult, "summarise"
             )
+
+
+def _applies(state: ConversationState, event: FlowInput | PersonInput) -> bool:
+    match event:
+        case TakenOver():
+            return state.cursor > 0 and not state.work and state.person in (None, event.by)
+        case PersonSaid():
+            return state.person is not None
+        case HandedBack():
+            return not state.work and bool(
+                state.person or (state.parked and state.parked.kind == "person")
+            )
+        case Decided() if state.work:
+            return event.wait in state.work.awaited
+    return machine.applies(state.flows, event)

@@ -6,7 +6,7 @@ from typing import cast, get_args
 from quart import Response
 from quart_schema import document_querystring, document_response
 
-from api.analytics.selecting import Filters, analytics_blueprint, fresh_store, one_of, selection
+from api.analytics.selecting import analytics_blueprint, filters, fresh_store, one_of, selection
 from api.bodies import Body, query_flag, read_body
 from api.context import current_backend
 from api.responses import json_response
@@ -30,7 +30,7 @@ class Promotion(Significance):
 
 
 @blueprint.get("/experiment/<key>/significance")
-@document_querystring(Filters)
+@document_querystring(filters("metric"))
 @document_response(Significance)
 async def significance(key: str) -> Response:
     """Test the variants against each other, on the experiment's `metric` or the one given."""

@@ -11,8 +11,8 @@ from quart_schema import document_querystring, document_response
 
 from api.analytics.selecting import (
     DIMENSIONS,
-    Filters,
     analytics_blueprint,
+    filters,
     fresh_store,
     one_of,
     selection,
@@ -95,7 +95,7 @@ Counts, Points, Scores, Latencies = (
 
 
 @blueprint.get("/aggregate")
-@document_querystring(Filters)
+@document_querystring(filters("by", "limit"))
 @document_response(Counts)
 async def aggregate() -> Response:
     """Count sessions `by` a column, the commonest first."""
@@ -108,7 +108,7 @@ async def aggregate() -> Response:
 
 
 @blueprint.get("/timeseries")
-@document_querystring(Filters)
+@document_querystring(filters("metric", "interval"))
 @document_response(Points)
 async def timeseries() -> Response:
     """One `metric`, by the `interval` (hour or day) in which sessions started."""
@@ -127,7 +127,7 @@ async def timeseries() -> Response:
 
 
 @blueprint.get("/scorecard")
-@document_querystring(Filters)
+@document_querystring(filters("dimension", "limit"))
 @document_response(Scores)
 async def scorecard() -> Response:
     """Compare the values of a `dimension`, the busiest first."""
@@ -167,7 +167,7 @@ async def scorecard() -> Response:
 
 
 @blueprint.get("/tool-latency")
-@document_querystring(Filters)
+@document_querystring(filters("limit"))
 @document_response(Latencies)
 async def tool_latency() -> Response:
     """Each tool's latency and errors, the slowest p95 first."""
@@ -179,7 +179,7 @@ async def tool_latency() -> Response:
 
 
 @blueprint.get("/funnel/<flow>")
-@document_querystring(Filters)
+@document_querystring(filters("version"))
 @document_response(Funnel)
 async def funnel(flow: str) -> Response:
     """Where visitors leave a flow: in one `version`, or by default across all."""

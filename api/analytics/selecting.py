@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import get_args
+from typing import Any, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, create_model
 from quart import Blueprint, request
 from redis.exceptions import RedisError
 
@@ -44,11 +44,13 @@ _USUAL_WINDOW = timedelta(days=7)
 _ZONES = frozenset(available_timezones())
 
 
-class Filters(BaseModel):
-    start: str = Field("", alias="from")
-    to: str = ""
-    tz: str = "UTC"
-    agentId: str = ""  # noqa: N815 - a query parameter
+_OPTIONS = ("from", "to", "tz", "droppedAt")
+
+
+def filters(*own: str) -> type[BaseModel]:
+    """The parameters, for the OpenAPI document."""
+    fields: dict[str, Any] = dict.fromkeys((*_OPTIONS, *DIMENSIONS, *own), (str, ""))
+    return create_model("Filters", **fields)
 
 
 def analytics_blueprint(name: str) -> Blueprint:
@@ -84,7 +86,7 @@ def selection(*own: str, window: timedelta | None = _USUAL_WINDOW) -> Selection:
     """A parameter that is neither a filter nor the route's `own` is refused, not ignored."""
     given = {name: value for name, value in request.args.items() if value}
     tags = {name: value for name, value in given.items() if name.startswith("metadata.")}
-    if unknown := given.keys() - {*DIMENSIONS, *tags, "from", "to", "tz", "droppedAt", *own}:
+    if unknown := given.keys() - {*DIMENSIONS, *tags, *_OPTIONS, *own}:
         raise RefusedError(
             Code.INVALID_REQUEST, f"{min(unknown)[:80]}: is not a parameter of this route."
         )

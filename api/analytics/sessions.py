@@ -1,6 +1,7 @@
 """Sessions one by one, and live diagnostics."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
@@ -9,7 +10,7 @@ from quart import Response, request
 from quart_schema import document_querystring, document_response
 
 from api import sse
-from api.analytics.selecting import Filters, analytics_blueprint, fresh_store, selection, zone
+from api.analytics.selecting import analytics_blueprint, filters, fresh_store, selection, zone
 from api.bodies import query_flag, query_limit, query_number
 from api.context import current_backend
 from api.responses import json_response
@@ -27,7 +28,13 @@ from turnkeeper.services.analytics import recording
 blueprint = analytics_blueprint("sessions")
 
 
-class Health(Wire):
+@dataclass
+class TranscriptOptions:
+    limit: int = 200
+    unmask: bool = False
+
+
+class AnalyticsHealth(Wire):
     """Whether sessions are recorded, and where."""
 
     enabled: bool
@@ -45,6 +52,8 @@ class Moment(Wire):
     kind: Literal["message", "slot", "node", "tool"]
     at: datetime
     turn: int | None
+    revision: int
+    """Of the transition that it belongs to; 0 for what the visitor sent."""
     data: dict[str, JsonValue]
 
 
@@ -70,15 +79,15 @@ Sessions, Decisions, Channels = (
 
 
 @blueprint.get("/health")
-@document_response(Health)
+@document_response(AnalyticsHealth)
 async def analytics_health() -> Response:
     """Which engine is in use."""
     engine = (await current_backend().settings()).analytics.engine
-    return json_response(Health(enabled=engine != "none", engine=engine))
+    return json_response(AnalyticsHealth(enabled=engine != "none", engine=engine))
 
 
 @blueprint.get("/sessions")
-@document_querystring(Filters)
+@document_querystring(filters("limit", "skip"))
 @document_response(Sessions)
 async def sessions() -> Response:
     """List sessions, newest first."""
@@ -96,6 +105,7 @@ async def session(id: str) -> Response:
 
 
 @blueprint.get("/sessions/<id>/transcript")
+@document_querystring(TranscriptOptions)
 @document_response(Transcript)
 async def transcript(id: str) -> Response:
     """A session to replay. What `pii_` slots hold is masked unless `unmask=true`."""
@@ -174,10 +184,30 @@ def _of_message(message: Message, masker: Masker) -> list[tuple[Order, Moment]]:
             "ms": message.result.milliseconds
         }
         return [
-            (order, Moment(kind="tool", at=message.at, turn=message.turn, data=masker.json(call)))
+            (
+                order,
+                Moment(
+                    kind="tool",
+                    at=message.at,
+                    turn=message.turn,
+                    revision=message.revision,
+                    data=masker.json(call),
+                ),
+            )
         ]
     data = MessageView.of(message).model_dump(mode="json")
-    return [(order, Moment(kind="message", at=message.at, turn=message.turn, data=data))]
+    return [
+        (
+            order,
+            Moment(
+                kind="message",
+                at=message.at,
+                turn=message.turn,
+                revision=message.revision,
+                data=data,
+            ),
+        )
+    ]
 
 
 def _of_transition(transition: Transition, masker: Masker) -> list[tuple[Order, Moment]]:
@@ -201,7 +231,13 @@ def _of_transition(transition: Transition, masker: Masker) -> list[tuple[Order, 
         (
             (turn, transition.revision, rank, index),
             Moment.model_validate(
-                {"kind": kind, "at": transition.at, "turn": transition.turn, "data": data}
+                {
+                    "kind": kind,
+                    "at": transition.at,
+                    "turn": transition.turn,
+                    "revision": transition.revision,
+                    "data": data,
+                }
             ),
         )
         for rank, (kind, group) in enumerate(groups.items())

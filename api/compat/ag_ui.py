@@ -24,7 +24,14 @@ from turnkeeper.services.starting import Address
 
 # A thread's id is the key to its conversation. Two visitors could both choose a shorter one.
 _SHORTEST_SECRET = 20
-_PASSED_ON = ("process-status", "agent-invocation-message", "flow-step", "waiting", "resumed")
+_PASSED_ON = (
+    "process-status",
+    "agent-invocation-message",
+    "flow-step",
+    "waiting",
+    "resumed",
+    "handoff",
+)
 
 blueprint = Blueprint("ag_ui", __name__, url_prefix="/api/v1")
 

@@ -45,14 +45,17 @@ def check(project: Path) -> None:
 @click.argument("project", type=options.EXISTING_FOLDER, default=".")
 @click.option("--draft", is_flag=True, help="Store the changes without publishing them.")
 @click.option("--prune", is_flag=True, help="Remove definitions that the project does not have.")
+@click.option("--force", is_flag=True, help="Overwrite what was edited in the console.")
 @options.url
 @options.data
-def apply(project: Path, draft: bool, prune: bool, url: str | None, data: DataFolder) -> None:
+def apply(
+    project: Path, draft: bool, prune: bool, force: bool, url: str | None, data: DataFolder
+) -> None:
     """Publish what changed in a project. If any file has a problem, nothing changes."""
     if draft and prune:
         raise click.UsageError("--draft changes nothing that is live, so it cannot --prune.")
     server, files = Server(url, data), read_project(project)
-    body = {"files": files, "draft": draft, "prune": prune}
+    body = {"files": files, "draft": draft, "prune": prune, "force": force}
     report_changes(Applied.model_validate(server.call("POST", "/project", body)))
     if not draft:
         sources.submit_sources(server, project, files)
@@ -66,9 +69,10 @@ def apply(project: Path, draft: bool, prune: bool, url: str | None, data: DataFo
 @options.data
 def export(project: Path, draft: bool, force: bool, url: str | None, data: DataFolder) -> None:
     """Write the server's definitions to a folder."""
-    exported = Server(url, data).call("GET", f"/project?draft={draft}")["files"]
+    exported = Server(url, data).call("GET", f"/project?draft={draft}")
     # `key_of` refuses any path that would lead out of the folder.
-    files = {_name_in(project, key_of(name).path): text for name, text in exported.items()}
+    files = {_name_in(project, key_of(name).path): text for name, text in exported["files"].items()}
+    files |= {f"tests/{Path(id).name}.yaml": text for id, text in exported["tests"].items()}
     differing = [name for name, text in files.items() if _differs(project / name, text)]
     if differing and not force:
         raise SetupError(

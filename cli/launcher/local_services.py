@@ -40,11 +40,11 @@ async def start_services(data: DataFolder, supervisor: Supervisor) -> str | None
             port = reserve_port(data, name)
             programs.append(describe(binaries, data, port))
             connections[setting] = address.format(port)
+    if "temporal_address" in local:
+        connections["temporal_ui_url"] = f"http://{LOOPBACK}:{data.record().ports['temporal-ui']}"
     data.update_record(connections=connections | await _sandbox_program())
     await supervisor.start(*programs)
-    if "temporal_address" not in local:
-        return None
-    return f"http://{LOOPBACK}:{data.record().ports['temporal-ui']}"
+    return connections.get("temporal_ui_url")
 
 
 async def _sandbox_program() -> dict[str, str]:

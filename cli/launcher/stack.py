@@ -27,6 +27,7 @@ from turnkeeper.core.errors import SetupError, UnreachableError
 from turnkeeper.core.project.problems import ProjectError
 from turnkeeper.core.settings import Settings
 from turnkeeper.services.backend import Backend, open_backend
+from turnkeeper.services.edit_guard import EditedError
 from turnkeeper.services.model_choice import from_environment
 from turnkeeper.services.publishing import apply_project
 from turnkeeper.services.sign_ins import SignIns
@@ -109,6 +110,7 @@ class Stack:
             click.secho(f"\nTurnkeeper is ready at {url}/#signin={ticket}", bold=True)
             details = {
                 "Visitors": f"{url} (the address above signs you in as its admin)",
+                "Console": f"{url}/console",
                 "Project": plan.project,
                 "Model": await self._describe_model(backend),
                 "Data": data.path,
@@ -146,7 +148,11 @@ class Stack:
             )
             await supervisor.restart("Worker")
             self._tool_times = self._times_of(tool_files(self._plan.project))
-        report_changes(await apply_project(backend, files, prune=self._plan.prune))
+        try:
+            report_changes(await apply_project(backend, files, prune=self._plan.prune))
+        # The server has to run for that to be put right.
+        except EditedError as error:
+            click.echo(f"{error}\nNothing was applied.", err=True)
         if "temporal_address" in self._data.record().connections:
             await backend.upkeep.keep_histories(
                 (await backend.settings()).retention.history_days, may_shorten=True

@@ -129,7 +129,8 @@ def test_slots_uploads_and_agent_records(page, shared, shop):
           const files = [new File(["A note"], "a b.txt")];
           await client.createConversation({ _id: id, _input: { message: "See", files } });
           const copy = await client.download((await client.get(id)).messages[0].files[0]);
-          const { _list: [made] } = await client.createAgents([{ _name: "Made", _invocationMessage: "Wait" }]);
+          const record = { _name: "Made", _invocationMessage: "Wait" };
+          const { _list: [made] } = await client.createAgents([record]);
           const changed = await client.updateAgent(made._id, { _invocationMessage: "" });
           const invocations = [made._invocationMessage, changed._invocationMessage];
           return [await client.getSlots(id), [copy.name, await copy.text()], invocations];

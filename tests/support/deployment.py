@@ -134,19 +134,7 @@ class Deployment(ExitStack):
     def histories(self, chat):
         """Of every run, oldest first."""
 
-        async def fetch(backend):
-            client, id = backend.workflows.client, f"conversation-{chat.id}"
-            runs = {run.run_id async for run in client.list_workflows(f"WorkflowId = '{id}'")}
-            # The list lags a little, so the latest run and its forerunners are asked for by name.
-            pending, found = {*runs, (await client.get_workflow_handle(id).describe()).run_id}, {}
-            while pending:
-                run = pending.pop()
-                found[run] = await client.get_workflow_handle(id, run_id=run).fetch_history()
-                started = found[run].events[0].workflow_execution_started_event_attributes
-                pending |= {started.continued_execution_run_id} - {"", *found}
-            return sorted(found.values(), key=lambda h: h.events[0].event_time.ToNanoseconds())
-
-        return self.with_backend(fetch)
+        return self.with_backend(lambda backend: backend.histories.of_conversation(chat.id))
 
     def wait_for_workflow_to_end(self, chat):
         ended = "workflow_execution_completed_event_attributes"

@@ -27,6 +27,7 @@ class Connections(BaseSettings):
     temporal_namespace: str = "default"
     temporal_api_key: SecretStr | None = None
     temporal_tls: bool | None = None
+    temporal_ui_url: str | None = None
     task_queue: str = "turnkeeper"
     payload_key: SecretStr = Field(min_length=32)
     webhook_secret: SecretStr | None = None

@@ -13,6 +13,7 @@ from turnkeeper.core.conversation import ConversationState
 from turnkeeper.core.flows.inputs import FlowInput, Started
 from turnkeeper.core.flows.state import Step
 from turnkeeper.core.messages import Failure
+from turnkeeper.core.people import PersonInput
 from turnkeeper.core.settings import ConversationSettings
 from turnkeeper.core.sites import Filters, Hit
 from turnkeeper.core.turns import Turn
@@ -25,11 +26,15 @@ SCHEDULED_WORKFLOW = "scheduled"
 ENRICHMENT_WORKFLOW = "enrichment"
 RETENTION_WORKFLOW = "retention"
 ERASURE_WORKFLOW = "erasure"
+ERRAND_WORKFLOW = "errand"
 WAKE_SIGNAL = "wake"
 STOP_SIGNAL = "stop"
 CLOSE_SIGNAL = "close"
 COMPACT_UPDATE = "compact"
 ACT_UPDATE = "act"
+ATTEND_UPDATE = "attend"
+# Temporal does not encrypt these, so they hold ids alone.
+SEARCH_ATTRIBUTES = {"agent": "TurnkeeperAgent", "flow": "TurnkeeperFlow", "node": "TurnkeeperNode"}
 
 LOAD_CONVERSATION = "load_conversation"
 CLOSE_CONVERSATION = "close_conversation"
@@ -51,6 +56,11 @@ CLASSIFY = "classify"
 REPORT_ENRICHMENT = "report_enrichment"
 EXPIRE = "expire"
 SWEEP = "sweep"
+ATTEND = "attend"
+TRY_MODEL = "try_model"
+DRAFT_FLOW = "draft_flow"
+REPEAT_CALL = "repeat_call"
+GIVE_UP = "give_up"
 
 Classified = Literal["classified", "unclassified", "empty_transcript", "skipped", "error"]
 Depth = Literal["content", "session", "everything"]
@@ -88,6 +98,8 @@ class Loaded(Record):
     last_turn: int
     settings: ConversationSettings
     llm_id: str
+    searchable_as: str | None = None
+    """Its agent's id, if the namespace has our search attributes."""
 
 
 class ReplyRequest(Turn):
@@ -130,6 +142,15 @@ class ApprovalNews(Turn):
     """A decision or the deadline. None for a message that arrived meanwhile."""
 
 
+class PersonNews(Turn):
+    input: PersonInput | None = None
+    """None for a visitor's message."""
+
+
+class Attendance(Record):
+    input: PersonInput
+
+
 class Input(Record):
     input: FlowInput
 
@@ -147,6 +168,27 @@ class SummaryRequest(Record):
 
 class SummaryResult(Record):
     failure: Failure | None = None
+
+
+class Tried(Record):
+    ok: bool
+    detail: str
+
+
+class DraftRequest(Record):
+    flow: str
+    description: str
+    source: str
+
+
+class Drafted(Record):
+    source: str = ""
+    failure: Failure | None = None
+
+
+class RepeatRequest(Record):
+    conversation: str
+    number: int
 
 
 class IndexRequest(Record):

@@ -6,8 +6,8 @@ from typing import Literal, Self
 from pydantic import Field, JsonValue
 
 from turnkeeper.core.base import Record
-from turnkeeper.core.flows.definition import NodeRef
-from turnkeeper.core.flows.inputs import FlowInput
+from turnkeeper.core.flows.definition import FlowRef, NodeRef
+from turnkeeper.core.flows.inputs import FlowInput, Returned
 from turnkeeper.core.flows.state import Edge, Ending, FlowState, Parked, SlotWrite
 from turnkeeper.core.work import Work
 
@@ -30,6 +30,8 @@ class ConversationState(Record):
     """The turn after `cursor` has begun, and its flow or its agents have more to do."""
     steps: int = 0
     """How many steps of the latest turn are taken."""
+    person: str | None = None
+    """Who has taken over. Until they hand back, the agent is silent and no timer runs out."""
 
     @property
     def parked(self) -> Parked | None:
@@ -37,6 +39,8 @@ class ConversationState(Record):
 
     @property
     def deadline(self) -> datetime | None:
+        if self.person:
+            return None
         if self.work:
             return self.work.until if self.work.parked else None
         return self.flows.deadline
@@ -46,12 +50,38 @@ class ConversationState(Record):
         """There is something to do that needs no message and no decision."""
         return not self.work.parked if self.work else self.flows.call is not None
 
+    @property
+    def due(self) -> datetime | None:
+        """When its workflow next has to act unasked."""
+        return self.active_at if self.busy else self.deadline
+
     def after_closing(self) -> Self:
         left_waiting = self.flows.runs and not self.parked
         unfinished: Outcome = "ABANDONED" if left_waiting else "COMPLETED"
         outcome = "ERROR" if self.last_turn_failed else unfinished
         flows = self.flows.without_reminder()
         return self.but(revision=self.revision + 1, outcome=outcome, flows=flows)
+
+
+class StubResult(Record):
+    """What a call gives back without being made."""
+
+    returns: JsonValue = None
+    status: Literal["ok", "failed", "unknown"] = "ok"
+
+    @classmethod
+    def of(cls, result: Returned) -> Self:
+        if result.status in ("ok", "unknown"):
+            return cls(returns=result.value, status=result.status)
+        return cls(status="failed")
+
+
+class Sandbox(Record):
+    forked_from: str | None = None
+    flow: FlowRef | None = None
+    """Runs in place of the published version."""
+    stubs: dict[str, StubResult] = Field(default_factory=dict)
+    """By node, or by tool."""
 
 
 class Conversation(Record):
@@ -80,14 +110,16 @@ class Conversation(Record):
     starting_flows: FlowState = FlowState()
     imported_turns: int = 0
     """Turns that a client supplied as history, and that need no answer."""
+    imported_steps: int = 1
+    """Those of the last of them."""
     title: str | None = None
+    sandbox: Sandbox | None = None
 
     @property
     def starting_state(self) -> ConversationState:
         return ConversationState(
             cursor=self.imported_turns,
-            # An imported turn is one message and one answer.
-            steps=min(self.imported_turns, 1),
+            steps=self.imported_steps if self.imported_turns else 0,
             active_at=self.created_at,
             flows=self.starting_flows,
         )
@@ -98,7 +130,7 @@ class Transition(Record):
 
     conversation: str
     revision: int
-    kind: Literal["reply", "flow", "approval", "close"]
+    kind: Literal["reply", "flow", "approval", "person", "close"]
     turn: int | None = None
     """None for what happens between turns, such as a timer or an approval."""
     at: datetime

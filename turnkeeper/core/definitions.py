@@ -1,7 +1,7 @@
 """The kinds of definition, and the catalogue of those that are published."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -88,6 +88,15 @@ class Catalog:
     drafts: Mapping[Key, Version] = field(default_factory=dict)
     api_keys: Mapping[Key, str] = field(default_factory=dict, repr=False)
     """Those given over HTTP. They are in no version, so no export or history holds them."""
+    edits: Mapping[Key, int] = field(default_factory=dict)
+    """Definitions changed over HTTP, with the version that their file last gave; 0 for none."""
+
+    def head(self, key: Key) -> Version | None:
+        return self.drafts.get(key) or self.published.get(key)
+
+    def with_version(self, version: Version) -> "Catalog":
+        """As if it were published."""
+        return replace(self, published={**self.published, version.key: version})
 
     @cached_property
     def llms(self) -> dict[str, LlmInstance]:

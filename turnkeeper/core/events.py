@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Self
 from turnkeeper.core.conversation import ConversationState, Transition
 from turnkeeper.core.flows.state import Parked
 from turnkeeper.core.messages import Message, failure_among, reply_text
-from turnkeeper.core.views import FlowView, MessageView, ToolCallView, WaitingView
+from turnkeeper.core.views import FlowView, HandoffView, MessageView, ToolCallView, WaitingView
 
 EventType = Literal[
     "conversation",
@@ -28,6 +28,7 @@ EventType = Literal[
     "flow-step",
     "waiting",
     "resumed",
+    "handoff",
     "team-done",
     "summary",
     "complete",
@@ -174,6 +175,10 @@ def wait_changes(before: Parked | None, after: Parked | None) -> list[Event]:
     if (waiting := WaitingView.of(after)) and before != after:
         changes.append(event("waiting", **waiting.model_dump(mode="json")))
     return changes
+
+
+def handoff(state: ConversationState) -> Event:
+    return event("handoff", **(HandoffView.of(state) or HandoffView(status="ended")).model_dump())
 
 
 def ending(transition: Transition, answers: list[Message], agent: str) -> list[Event]:

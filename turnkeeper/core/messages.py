@@ -91,6 +91,8 @@ class Message(Record):
     """What this answer had to do without, such as a file or a tool."""
     agent: str | None = None
     """The name of the agent that wrote it."""
+    by_person: bool = False
+    """Then `agent` is that person's name."""
     lineup: tuple[str, ...] = ()
     """That agent's id, and those of the agents who are to speak after it."""
     unspoken: bool = False

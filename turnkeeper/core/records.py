@@ -7,7 +7,7 @@ from pydantic import Field
 
 from turnkeeper.core.base import Record
 from turnkeeper.core.flows.definition import FlowRef, NodeRef
-from turnkeeper.core.flows.inputs import Decided, FlowInput, Resumed, TimeUp, Values
+from turnkeeper.core.flows.inputs import Decided, FlowInput, HandedBack, Resumed, TimeUp, Values
 from turnkeeper.core.flows.state import WaitKind
 
 WaitStatus = Literal["pending", "approved", "rejected", "resumed", "expired", "cancelled"]
@@ -28,13 +28,14 @@ class Wait(Record):
     status: WaitStatus = "pending"
     ended_at: datetime | None = None
     ended_by: FlowInput | None = None
+    sandbox: bool = False
 
 
 def status_after(event: FlowInput) -> WaitStatus:
     match event:
         case Decided(approved=approved):
             return "approved" if approved else "rejected"
-        case Resumed():
+        case Resumed() | HandedBack():
             return "resumed"
         case _:
             return "expired" if isinstance(event, TimeUp) else "cancelled"

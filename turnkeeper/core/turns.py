@@ -72,6 +72,7 @@ class Turn(Record):
             last_turn_failed=any(answer.error_code for answer in answers),
             flows=flows,
             work=work,
+            person=self.state.person,
             steps=self.first_step - 1 + sum(1 + len(answer.tool_calls) for answer in answers),
         )
         in_turn = state.busy and not self.between

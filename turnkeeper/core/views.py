@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import JsonValue
 
 from turnkeeper.core.base import Wire
-from turnkeeper.core.conversation import Outcome
+from turnkeeper.core.conversation import ConversationState, Outcome
 from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.slots import SlotValue
@@ -43,6 +43,17 @@ class WaitingView(Wire):
     @classmethod
     def of(cls, parked: Parked | None) -> Self | None:
         return cls(kind=parked.kind, until=parked.until) if parked else None
+
+
+class HandoffView(Wire):
+    status: Literal["requested", "active", "ended"]
+    by: str | None = None
+
+    @classmethod
+    def of(cls, state: ConversationState) -> Self | None:
+        if state.person:
+            return cls(status="active", by=state.person)
+        return cls(status="requested") if state.parked and state.parked.kind == "person" else None
 
 
 class FileView(Wire):
@@ -166,6 +177,8 @@ class MessageView(Wire):
     input: InputView | None = None
     """Set on a flow's question. Any text is still taken as an answer."""
     agent: str | None = None
+    by_person: bool = False
+    """Then `agent` is that person's name."""
     files: tuple[FileView, ...] = ()
     """A visitor's attachments, or what tools made for this answer."""
     notices: tuple[str, ...] = ()
@@ -191,6 +204,7 @@ class MessageView(Wire):
             quick_replies=message.quick_replies,
             input=InputView(**dict(message.input)) if message.input else None,
             agent=message.agent,
+            by_person=message.by_person,
             files=tuple(map(FileView.of, message.files)),
             notices=message.notices,
             citations=tuple(CitationView(**dict(source)) for source in message.sources),
@@ -233,6 +247,10 @@ class ConversationView(Wire):
     flow: FlowView | None
     waiting: WaitingView | None
     """What a flow or a tool call is parked on, when that is not the visitor."""
+    handoff: HandoffView | None
+    """Set while a person is asked for, or has taken over."""
+    sandbox: bool
+    """A test chat or a fork, with no side effects."""
     working: bool
     """A flow or an agent has further steps to take. That can also be so between turns."""
     summary: SummaryView | None

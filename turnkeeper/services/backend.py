@@ -18,9 +18,11 @@ from turnkeeper.adapters.mongo.files import FileStore
 from turnkeeper.adapters.mongo.index_jobs import JobStore
 from turnkeeper.adapters.mongo.messages import MessageStore
 from turnkeeper.adapters.mongo.meta import MetaStore
+from turnkeeper.adapters.mongo.operations import OperationStore
 from turnkeeper.adapters.mongo.routing import RoutingStore
 from turnkeeper.adapters.mongo.sign_ins import SignInStore
 from turnkeeper.adapters.mongo.submissions import SubmissionStore
+from turnkeeper.adapters.mongo.surveys import SurveyStore
 from turnkeeper.adapters.mongo.waits import WaitStore
 from turnkeeper.adapters.sealing import key_id
 from turnkeeper.adapters.sessions import SessionStore
@@ -28,6 +30,7 @@ from turnkeeper.adapters.sessions.in_mongodb import MongoSessions
 from turnkeeper.adapters.sessions.in_process import NoSessions
 from turnkeeper.adapters.sessions.in_redis import RedisSessions
 from turnkeeper.adapters.temporal.client import Workflows
+from turnkeeper.adapters.temporal.histories import Histories
 from turnkeeper.adapters.temporal.upkeep import Upkeep
 from turnkeeper.adapters.valkey.events import EventStreams
 from turnkeeper.core.errors import SetupError, UnreachableError
@@ -55,6 +58,11 @@ class Backend:
         self.submissions = SubmissionStore(database)
         self.routing = RoutingStore(database)
         self.sign_ins = SignInStore(database)
+        self.operations = OperationStore(database)
+        self.surveys = SurveyStore(database)
+        self.histories = Histories(
+            workflows.client, workflows.task_queue, connections.temporal_ui_url
+        )
         self.streams = streams
         self.workflows = workflows
         self.upkeep = Upkeep(workflows.client, workflows.task_queue)
@@ -107,6 +115,8 @@ class Backend:
                     self._rows,
                     self.jobs,
                     self.sign_ins,
+                    self.operations,
+                    self.surveys,
                 )
             )
         )

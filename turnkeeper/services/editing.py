@@ -11,7 +11,7 @@ from turnkeeper.core.definitions import KINDS, Catalog, Key
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.project.changes import Applied
 from turnkeeper.services.backend import Backend
-from turnkeeper.services.publishing import apply_project, with_fields
+from turnkeeper.services.publishing import apply_edit, with_fields
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,22 @@ class Edit:
     """Blank keeps the stored one, and None removes it."""
 
 
-async def save(backend: Backend, edits: Sequence[Edit], *, foreign_tools: bool = False) -> Applied:
+async def save(
+    backend: Backend,
+    edits: Sequence[Edit],
+    *,
+    foreign_tools: bool = False,
+    expected: Mapping[Key, str] | None = None,
+) -> Applied:
     """All of them or none. A field that does not fit raises pydantic's `ValidationError`."""
 
     async def files(catalog: Catalog) -> dict[str, str]:
         return {edit.key.path: await _source(backend, catalog, edit) for edit in edits}
 
     api_keys = {edit.key: edit.api_key for edit in edits if edit.api_key != ""}
-    return await apply_project(backend, files, api_keys=api_keys, foreign_tools=foreign_tools)
+    return await apply_edit(
+        backend, files, expected=expected or {}, api_keys=api_keys, foreign_tools=foreign_tools
+    )
 
 
 def not_found(key: Key) -> RefusedError:

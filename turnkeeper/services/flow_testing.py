@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import RefusedError
 from turnkeeper.core.files import FileInfo, Reading
-from turnkeeper.core.flows.inputs import Decided, Resumed, Returned
+from turnkeeper.core.flows.inputs import Decided, HandedBack, Resumed, Returned
 from turnkeeper.core.flows.nodes import Node, ToolCall
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.flows.state import Call, FlowState, Step
@@ -89,7 +89,11 @@ class _Runner:
         self._calls, simulation.said, self._steps_seen = [], [], len(simulation.steps)
         if step.start:
             simulation.give(self._catalog.pin(step.start))
-        elif step.wait:
+        elif step.wait == "next" and (deadline := simulation.state.deadline):
+            simulation.wait((deadline - simulation.now).total_seconds())
+        elif step.hand_back:
+            simulation.give(HandedBack())
+        elif isinstance(step.wait, float):
             simulation.wait(step.wait)
         elif step.say is not None and simulation.state.runs:
             simulation.say(step.say)

@@ -10,11 +10,14 @@ from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.core.base import Authored
 from turnkeeper.core.definitions import Catalog, Key, Version, references
 from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.project.changes import Applied, list_changes, with_versions
-from turnkeeper.core.project.loader import load_project
+from turnkeeper.core.project.loader import Project, key_of, load_project
+from turnkeeper.core.project.problems import Problem
 from turnkeeper.core.project.yaml_source import as_yaml
 from turnkeeper.core.tools import ToolSignature
+from turnkeeper.services import edit_guard
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.native_tools import NATIVE_SIGNATURES
 
@@ -23,49 +26,127 @@ async def known_tools(backend: Backend) -> dict[str, ToolSignature]:
     return NATIVE_SIGNATURES | await backend.meta.tools()
 
 
+async def checked_flow(backend: Backend, id: str, source: str) -> tuple[Flow, list[Problem]]:
+    """The flow and its warnings, beside what is published. Raises `ProjectError`."""
+    key, catalog = Key("flows", id), await backend.definitions.catalog()
+    project = await asyncio.to_thread(
+        load_project, {key.path: source}, _bodies(catalog), await known_tools(backend)
+    )
+    flow = project[key].body
+    assert isinstance(flow, Flow)
+    return flow, list(project.warnings)
+
+
 async def apply_project(
     backend: Backend,
-    files: Mapping[str, str] | Callable[[Catalog], Awaitable[Mapping[str, str]]],
+    files: Mapping[str, str],
     *,
     draft: bool = False,
     prune: bool = False,
-    api_keys: Mapping[Key, str | None] | None = None,
-    foreign_tools: bool = False,
+    force: bool = False,
 ) -> Applied:
     """All of it takes effect or, on `ProjectError`, none of it.
 
-    Files that depend on what is published are given as a function, which is called again if
-    someone else publishes first. None among `api_keys` removes that key.
+    Unless forced, it leaves what was edited on the server as it is.
     """
     store, tools = backend.definitions, await known_tools(backend)
     while True:
         catalog = await store.catalog()
-        texts = await files(catalog) if callable(files) else files
-        beside = {} if prune else {key: version.body for key, version in catalog.published.items()}
         project = await asyncio.to_thread(
-            load_project, texts, beside, tools, foreign_tools=foreign_tools
+            load_project, files, {} if prune else _bodies(catalog), tools
         )
-        wanted = {key: (parsed.body, parsed.source.text) for key, parsed in project.items()}
-        if not (draft or prune):
-            wanted |= await _changed_defaults(store, catalog, wanted)
-        versions = {key: await _version_for(store, catalog, key, *wanted[key]) for key in wanted}
-        updated = with_versions(catalog, versions, draft=draft, prune=prune)
-        kept = {
+        left_alone, edits = set[Key](), {k: n for k, n in catalog.edits.items() if k not in project}
+        if not force:
+            bodies = {key: parsed.body for key, parsed in project.items()}
+            left_alone, edits = await edit_guard.reconcile(store, catalog, bodies, prune=prune)
+        if kept := {key: catalog.published[key] for key in left_alone if key in catalog.published}:
+            mixed = {file: text for file, text in files.items() if key_of(file) not in kept}
+            mixed |= {key.path: await store.source(version) for key, version in kept.items()}
+            project = await asyncio.to_thread(
+                load_project, mixed, {} if prune else _bodies(catalog), tools
+            )
+        if applied := await _store(
+            store, catalog, project, replace(catalog, edits=edits), draft=draft, prune=prune
+        ):
+            edited = {key.path for key in left_alone}
+            applied.changes = [
+                c.model_copy(update={"action": "edited"}) if c.file in edited else c
+                for c in applied.changes
+            ]
+            return applied
+
+
+async def apply_edit(
+    backend: Backend,
+    files: Callable[[Catalog], Awaitable[Mapping[str, str]]],
+    *,
+    expected: Mapping[Key, str],
+    draft: bool = False,
+    api_keys: Mapping[Key, str | None] | None = None,
+    foreign_tools: bool = False,
+) -> Applied:
+    """A change made over HTTP. `files` is called again if someone else publishes first.
+
+    `expected` has the etags that the editor started from. None among `api_keys` removes that key.
+    """
+    store, tools = backend.definitions, await known_tools(backend)
+    while True:
+        catalog = await store.catalog()
+        await edit_guard.require_unchanged(store, catalog, expected)
+        project = await asyncio.to_thread(
+            load_project, await files(catalog), _bodies(catalog), tools, foreign_tools=foreign_tools
+        )
+        applied = {
+            key: catalog.published[key].number if key in catalog.published else 0 for key in project
+        }
+        keys = {
             key: secret
-            for key, secret in {**updated.api_keys, **(api_keys or {})}.items()
+            for key, secret in {**catalog.api_keys, **(api_keys or {})}.items()
             if secret
         }
-        updated = replace(updated, api_keys=kept)
-        unchanged = replace(updated, revision=catalog.revision) == catalog
-        if unchanged or await store.replace_catalog(updated):
-            changes = list_changes(catalog, versions, draft=draft, prune=prune)
-            return Applied(changes=changes, warnings=list(project.warnings))
+        marked = replace(catalog, edits=applied | dict(catalog.edits), api_keys=keys)
+        if result := await _store(store, catalog, project, marked, draft=draft, prune=False):
+            return result
 
 
-async def remove(store: DefinitionStore, key: Key, *, draft_only: bool = False) -> None:
+async def _store(
+    store: DefinitionStore,
+    catalog: Catalog,
+    project: Project,
+    marked: Catalog,
+    *,
+    draft: bool,
+    prune: bool,
+) -> Applied | None:
+    """`marked` is `catalog` with its new edits and keys. None if someone else was first."""
+    wanted = {key: (parsed.body, parsed.source.text) for key, parsed in project.items()}
+    if not (draft or prune):
+        wanted |= await _changed_defaults(store, catalog, wanted)
+    versions = {key: await _version_for(store, catalog, key, *wanted[key]) for key in wanted}
+    updated = with_versions(marked, versions, draft=draft, prune=prune)
+    if replace(updated, revision=catalog.revision) != catalog and not await store.replace_catalog(
+        updated
+    ):
+        return None
+    changes = list_changes(catalog, versions, draft=draft, prune=prune)
+    return Applied(changes=changes, warnings=list(project.warnings))
+
+
+def _bodies(catalog: Catalog) -> dict[Key, Authored]:
+    return {key: version.body for key, version in catalog.published.items()}
+
+
+async def remove(
+    store: DefinitionStore,
+    key: Key,
+    *,
+    draft_only: bool = False,
+    expected: Mapping[Key, str] | None = None,
+) -> None:
     """Its versions stay, for the conversations that are pinned to them."""
     while True:
         catalog = await store.catalog()
+        await edit_guard.require_unchanged(store, catalog, expected or {})
         users = [
             "/".join(user)
             for user, version in sorted(catalog.published.items())
@@ -76,7 +157,10 @@ async def remove(store: DefinitionStore, key: Key, *, draft_only: bool = False) 
         published = {k: v for k, v in catalog.published.items() if draft_only or k != key}
         drafts = {k: v for k, v in catalog.drafts.items() if k != key}
         api_keys = {k: secret for k, secret in catalog.api_keys.items() if k in published}
-        if await store.replace_catalog(Catalog(catalog.revision + 1, published, drafts, api_keys)):
+        edits = {k: number for k, number in catalog.edits.items() if k in published or k in drafts}
+        if await store.replace_catalog(
+            Catalog(catalog.revision + 1, published, drafts, api_keys, edits)
+        ):
             return
 
 

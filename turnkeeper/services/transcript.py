@@ -12,6 +12,7 @@ from turnkeeper.core.turns import Turn
 from turnkeeper.core.views import (
     ConversationView,
     FlowView,
+    HandoffView,
     MessageView,
     SummaryView,
     ToolCallView,
@@ -54,6 +55,8 @@ async def view(
         slots=slots_for(state, admin=admin),
         flow=FlowView.of(state.flows.waiting_at),
         waiting=WaitingView.of(state.parked),
+        handoff=HandoffView.of(state),
+        sandbox=conversation.sandbox is not None,
         working=state.busy,
         summary=summary and SummaryView.of(summary),
     )
@@ -88,6 +91,8 @@ async def ending(
     if committed.ends_turn and not turn.begins and not failure_among(added):
         _, whole = await settled_turn(backend, conversation, turn.number)
     waits = events.wait_changes(turn.state.parked, committed.state.parked)
+    if HandoffView.of(turn.state) != HandoffView.of(committed.state):
+        waits.append(events.handoff(committed.state))
     return waits + events.ending(committed, whole, agent)
 
 

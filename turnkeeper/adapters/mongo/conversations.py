@@ -1,5 +1,6 @@
 """Conversations, their transitions and their summaries."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from pymongo import ReturnDocument
@@ -9,6 +10,8 @@ from turnkeeper.adapters.mongo.driver import Database
 from turnkeeper.adapters.mongo.records import find, find_all, insert_once
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
 from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows import machine
+from turnkeeper.core.flows.definition import FlowRef
 from turnkeeper.core.messages import Summary
 
 
@@ -68,13 +71,22 @@ class ConversationStore:
         ).to_list(None)
         return list({stored["conversation"] for stored in found}), len(found) == limit
 
-    async def mark_recorded(self, id: str, state: ConversationState | None) -> None:
-        """With no state, there is nothing left to record."""
+    async def mark_recorded(
+        self, id: str, state: ConversationState | None, ran: Iterable[FlowRef] = ()
+    ) -> None:
+        """Also sets the marks that conversations are found by. With no state, nothing is left."""
         if state and state.revision:
-            idle = {"idle_since": state.active_at} if state.outcome else {}
-            change = {"$set": {"recorded": state.revision, **idle}} | (
-                {} if idle else {"$unset": {"idle_since": ""}}
-            )
+            running = () if state.outcome else machine.flows_needed(state.flows)
+            marks = {
+                "idle_since": state.outcome and state.active_at,
+                "running": _versions(running),
+                "due": state.due,
+            }
+            change = {
+                "$set": {"recorded": state.revision} | {k: v for k, v in marks.items() if v},
+                "$unset": {name: "" for name, value in marks.items() if not value},
+                "$addToSet": {"ran": {"$each": _versions(ran)}},
+            }
             behind = {"_id": id, "recorded": {"$not": {"$gte": state.revision}}, "erased": None}
             await self._conversations.update_one(behind, change)
         through = {"revision": {"$lte": state.revision}} if state else {}
@@ -140,6 +152,10 @@ class ConversationStore:
 
     async def summary(self, id: str) -> Summary | None:
         return await find(self._summaries, Summary, {"conversation": id}, highest="through")
+
+
+def _versions(refs: Iterable[FlowRef]) -> list[dict[str, object]]:
+    return [{"id": ref.id, "version": ref.version} for ref in refs]
 
 
 def not_found() -> RefusedError:

@@ -21,6 +21,7 @@ class DefinitionStore:
         self._seal = Seal(payload_key, b"turnkeeper api keys")
         self._meta = database.meta
         self._versions = database.definitions
+        self._tests = database.flow_tests
         self._catalog = Catalog()
         self._varied: dict[FlowRef, Flow] = {}
         self._known: dict[tuple[Key, int], Version] = {}
@@ -39,7 +40,8 @@ class DefinitionStore:
             Key(entry["kind"], entry["id"]): self._seal.open(entry["sealed"]).decode()
             for entry in stored["api_keys"]
         }
-        self._catalog = Catalog(stored["revision"], published, drafts, api_keys)
+        edits = {Key(e["kind"], e["id"]): e["applied"] for e in stored.get("edits", ())}
+        self._catalog = Catalog(stored["revision"], published, drafts, api_keys, edits)
         return self._catalog
 
     async def replace_catalog(self, catalog: Catalog) -> bool:
@@ -48,6 +50,7 @@ class DefinitionStore:
             "revision": catalog.revision,
             "published": [_address(version) for version in catalog.published.values()],
             "drafts": [_address(version) for version in catalog.drafts.values()],
+            "edits": [{**key._asdict(), "applied": n} for key, n in catalog.edits.items()],
             "api_keys": [
                 {**key._asdict(), "sealed": self._seal.close(secret.encode())}
                 for key, secret in catalog.api_keys.items()
@@ -102,6 +105,18 @@ class DefinitionStore:
 
     async def set_source(self, version: Version, source: str) -> None:
         await self._versions.update_one(_address(version), {"$set": {"source": source}})
+
+    async def tests(self, flow: str | None = None) -> dict[str, str]:
+        """The flow tests that were saved on the server, by id."""
+        return {
+            d["_id"]: d["source"] async for d in self._tests.find({"flow": flow} if flow else {})
+        }
+
+    async def add_test(self, id: str, flow: str, source: str) -> None:
+        await self._tests.insert_one({"_id": id, "flow": flow, "source": source})
+
+    async def remove_test(self, id: str) -> None:
+        await self._tests.delete_one({"_id": id})
 
     async def _resolve(self, addresses: Iterable[Document]) -> dict[Key, Version]:
         numbers = {Key(address["kind"], address["id"]): address["version"] for address in addresses}

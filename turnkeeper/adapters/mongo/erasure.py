@@ -10,7 +10,10 @@ from turnkeeper.adapters.mongo.driver import Database, Document, open_bucket
 from turnkeeper.core.calls import Depth
 
 _DEPTHS: tuple[Depth, ...] = get_args(Depth)
-_CONTENT = ("messages", "transitions", "summaries", "calls", "waits", "router_decisions", "files")
+_CONTENT = (
+    *("messages", "transitions", "summaries", "calls", "waits", "router_decisions", "files"),
+    *("incidents", "operator_log", "person_replies"),
+)
 
 
 class Tombstone(NamedTuple):

@@ -62,6 +62,13 @@ class MetaStore:
     async def set_sandbox_obstacle(self, obstacle: str) -> None:
         await self._meta.replace_one({"_id": "sandbox"}, {"obstacle": obstacle}, upsert=True)
 
+    async def paused_schedules(self) -> list[str]:
+        return list((await self._meta.find_one({"_id": "paused"}) or {}).get("schedules", ()))
+
+    async def set_schedule_paused(self, id: str, *, paused: bool) -> None:
+        change = {"$addToSet" if paused else "$pull": {"schedules": id}}
+        await self._meta.update_one({"_id": "paused"}, change, upsert=True)
+
     async def recorded_generation(self) -> str | None:
         """Of the analytics store that the sessions so far were recorded in."""
         stored = await self._meta.find_one({"_id": "recorded"})

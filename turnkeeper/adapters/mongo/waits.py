@@ -1,10 +1,11 @@
-"""Approvals and suspensions."""
+"""Approvals, suspensions and requests for a person."""
 
 from datetime import datetime
 
 from turnkeeper.adapters.mongo.driver import Database
 from turnkeeper.adapters.mongo.records import find, find_all, insert_once
 from turnkeeper.core.flows.inputs import FlowInput
+from turnkeeper.core.flows.state import WaitKind
 from turnkeeper.core.records import Wait, status_after
 
 
@@ -31,8 +32,15 @@ class WaitStore:
         query = {"conversation": conversation, "kind": "suspension", "place.node": node}
         return next(iter(await find_all(self._waits, Wait, query, "-number", 1)), None)
 
-    async def approvals(self, status: str, conversation: str | None, limit: int) -> list[Wait]:
-        """Pending ones, longest waiting first; others, newest first."""
-        query = {"kind": "approval", "status": status, "conversation": conversation}
+    async def listed(
+        self, kind: WaitKind, status: str, conversation: str | None, limit: int
+    ) -> list[Wait]:
+        """Pending ones, longest waiting first; others, newest first. A sandbox's only if named."""
+        query = {
+            "kind": kind,
+            "status": status,
+            "conversation": conversation,
+            "sandbox": None if conversation else {"$ne": True},
+        }
         order = "created_at" if status == "pending" else "-created_at"
         return await find_all(self._waits, Wait, query, order, limit)

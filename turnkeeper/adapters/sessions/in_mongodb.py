@@ -103,9 +103,10 @@ class MongoSessions:
         return [Session.model_validate(stored) async for stored in found]
 
     async def counts(self, selection: Selection, *by: str) -> dict[tuple[Any, ...], int]:
-        key = [_key(selection, column) for column in by]
+        # Not an array, which MongoDB groups by several times more slowly.
+        key = {column: _key(selection, column) for column in dict.fromkeys(by)}
         groups = await self._run(_query(selection), {"$group": {"_id": key, "n": {"$sum": 1}}})
-        return {tuple(group["_id"]): group["n"] for group in groups}
+        return {tuple(map(group["_id"].get, by)): group["n"] for group in groups}
 
     async def totals(self, selection: Selection, by: str) -> dict[Any, Totals]:
         groups = await self._run(

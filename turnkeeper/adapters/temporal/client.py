@@ -23,6 +23,7 @@ from turnkeeper.adapters.temporal.codec import data_converter
 from turnkeeper.core import calls
 from turnkeeper.core.errors import Code, RefusedError, UnreachableError
 from turnkeeper.core.flows.inputs import FlowInput
+from turnkeeper.core.people import PersonInput
 
 Result = TypeVar("Result")
 
@@ -31,6 +32,7 @@ _RPC_TIMEOUT = timedelta(seconds=5)
 _TASK_TIMEOUT = timedelta(seconds=4)
 _SECONDS_TO_FIND_A_WORKER = 10
 _SEARCH_TIMEOUT = timedelta(seconds=30)
+_ERRAND_TIMEOUT = timedelta(minutes=21)
 
 
 class Workflows:
@@ -96,6 +98,32 @@ class Workflows:
     async def act(self, conversation: str, event: FlowInput) -> bool:
         """Give the flow an input from outside. False if it has come too late to apply."""
         return await self._update(conversation, calls.ACT_UPDATE, [calls.Input(input=event)], bool)
+
+    async def attend(self, conversation: str, event: PersonInput) -> bool:
+        request = calls.Attendance(input=event)
+        return await self._update(conversation, calls.ATTEND_UPDATE, [request], bool)
+
+    async def errand(
+        self, activity: str, argument: object, result_type: type[Result], name: str = ""
+    ) -> Result:
+        """Two with one `name` at the same time are one errand."""
+        if not await self.has_worker():
+            raise RefusedError(Code.NO_WORKER, "This needs a running worker.")
+        try:
+            result: Result = await self.client.execute_workflow(
+                calls.ERRAND_WORKFLOW,
+                args=[activity, argument],
+                id=f"errand-{name or uuid.uuid4().hex}",
+                task_queue=self.task_queue,
+                task_timeout=_TASK_TIMEOUT,
+                execution_timeout=_ERRAND_TIMEOUT,
+                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                result_type=result_type,
+            )
+        except WorkflowFailureError as error:
+            detail = "The worker did not finish, and may have done part of it. See its log."
+            raise RefusedError(Code.NO_WORKER, detail) from error
+        return result
 
     async def wake_indexing(self, site: str) -> None:
         id = f"indexing-{self.task_queue}-{site}"

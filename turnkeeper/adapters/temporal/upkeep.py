@@ -1,7 +1,7 @@
 """Schedules, the namespace's retention, and deleting a conversation's runs."""
 
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 from google.protobuf.duration_pb2 import Duration
@@ -76,6 +76,41 @@ class Upkeep:
             else:
                 return result
 
+    async def begin_cycle(self, workflow: str) -> None:
+        await self._client.start_workflow(
+            workflow,
+            calls.Cycle(),
+            id=calls.cycle_workflow_id(self._queue, workflow),
+            task_queue=self._queue,
+            task_timeout=_TASK_TIMEOUT,
+            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+        )
+
+    async def next_run(self, workflow: str) -> datetime | None:
+        """None if it is paused, or no worker has made the schedule yet."""
+        with suppress(RPCError):
+            described = await self._client.get_schedule_handle(
+                f"{self._queue}-{workflow}"
+            ).describe()
+            if not described.schedule.state.paused:
+                return next(iter(described.info.next_action_times), None)
+        return None
+
+    async def last_cycles(
+        self, workflow: str, result_type: type[Result], limit: int
+    ) -> list[tuple[datetime, str, Result | None]]:
+        id, cycles = calls.cycle_workflow_id(self._queue, workflow), []
+        query = f"WorkflowId = '{id}' AND ExecutionStatus != 'ContinuedAsNew'"
+        async for run in self._client.list_workflows(query, limit=limit):
+            status = run.status.name.title() if run.status else ""
+            handle = self._client.get_workflow_handle(
+                id, run_id=run.run_id, result_type=result_type
+            )
+            cycles.append(
+                (run.start_time, status, await handle.result() if status == "Completed" else None)
+            )
+        return cycles
+
     async def start_erasure(self, erasure: calls.Erasure) -> None:
         await self._client.start_workflow(
             calls.ERASURE_WORKFLOW,
@@ -90,7 +125,10 @@ class Upkeep:
     async def delete_runs(self, conversation: str) -> bool:
         """Whether there were any. Deleting takes effect later, and ends a run that is open."""
         id = calls.conversation_workflow_id(conversation)
-        query = f"WorkflowId = '{id}' OR WorkflowId STARTS_WITH 'search-{conversation}-'"
+        others = (
+            f"WorkflowId STARTS_WITH '{kind}-{conversation}-'" for kind in ("search", "errand")
+        )
+        query = " OR ".join([f"WorkflowId = '{id}'", *others])
         runs = {(run.id, run.run_id) async for run in self._client.list_workflows(query)}
         found = False
         # The list lags, so the latest run is also asked for by name.

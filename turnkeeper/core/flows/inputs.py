@@ -71,7 +71,21 @@ class TimeUp(Record):
     type: Literal["time-up"] = "time-up"
 
 
+class HandedBack(Record):
+    """A person has finished with the conversation."""
+
+    type: Literal["handed-back"] = "handed-back"
+
+
+class Moved(Record):
+    """To another version of a flow that is running."""
+
+    type: Literal["moved"] = "moved"
+    flow: FlowRef
+    callees: tuple[FlowRef, ...] = ()
+
+
 FlowInput = Annotated[
-    Started | Answered | Written | Returned | Decided | Resumed | TimeUp,
+    Started | Answered | Written | Returned | Decided | Resumed | TimeUp | HandedBack | Moved,
     Field(discriminator="type"),
 ]

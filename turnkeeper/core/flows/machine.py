@@ -12,13 +12,15 @@ modules that it uses, needs `workflow.patched`.
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from turnkeeper.core.flows import nodes, repair, walk
+from turnkeeper.core.flows import moving, nodes, repair, walk
 from turnkeeper.core.flows.definition import FlowRef, Flows, NodeRef
 from turnkeeper.core.flows.expressions import ExpressionError
 from turnkeeper.core.flows.inputs import (
     Answered,
     Decided,
     FlowInput,
+    HandedBack,
+    Moved,
     Resumed,
     Returned,
     Started,
@@ -33,7 +35,7 @@ _ORIGINS: dict[str, Origin] = {"model": "node", "extract": "extract"}
 
 
 def flows_needed(state: FlowState, event: FlowInput | None = None) -> list[FlowRef]:
-    started = [event.flow, *event.callees] if isinstance(event, Started) else []
+    started = [event.flow, *event.callees] if isinstance(event, Started | Moved) else []
     return [ref for run in state.runs for ref in run.pinned] + started
 
 
@@ -52,7 +54,15 @@ def applies(state: FlowState, event: FlowInput) -> bool:
 def advance(flows: Flows, state: FlowState, event: FlowInput, now: datetime) -> Step:
     if not applies(state, event):
         raise ValueError(f"{event.type!r} cannot happen to a flow at {state.waiting_at}")
+    if isinstance(event, Moved):
+        return Step(state=moving.moved(flows, state, event))
     ledger = Ledger(flows, state, now)
+    _take(ledger, event)
+    return ledger.step()
+
+
+def _take(ledger: Ledger, event: FlowInput) -> None:
+    state = ledger.state
     match event:
         case Started():
             _start(ledger, event)
@@ -67,11 +77,24 @@ def advance(flows: Flows, state: FlowState, event: FlowInput, now: datetime) -> 
             _leave_wait(ledger, "approved" if approved else "rejected")
         case Resumed():
             _resume(ledger, event)
-        case TimeUp() if state.parked:
-            _leave_wait(ledger, "next" if state.parked.kind == "timer" else "on_timeout")
         case TimeUp():
-            _remind(ledger)
-    return ledger.step()
+            _time_up(ledger)
+        case HandedBack() if state.runs:
+            _take_back(ledger)
+
+
+def _time_up(ledger: Ledger) -> None:
+    if parked := ledger.state.parked:
+        _leave_wait(ledger, "next" if parked.kind == "timer" else "on_timeout")
+    else:
+        _remind(ledger)
+
+
+def _take_back(ledger: Ledger) -> None:
+    if isinstance(ledger.node, nodes.Handoff):
+        _leave_wait(ledger, "next")
+    else:
+        walk.ask(ledger)
 
 
 def _start(ledger: Ledger, event: Started) -> None:

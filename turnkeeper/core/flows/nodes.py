@@ -258,6 +258,16 @@ class Suspend(Expiring):
         return {("expects", name): name for name in self.expects}
 
 
+class Handoff(Expiring):
+    edge_keys = ("next", "on_timeout")
+
+    type: Literal["handoff"]
+    request: Localized | None = None
+    """What the person is shown."""
+    next: Identifier
+    """Taken when the person hands the conversation back."""
+
+
 class Wait(Parking):
     edge_keys = ("next", "on_error")
 
@@ -301,6 +311,7 @@ Node = Annotated[
     | Approval
     | Wait
     | Suspend
+    | Handoff
     | End,
     Field(discriminator="type"),
 ]

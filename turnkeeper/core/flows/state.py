@@ -14,7 +14,7 @@ from turnkeeper.core.messages import Failure
 
 Origin = Literal["node", "tool", "endpoint", "extract"]
 CallKind = Literal["tool", "webhook", "reminder", "think", "speak", "aside", "extract"]
-WaitKind = Literal["approval", "suspension", "timer"]
+WaitKind = Literal["approval", "suspension", "timer", "person"]
 
 
 class Passed(Record):

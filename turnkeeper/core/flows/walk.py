@@ -17,6 +17,12 @@ from turnkeeper.core.messages import Failure
 # Checks rule out endless loops, but sub-flows that call sub-flows can still multiply.
 MAX_VISITS = 1000
 _LONGEST_WAIT = timedelta(days=3660)
+_WAITS: dict[str, WaitKind] = {
+    "approval": "approval",
+    "suspend": "suspension",
+    "handoff": "person",
+    "wait": "timer",
+}
 
 
 class NodeError(Exception):
@@ -201,17 +207,18 @@ def _sub_flow(ledger: Ledger, node: nodes.SubFlow) -> bool:
     return True
 
 
-def _park(ledger: Ledger, node: nodes.Approval | nodes.Suspend | nodes.Wait) -> bool:
+def _park(
+    ledger: Ledger, node: nodes.Approval | nodes.Suspend | nodes.Handoff | nodes.Wait
+) -> bool:
     if rewind.pass_as_before(ledger):
         return True
-    kind: WaitKind = "approval" if isinstance(node, nodes.Approval) else "suspension"
     if isinstance(node, nodes.Wait):
-        kind, until = "timer", _end_of_wait(ledger, node)
+        until = _end_of_wait(ledger, node)
     else:
         until = ledger.now + timedelta(seconds=node.timeout) if node.timeout else None
     if node.say:
         ledger.speak()
-    ledger.update(parked=Parked(number=ledger.next_number(), kind=kind, until=until))
+    ledger.update(parked=Parked(number=ledger.next_number(), kind=_WAITS[node.type], until=until))
     return False
 
 
@@ -253,6 +260,7 @@ _ENTER: dict[str, Callable[[Ledger, Any], bool]] = {
     "flow": _sub_flow,
     "approval": _park,
     "suspend": _park,
+    "handoff": _park,
     "wait": _park,
     "end": _end,
 }

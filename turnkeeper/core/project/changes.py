@@ -6,13 +6,14 @@ from turnkeeper.core.base import Wire
 from turnkeeper.core.definitions import Catalog, Key, Version
 from turnkeeper.core.project.problems import Problem
 
-Action = Literal["published", "drafted", "unchanged", "removed", "kept"]
+Action = Literal["published", "drafted", "unchanged", "removed", "kept", "edited"]
 
 
 class Change(Wire):
     file: str
     action: Action
-    """`kept`: it is on the server and not in the project."""
+    """`kept`: it is on the server and not in the project. `edited`: the file is as it was, and a
+    change made on the server stays."""
     version: int
 
 
@@ -27,14 +28,18 @@ def with_versions(
     catalog: Catalog, versions: dict[Key, Version], *, draft: bool, prune: bool
 ) -> Catalog:
     published = {} if prune else dict(catalog.published)
-    drafts = {} if prune else dict(catalog.drafts)
+    drafts = {
+        key: v
+        for key, v in catalog.drafts.items()
+        if not prune or (key in versions and key in catalog.edits)
+    }
     (drafts if draft else published).update(versions)
     # Applying what is already published does not throw away someone's draft.
     settled = {key for key, version in drafts.items() if version == published.get(key)}
     settled |= {key for key in published if published[key] != catalog.published.get(key)}
     drafts = {key: version for key, version in drafts.items() if key not in settled}
     api_keys = {key: secret for key, secret in catalog.api_keys.items() if key in published}
-    return Catalog(catalog.revision + 1, published, drafts, api_keys)
+    return Catalog(catalog.revision + 1, published, drafts, api_keys, catalog.edits)
 
 
 def list_changes(

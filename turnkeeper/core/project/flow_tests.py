@@ -21,7 +21,7 @@ Texts = Annotated[
         lambda v: [v] if isinstance(v, str) else v, json_schema_input_type=str | list[str]
     ),
 ]
-_ACTIONS = ("say", "attach", "start", "decide", "resume", "wait")
+_ACTIONS = ("say", "attach", "start", "decide", "resume", "hand_back", "wait")
 
 
 class Stub(Authored):
@@ -40,7 +40,9 @@ class TestStep(Authored):
     start: Identifier | None = None
     decide: Literal["approve", "reject"] | None = None
     resume: dict[SlotName, AnyValue] | None = None
-    wait: Duration | None = None
+    hand_back: bool | None = None
+    wait: Literal["next"] | Duration | None = None
+    """`next` is until the next timer, timeout or reminder."""
 
     reply: Texts = ()
     """Each must be part of what the flow said."""

@@ -25,6 +25,8 @@ class Problem(Wire):
     cause: str
     remedy: str
     warning: bool = False
+    path: Location = ()
+    """The keys that lead to it, as far as they are known."""
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {'warning: ' * self.warning}{self.cause} {self.remedy}"

@@ -92,7 +92,9 @@ class Source:
             at = at[:-1]
         line = self._lines.get(at, 1)
         _, cause, remedy, warning = finding
-        return Problem(file=self.file, line=line, cause=cause, remedy=remedy, warning=warning)
+        return Problem(
+            file=self.file, line=line, cause=cause, remedy=remedy, warning=warning, path=finding.at
+        )
 
     def _compose(self) -> Node | None:
         yaml = YAML(typ="safe", pure=True)

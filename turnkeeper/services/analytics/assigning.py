@@ -25,6 +25,10 @@ async def with_variants(
     backend: Backend, catalog: Catalog, conversation: Conversation, started: Started
 ) -> Started:
     pinned = {ref.id: ref for ref in (started.flow, *started.callees)}
+    if sandbox := conversation.sandbox:
+        if (own := sandbox.flow) and own.id in pinned:
+            pinned = await _callees(backend, catalog, own) | pinned | {own.id: own}
+        return started.but(flow=pinned.pop(started.flow.id), callees=tuple(pinned.values()))
     for key, experiment in catalog.experiments.items():
         if not (experiment.enabled and experiment.flow in pinned):
             continue

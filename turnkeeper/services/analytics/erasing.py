@@ -14,6 +14,8 @@ from turnkeeper.services.backend import Backend
 
 async def begin(backend: Backend, id: str, depth: Depth, by: str = "") -> None:
     await backend.erasures.entomb(id, depth, by)
+    for fork in await backend.surveys.forks_of(id):
+        await begin(backend, fork, "everything")
     # The workers' sweep starts it otherwise.
     with suppress(RPCError):
         await backend.upkeep.start_erasure(Erasure(conversation=id, depth=depth))

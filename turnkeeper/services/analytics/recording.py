@@ -10,6 +10,7 @@ from turnkeeper.core.analytics.folding import advanced
 from turnkeeper.core.analytics.rows import Row
 from turnkeeper.core.conversation import Conversation, Transition
 from turnkeeper.core.definitions import Catalog
+from turnkeeper.core.flows.definition import FlowRef
 from turnkeeper.core.messages import Message
 from turnkeeper.core.privacy import Masker
 from turnkeeper.core.sites import tags_of
@@ -40,8 +41,13 @@ async def record(backend: Backend, id: str) -> None:
         await conversations.mark_recorded(id, None)
         return
     state, stored = await conversations.state(conversation), await store.get(id)
-    if not stored or (stored.revision < state.revision and not stored.erased):
+    ran = (
+        dict.fromkeys(FlowRef(id=s.flow, version=s.version) for s in stored.steps) if stored else {}
+    )
+    behind = not stored or (stored.revision < state.revision and not stored.erased)
+    if behind and not conversation.sandbox:
         transitions = await conversations.transitions(id, after=stored.revision if stored else 0)
+        ran |= dict.fromkeys(place.flow for one in transitions for place in one.visits)
         messages = await backend.messages.since(id, stored.from_turn if stored else 0)
         if transitions and messages:
             row = stored or _first_row(
@@ -51,7 +57,7 @@ async def record(backend: Backend, id: str) -> None:
                 advanced(row, transitions, messages), stored.revision if stored else None
             ):
                 return
-    await conversations.mark_recorded(id, state)
+    await conversations.mark_recorded(id, state, ran)
 
 
 def _first_row(

@@ -1,0 +1,123 @@
+"""A person takes a conversation over, replies in it, and hands it back."""
+
+import uuid
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator
+from quart import Response
+from quart_schema import document_request, document_response
+
+from api.bodies import Body, MessageId, Signed, check_text, query_limit, read_body
+from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.conversations import view_of
+from api.operators import log_action
+from api.responses import json_response
+from turnkeeper.core.base import Wire
+from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.flows.inputs import HandedBack
+from turnkeeper.core.people import PersonSaid, TakenOver
+from turnkeeper.core.views import ConversationView, HandoffView
+from turnkeeper.services import inbox
+
+blueprint = admin_blueprint("handoffs")
+
+
+class PersonReply(Body):
+    text: Annotated[str, AfterValidator(check_text)]
+    id: MessageId | None = None
+    """The same id again says nothing more."""
+
+
+class HandoffEntry(HandoffView):
+    conversation_id: str
+    agent: str
+    request: str
+    """What the flow says that it is about."""
+    since: datetime
+    unanswered: bool
+    """The visitor wrote last."""
+
+
+class Handoffs(Wire):
+    """Conversations that wait for a person or have one, the longest waiting first."""
+
+    handoffs: list[HandoffEntry]
+
+
+@blueprint.get("/handoffs")
+@document_response(Handoffs)
+async def handoffs() -> Response:
+    """List requested and active takeovers."""
+    backend, limit = current_backend(), query_limit()
+    asked = {
+        wait.conversation: wait
+        for wait in await backend.waits.listed("person", "pending", None, limit)
+    }
+    entries = []
+    for id in dict.fromkeys([*asked, *await backend.operations.with_a_person(limit)]):
+        conversation = await backend.conversations.find(id, even_if_erased=True)
+        state = conversation and await backend.conversations.state(conversation)
+        if conversation and state and (handoff := HandoffView.of(state)):
+            wait = asked.get(id)
+            entry = HandoffEntry(
+                **dict(handoff),
+                conversation_id=id,
+                agent=conversation.name,
+                request=wait.request if wait else "",
+                since=wait.created_at if wait else state.active_at,
+                unanswered=not (state.person and state.steps),
+            )
+            entries.append(entry)
+    return json_response(Handoffs(handoffs=sorted(entries, key=lambda entry: entry.since)))
+
+
+@blueprint.post("/conversations/<id>/takeover")
+@document_request(Signed)
+@document_response(ConversationView)
+async def take_over(id: str) -> Response:
+    """Answer in the agent's place, once any answer under way has ended. Visitors see `by`."""
+    backend, body = current_backend(), await read_body(Signed)
+    conversation = await reachable_conversation(id)
+    if not await backend.workflows.attend(id, TakenOver(by=body.by)):
+        raise await _refusal(conversation)
+    await log_action(id, body, "take over")
+    return json_response(await view_of(conversation))
+
+
+@blueprint.post("/conversations/<id>/replies")
+@document_request(PersonReply)
+@document_response(ConversationView)
+async def reply(id: str) -> Response:
+    """Write to the visitor, as the person who has taken over."""
+    backend, body = current_backend(), await read_body(PersonReply)
+    conversation, reply_id = await reachable_conversation(id), body.id or uuid.uuid4().hex
+    inbox.check_message(body.text, (), (await backend.settings()).limits)
+    await backend.operations.keep_reply(id, reply_id, body.text)
+    if not await backend.workflows.attend(id, PersonSaid(reply=reply_id)):
+        raise RefusedError(Code.NOT_WAITING, "Take the conversation over first.")
+    return json_response(await view_of(conversation))
+
+
+@blueprint.post("/conversations/<id>/handback")
+@document_request(Signed)
+@document_response(ConversationView)
+async def hand_back(id: str) -> Response:
+    """Give it back to the agent. A flow leaves its `handoff` node, or asks again."""
+    backend, body = current_backend(), await read_body(Signed)
+    conversation = await reachable_conversation(id)
+    if await backend.workflows.act(id, HandedBack()):
+        await log_action(id, body, "hand back")
+    elif (await backend.conversations.state(conversation)).work:
+        raise await _refusal(conversation)
+    return json_response(await view_of(conversation))
+
+
+async def _refusal(conversation: Conversation) -> RefusedError:
+    state = await current_backend().conversations.state(conversation)
+    if state.work:
+        return RefusedError(Code.WAITING_FOR_APPROVAL, "Decide its pending approval first.")
+    if state.person:
+        return RefusedError(Code.ALREADY_SETTLED, f"{state.person} has taken it over.")
+    return RefusedError(Code.NOT_WAITING, "The visitor has not written yet.")

@@ -1,0 +1,63 @@
+"""The log of what operators did to conversations."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from quart import Response, request
+from quart_schema import document_querystring, document_response
+
+from api.bodies import Signed, query_limit
+from api.context import admin_blueprint, current_backend
+from api.responses import json_response
+from turnkeeper.core.base import Wire
+from turnkeeper.core.repairs import LogEntry
+
+blueprint = admin_blueprint("operators")
+
+
+@dataclass
+class LogFilter:
+    conversationId: str = ""  # noqa: N815 - a query parameter
+    limit: int = 100
+
+
+class LogView(Wire):
+    conversation_id: str
+    at: datetime
+    by: str
+    action: str
+    subject: str
+    note: str
+    result: str
+
+
+class OperatorLog(Wire):
+    """Newest first."""
+
+    entries: list[LogView]
+
+
+@blueprint.get("/operator-log")
+@document_querystring(LogFilter)
+@document_response(OperatorLog)
+async def operator_log() -> Response:
+    """List repairs, takeovers and moves."""
+    only = request.args.get("conversationId") or None
+    found = await current_backend().operations.logged(only, query_limit())
+    entries = [LogView(**dict(entry), conversation_id=entry.conversation) for entry in found]
+    return json_response(OperatorLog(entries=entries))
+
+
+async def log_action(
+    conversation: str, signed: Signed, action: str, subject: str = "", result: str = ""
+) -> None:
+    entry = LogEntry(
+        conversation=conversation,
+        at=datetime.now(UTC),
+        by=signed.by,
+        note=signed.note,
+        action=action,
+        subject=subject,
+        result=result,
+    )
+    await current_backend().operations.log(entry)

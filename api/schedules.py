@@ -1,0 +1,104 @@
+"""The schedules of enrichment and retention."""
+
+from datetime import datetime
+
+from quart import Response
+from quart_schema import document_response
+
+from api.context import admin_blueprint, current_backend
+from api.responses import json_response
+from turnkeeper.core import calls
+from turnkeeper.core.base import Wire
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.services.scheduling import follow_settings, planned
+
+_RESULTS: dict[str, type[calls.Enriched | calls.Expired]] = {
+    calls.ENRICHMENT_WORKFLOW: calls.Enriched,
+    calls.RETENTION_WORKFLOW: calls.Expired,
+}
+_RUNS_SHOWN = 5
+
+blueprint = admin_blueprint("schedules")
+
+
+class ScheduleRun(Wire):
+    started_at: datetime
+    status: str
+    summary: str | None
+
+
+class ScheduleView(Wire):
+    id: str
+    cron: str
+    enabled: bool
+    """By the settings."""
+    paused: bool
+    """By an operator."""
+    next_run: datetime | None
+    runs: list[ScheduleRun]
+    """The latest, manual ones included."""
+
+
+class Schedules(Wire):
+    """Enrichment and retention."""
+
+    schedules: list[ScheduleView]
+
+
+@blueprint.get("/schedules")
+@document_response(Schedules)
+async def schedules() -> Response:
+    """List the schedules, with their last runs."""
+    backend = current_backend()
+    paused, views = await backend.meta.paused_schedules(), []
+    for id, plan in planned(await backend.settings()).items():
+        runs = await backend.upkeep.last_cycles(id, _RESULTS[id], _RUNS_SHOWN)
+        view = ScheduleView(
+            id=id,
+            cron=plan.cron,
+            enabled=plan.enabled,
+            paused=id in paused,
+            next_run=await backend.upkeep.next_run(id),
+            runs=[
+                ScheduleRun(started_at=at, status=status, summary=done and done.describe())
+                for at, status, done in runs
+            ],
+        )
+        views.append(view)
+    return json_response(Schedules(schedules=views))
+
+
+@blueprint.post("/schedules/<id>/pause")
+@document_response(Schedules)
+async def pause(id: str) -> Response:
+    """Pause it until it is resumed, whatever the settings say."""
+    return await _set_paused(id, paused=True)
+
+
+@blueprint.post("/schedules/<id>/resume")
+@document_response(Schedules)
+async def resume(id: str) -> Response:
+    """Let it follow the settings again."""
+    return await _set_paused(id, paused=False)
+
+
+@blueprint.post("/schedules/<id>/run")
+@document_response(Schedules, 202)
+async def run_now(id: str) -> Response:
+    """Begin a cycle now, in the background, unless one is running."""
+    await current_backend().upkeep.begin_cycle(_known(id))
+    response = await schedules()
+    response.status_code = 202
+    return response
+
+
+async def _set_paused(id: str, *, paused: bool) -> Response:
+    await current_backend().meta.set_schedule_paused(_known(id), paused=paused)
+    await follow_settings(current_backend())
+    return await schedules()
+
+
+def _known(id: str) -> str:
+    if id not in _RESULTS:
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, f"The schedules are: {', '.join(_RESULTS)}.")
+    return id

@@ -1,0 +1,35 @@
+"""What an operator may have to put right, and the log of what operators did."""
+
+from datetime import datetime
+from typing import Literal
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.flows.state import Call
+from turnkeeper.core.messages import ToolCall
+
+Remedy = Literal["retry", "resolve", "close"]
+
+
+class Incident(Record):
+    """A call whose effect is missing or in doubt. The conversation has gone on without it."""
+
+    conversation: str
+    number: int
+    """The call's, from which its idempotency key is made."""
+    kind: Literal["webhook", "tool"]
+    subject: str
+    cause: str
+    at: datetime
+    flow_call: Call | None = None
+    model_call: ToolCall | None = None
+    open: bool = True
+
+
+class LogEntry(Record):
+    conversation: str
+    at: datetime
+    by: str
+    action: str
+    subject: str = ""
+    note: str = ""
+    result: str = ""

@@ -1,0 +1,1 @@
+"""Running past conversations through a changed flow, with no effect and no model."""

@@ -1,0 +1,135 @@
+"""Conversations for trying things: a new one on any version of a flow, or a fork of a real one."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from turnkeeper.core.base import Record
+from turnkeeper.core.conversation import Conversation, ConversationState, Sandbox, StubResult
+from turnkeeper.core.definitions import Catalog, Key
+from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.files import Reading
+from turnkeeper.core.flows import machine, moving
+from turnkeeper.core.flows.definition import FlowRef
+from turnkeeper.core.flows.inputs import Moved, Returned, Started
+from turnkeeper.core.flows.state import FlowState
+from turnkeeper.services.backend import Backend
+
+Copied = TypeVar("Copied", bound=Record)
+
+
+async def pin(backend: Backend, catalog: Catalog, flow: FlowRef) -> Started:
+    """That version, with the published ones of the flows that it calls."""
+    version = await backend.definitions.version(Key("flows", flow.id), flow.version)
+    try:
+        return catalog.with_version(version).pin(flow.id)
+    except KeyError as error:
+        detail = f"Version {flow.version} of {flow.id!r} calls a flow that has been removed."
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, detail) from error
+
+
+async def fork(
+    backend: Backend,
+    original: Conversation,
+    turn: int,
+    flow: FlowRef | None,
+    stubs: Mapping[str, StubResult],
+) -> Conversation:
+    """It has the first `turn` turns. With `flow`, it goes on in that version."""
+    state, now = await _state_after(backend, original, turn), datetime.now(UTC)
+    flows = _postponed(state.flows.but(call=None), now - state.active_at)
+    if flow:
+        started = await pin(backend, await backend.definitions.catalog(), flow)
+        move = Moved(flow=started.flow, callees=started.callees)
+        definitions = await backend.definitions.flows(machine.flows_needed(flows, move))
+        if cause := moving.obstacle(definitions, flows, move):
+            raise RefusedError(Code.CANNOT_MOVE, f"{cause} Fork at an earlier turn.")
+        flows = moving.moved(definitions, flows, move)
+    id, messages = secrets.token_hex(16), await backend.messages.all(original.id)
+    files = await backend.files.of_conversation(original.id)
+    renamed = {original.id: id} | {file.id: secrets.token_hex(16) for file in files}
+    sandbox = Sandbox(
+        forked_from=original.id,
+        flow=flow,
+        stubs=await _recorded_results(backend, original) | dict(stubs),
+    )
+    copy = original.but(
+        id=id,
+        created_at=now,
+        public=False,
+        user_id=None,
+        sandbox=sandbox,
+        starting_flows=_renamed(flows, renamed),
+        imported_turns=turn,
+        imported_steps=state.steps,
+    )
+    await backend.conversations.add(copy)
+    for file in files:
+        reading = (await backend.files.readings(original.id, [file.id])).get(file.id, Reading())
+        await backend.files.add(_renamed(file, renamed), await backend.files.content(file), reading)
+    if kept := [m for m in messages if m.turn <= turn and m.revision <= state.revision]:
+        await backend.messages.add_history([_renamed(m, renamed).but(revision=0) for m in kept])
+    if flows.parked and (wait := await backend.waits.get(original.id, flows.parked.number)):
+        again = {
+            "status": "pending",
+            "ended_at": None,
+            "ended_by": None,
+            "until": flows.parked.until,
+        }
+        await backend.waits.add(wait.but(conversation=id, sandbox=True, **again))
+    if flows.deadline:
+        await backend.workflows.wake(id, turn)
+    return copy
+
+
+async def _state_after(
+    backend: Backend, conversation: Conversation, turn: int
+) -> ConversationState:
+    """As the next message found it."""
+    states = [
+        conversation.starting_state,
+        *(t.state for t in await backend.conversations.transitions(conversation.id)),
+    ]
+    found = [
+        state for state in states if state.cursor == turn and not (state.in_turn or state.work)
+    ]
+    if not found:
+        detail = f"turn: {turn} has not been answered, was imported, or ends amid a tool call."
+        raise RefusedError(Code.INVALID_REQUEST, detail)
+    return found[-1]
+
+
+async def _recorded_results(backend: Backend, conversation: Conversation) -> dict[str, StubResult]:
+    """The last of each flow step, by its node, and of each of a model's tools, by its name."""
+    stubs = dict(conversation.sandbox.stubs) if conversation.sandbox else {}
+    for message in await backend.messages.all(conversation.id):
+        if message.result and message.result.status == "ok":
+            stubs[message.result.call.name] = StubResult(returns=message.content)
+    call = None
+    for transition in await backend.conversations.transitions(conversation.id):
+        result = transition.input
+        if call and call.kind in ("tool", "webhook") and isinstance(result, Returned):
+            stubs[call.place.node] = StubResult.of(result)
+        call = transition.state.flows.call
+    return stubs
+
+
+def _postponed(flows: FlowState, by: timedelta) -> FlowState:
+    """So that each wait has as long to go as it had then."""
+    runs = [
+        run.but(
+            remind_at=run.remind_at and run.remind_at + by,
+            parked=run.parked and run.parked.but(until=run.parked.until and run.parked.until + by),
+        )
+        for run in flows.runs
+    ]
+    return flows.but(runs=tuple(runs))
+
+
+def _renamed(record: Copied, ids: Mapping[str, str]) -> Copied:
+    """Ids are long and random, and also turn up inside slots and links."""
+    text = record.model_dump_json()
+    for old, new in ids.items():
+        text = text.replace(old, new)
+    return record.model_validate_json(text)
