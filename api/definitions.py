@@ -167,6 +167,7 @@ def _register(route: str, kind: str) -> None:
         return await write("merge", id)
 
     @blueprint.delete(f"/{route}/<id>", endpoint=f"remove_{kind}")
+    @document_headers(Precondition)
     async def remove(id: str) -> Response:
         """Remove it, unless another definition names it."""
         store = current_backend().definitions

@@ -11,6 +11,7 @@ from quart_schema import document_request, document_response, security_scheme
 
 from api.bodies import Body, read_body
 from api.context import require_admin
+from api.openapi import downloads
 from api.responses import json_response
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
@@ -58,6 +59,7 @@ async def try_reading() -> Response:
 
 
 @blueprint.get("/schemas/<kind>.json")
+@downloads
 async def schema(kind: str) -> Response:
     """The JSON Schema of a kind of project file. Editors send no key."""
     if kind not in SCHEMAS:

@@ -122,7 +122,25 @@ def automatic_summary(site):
     return chat
 
 
+def person_and_move(site):
+    flow = (
+        "name: P\nslots: {n: {type: integer}}\nstart: n\nnodes:\n"
+        "  n: {type: question, slot: n, ask: Number, next: person}\n"
+        "  person: {type: handoff, next: done}\n  done: {type: end}\n"
+    )
+    chat = site.chat(site.add_agent(flows={"person": flow}), flow="person")
+    site.apply({"flows/person.yaml": flow.replace("Number", "Which")})
+    site.admin.post("/flows/person/move").raise_for_status()
+    chat.say("1")
+    for route, body in (("takeover", {}), ("replies", {"text": "Hello"})):
+        site.admin.post(f"{chat.path}/{route}", json=body).raise_for_status()
+    chat.say("Hi")
+    site.admin.post(f"{chat.path}/handback").raise_for_status()
+    return chat
+
+
 SCENARIOS = [
+    person_and_move,
     chat_retry_failure_compact,
     stops,
     flow_across_runs,
@@ -149,7 +167,7 @@ def record_other_workflows(site, folder):
     site.apply({"sites/help.yaml": "name: Help", "settings.yaml": "retention: {days: 0.00001}"})
     site.index("help", documents=[{"id": "refunds", "text": "Refunds take five days."}])
     site.search("help", "refunds")
-    for route in ("/enrichment", "/retention"):
+    for route in ("/enrichment", "/retention", "/llm-instances/main/test"):
         site.admin.post(route).raise_for_status()
     last = site.chat()
     last.say("Forget this.")

@@ -35,7 +35,14 @@ export default defineConfig(({ mode }) => ({
   logLevel: "warn",
   ...(MODES[mode] ?? {
     plugins: [react()],
-    build: { ...shared, rolldownOptions: { input: ["index.html", "diagram.html"] } },
+    build: {
+      ...shared,
+      chunkSizeWarningLimit: 800,
+      rolldownOptions: {
+        checks: { moduleLevelDirective: false },
+        input: ["index.html", "console.html", "diagram.html"],
+      },
+    },
     server: { proxy: { "^/(api|aisvc|preview|diagram$)": "http://127.0.0.1:8000" } },
   }),
 }));

@@ -11,6 +11,7 @@ from pydantic import BaseModel, create_model
 from quart import Blueprint, request
 from redis.exceptions import RedisError
 
+from api.bodies import query_number
 from api.context import admin_blueprint, current_backend
 from turnkeeper.adapters.sessions import SessionStore
 from turnkeeper.core.analytics.figures import Selection
@@ -44,7 +45,7 @@ _USUAL_WINDOW = timedelta(days=7)
 _ZONES = frozenset(available_timezones())
 
 
-_OPTIONS = ("from", "to", "tz", "droppedAt")
+_OPTIONS = ("from", "to", "tz", "droppedAt", "flowVersion")
 
 
 def filters(*own: str) -> type[BaseModel]:
@@ -107,6 +108,7 @@ def selection(*own: str, window: timedelta | None = _USUAL_WINDOW) -> Selection:
         experiment=given.get("experimentKey"),
         variant=given.get("variantLabel"),
         dropped_at=(flow, node) if flow else None,
+        dropped_in=query_number("flowVersion", default=0) if "flowVersion" in given else None,
     )
 
 

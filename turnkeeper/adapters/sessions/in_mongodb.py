@@ -168,11 +168,13 @@ def _query(selection: Selection) -> Document:
     window = {op: at for op, at in (("$gte", selection.start), ("$lte", selection.end)) if at}
     exposure = {k: v for k, v in (("key", selection.experiment), ("label", selection.variant)) if v}
     flow, node = selection.dropped_at or (None, None)
+    version = {"version": selection.dropped_in} if selection.dropped_in else {}
     optional: Document = {
         "startedAt": window,
         "tags": selection.tags and {"$all": selection.tags},
         "experiments": exposure and {"$elemMatch": exposure},
-        "steps": flow and {"$elemMatch": {"flow": flow, "node": node, "state": "dropped"}},
+        "steps": flow
+        and {"$elemMatch": {"flow": flow, "node": node, "state": "dropped", **version}},
     }
     return {
         **selection.equal,

@@ -87,7 +87,11 @@ def _matches(row: Row, selection: Selection) -> bool:
     exposed = any(
         key in (None, seen.key) and label in (None, seen.label) for seen in row.experiments
     )
-    dropped = [(step.flow, step.node) for step in row.steps if step.state == "dropped"]
+    dropped = [
+        (step.flow, step.node)
+        for step in row.steps
+        if step.state == "dropped" and selection.dropped_in in (None, step.version)
+    ]
     return (
         all(getattr(row, to_snake(column)) == value for column, value in selection.equal.items())
         and set(selection.tags) <= set(row.tags)

@@ -33,6 +33,8 @@ class Selection:
     variant: str | None = None
     dropped_at: tuple[str, str] | None = None
     """A flow and a node."""
+    dropped_in: int | None = None
+    """A version of that flow."""
 
 
 @dataclass(frozen=True)

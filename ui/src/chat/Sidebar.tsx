@@ -1,4 +1,4 @@
-import { LogIn, LogOut, Trash2 } from "lucide-react";
+import { LayoutDashboard, LogIn, LogOut, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "../conversation/IconButton";
 import mark from "../mark.svg";
@@ -78,6 +78,11 @@ export function Sidebar({ current, onOpen, onSignIn }: Props) {
         ))}
       </ul>
       <div className="account">
+        {session.admin && (
+          <a className="row" href="console">
+            <LayoutDashboard size={16} /> Console
+          </a>
+        )}
         {session.admin ? (
           <button className="row" onClick={() => void session.signOut()}>
             <LogOut size={16} /> Sign out

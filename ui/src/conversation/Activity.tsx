@@ -21,16 +21,22 @@ export function Activity({ progress }: Pick<Conversation, "progress">) {
   );
 }
 
-export function Parked({ kind, until }: NonNullable<Conversation["waiting"]>) {
+const AWAITED = { approval: "approval", suspension: "an update", person: "a person" };
+
+export function Parked({ waiting, handoff }: Pick<Conversation, "waiting" | "handoff">) {
+  if (handoff?.by)
+    return (
+      <p className="divider" role="status">
+        You are talking to {handoff.by}.
+      </p>
+    );
+  if (!waiting) return null;
+  const { kind, until } = waiting;
   const when =
     until && new Date(until).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const text =
-    kind === "timer"
-      ? `This goes on at ${when}.`
-      : `Waiting for ${kind === "approval" ? "approval" : "an update"}.`;
   return (
     <Notice kind="waiting">
-      {text} {LEAVE}
+      {kind === "timer" ? `This goes on at ${when}.` : `Waiting for ${AWAITED[kind]}.`} {LEAVE}
     </Notice>
   );
 }

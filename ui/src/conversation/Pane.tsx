@@ -28,7 +28,7 @@ export function Pane({ chat, party, catalog, greeting, controls, footer }: Props
   const begun = busy || !!conversation?.messages.length;
   const inFlow = !!conversation?.flow;
   const writing = conversation?.messages.some(({ status }) => status === "streaming");
-  const asks = inFlow && !conversation.waiting;
+  const asks = inFlow && !conversation.waiting && !conversation.handoff;
 
   useEffect(() => void (begun && loadMarkdown()), [begun]);
   useEffect(() => {
@@ -38,7 +38,7 @@ export function Pane({ chat, party, catalog, greeting, controls, footer }: Props
     return () => removeEventListener("beforeunload", warn);
   }, [hasUnsent]);
 
-  const flows = party.flows.length > 0 && !inFlow && !busy && (
+  const flows = party.flows.length > 0 && !inFlow && !busy && !conversation?.handoff && (
     <div className="chips">
       {party.flows.map(({ id, name }) => (
         <button key={id} className="chip" onClick={() => void chat.startFlow(id)}>

@@ -32,7 +32,7 @@ export function Thread({ chat, party }: Props) {
   const answersVisitor = messages.findLast(({ role }) => role === "user")?.turn === last?.turn;
   const canRetry =
     last && answersVisitor && last.errorCode !== "flow_failed" && !conversation?.flow;
-  const question = conversation?.flow && !conversation.waiting && last;
+  const question = conversation?.flow && !conversation.waiting && !conversation.handoff && last;
 
   return (
     <div className="thread">
@@ -56,7 +56,7 @@ export function Thread({ chat, party }: Props) {
           ))}
           {busy && !writing && !usingTool && <Activity progress={conversation?.progress} />}
           {question && <AnswerInput key={question.id} question={question} onSend={chat.send} />}
-          {conversation?.waiting && !busy && <Parked {...conversation.waiting} />}
+          {conversation && !busy && <Parked {...conversation} />}
           {conversation?.status === "closed" && !busy && (
             <p className="divider">This conversation has closed. Write to carry on.</p>
           )}

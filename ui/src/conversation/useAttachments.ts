@@ -5,7 +5,10 @@ import { fileSize } from "./Files";
 export type Attachments = ReturnType<typeof useAttachments>;
 
 /** The files for the next message. */
-export function useAttachments({ maxFileBytes, maxFilesPerMessage }: Catalog) {
+export function useAttachments({
+  maxFileBytes,
+  maxFilesPerMessage,
+}: Pick<Catalog, "maxFileBytes" | "maxFilesPerMessage">) {
   const [files, setFiles] = useState<File[]>([]);
   const [problem, setProblem] = useState<string | null>(null);
   const [dragging, setDragging] = useState(false);

@@ -1,6 +1,6 @@
 import { toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { common, createLowlight } from "lowlight";
-import { type ReactNode, useDeferredValue, useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
 const LONGEST_HIGHLIGHTED = 30_000;
@@ -14,9 +14,8 @@ export default function Highlighted({
   source: string;
   language: string;
 }): ReactNode {
-  const shown = useDeferredValue(source);
   return useMemo(() => {
-    if (!lowlight.registered(language) || shown.length > LONGEST_HIGHLIGHTED) return shown;
-    return toJsxRuntime(lowlight.highlight(language, shown), { Fragment, jsx, jsxs }) as ReactNode;
-  }, [shown, language]);
+    if (!lowlight.registered(language) || source.length > LONGEST_HIGHLIGHTED) return source;
+    return toJsxRuntime(lowlight.highlight(language, source), { Fragment, jsx, jsxs }) as ReactNode;
+  }, [source, language]);
 }

@@ -10,7 +10,14 @@ const IDLE: Progress = { agent: null, invocationMessage: null, phase: null, desc
 export function sketch(known: Pick<Message, "id" | "role" | "turn"> & Partial<Message>): Message {
   const nothing = { createdAt: null, errorCode: null, usage: null, flow: null, input: null };
   const none = { quickReplies: [], files: [], notices: [], citations: [] };
-  const usual = { content: "", step: 0, status: "complete", format: "text", agent: null } as const;
+  const usual = {
+    byPerson: false,
+    content: "",
+    step: 0,
+    status: "complete",
+    format: "text",
+    agent: null,
+  } as const;
   return { ...nothing, ...none, ...usual, ...known };
 }
 
@@ -55,6 +62,8 @@ export function apply(state: Conversation, { type, payload }: ServerEvent): Conv
       return { ...state, waiting: payload };
     case "resumed":
       return { ...state, waiting: null };
+    case "handoff":
+      return { ...state, handoff: payload.status === "ended" ? null : payload };
     case "complete":
       return settled(state, payload.turn);
     case "error": {

@@ -1,0 +1,128 @@
+import { Link } from "react-router";
+import { Area, AreaChart, CartesianGrid, Pie, PieChart, Tooltip, XAxis, YAxis } from "recharts";
+import type { Schemas } from "../../sdk";
+import { Empty } from "../parts/layout";
+import { colourOf, inWords, percent } from "../parts/values";
+
+interface CountsProps {
+  counts: Schemas["Count"][];
+  /** The address of the sessions with that value. */
+  linkTo: (key: string) => string;
+}
+
+const NOTHING = <Empty>Nothing in this period.</Empty>;
+const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--muted)", fontSize: 12 } };
+const TIP = { background: "var(--raised)", border: "1px solid var(--line)", borderRadius: 8 };
+
+export function Donut({ counts, linkTo }: CountsProps) {
+  const total = counts.reduce((sum, { count }) => sum + count, 0);
+  if (!total) return NOTHING;
+  return (
+    <div className="donut">
+      <div aria-hidden>
+        <PieChart width={112} height={112} accessibilityLayer={false}>
+          <Pie
+            data={counts.map((one) => ({ ...one, fill: colourOf(one.key) }))}
+            dataKey="count"
+            innerRadius={35}
+            outerRadius={54}
+            stroke="var(--raised)"
+            isAnimationActive={false}
+            rootTabIndex={-1}
+          />
+        </PieChart>
+      </div>
+      <ul className="legend">
+        {counts.map(({ key, count }) => (
+          <li key={key}>
+            <i style={{ background: colourOf(key) }} />
+            {key ? <Link to={linkTo(key)}>{inWords(key)}</Link> : <span>Not yet labelled</span>}
+            <b title={count.toLocaleString()}>{percent(count / total)}</b>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function Bars({ counts, linkTo, labels }: CountsProps & { labels?: boolean }) {
+  const most = Math.max(...counts.map(({ count }) => count));
+  if (!counts.length) return NOTHING;
+  return (
+    <ul className="bars">
+      {counts.slice(0, 8).map(({ key, count }) => (
+        <li key={key}>
+          {key ? (
+            <Link to={linkTo(key)}>{labels ? inWords(key) : key}</Link>
+          ) : (
+            <span>{labels ? "Not yet labelled" : "None"}</span>
+          )}
+          <div className="bar">
+            <i
+              style={{
+                width: percent(count / most, 1),
+                background: labels ? colourOf(key) : "var(--accent)",
+              }}
+            />
+          </div>
+          <b>{count.toLocaleString()}</b>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface LineProps {
+  name: string;
+  points: { x: string; y: number | null }[];
+  colour?: string;
+  format?: (value: number) => string;
+  ticks?: number[];
+}
+
+export function Line({
+  name,
+  points,
+  colour = "#14a394",
+  format = (value) => value.toLocaleString(),
+  ticks,
+}: LineProps) {
+  if (!points.some(({ y }) => y !== null)) return NOTHING;
+  return (
+    <AreaChart
+      responsive
+      width="100%"
+      height={180}
+      data={points}
+      title={name}
+      margin={{ top: 8, right: 12 }}
+    >
+      <CartesianGrid vertical={false} stroke="var(--line)" />
+      <XAxis dataKey="x" minTickGap={32} {...AXIS} />
+      <YAxis
+        width="auto"
+        tickFormatter={format}
+        ticks={ticks}
+        domain={ticks && [ticks[0] ?? 0, ticks.at(-1) ?? 1]}
+        {...AXIS}
+      />
+      <Tooltip
+        formatter={(value) => format(Number(value))}
+        contentStyle={TIP}
+        itemStyle={{ color: "var(--text)" }}
+      />
+      <Area
+        name={name}
+        type="monotone"
+        dataKey="y"
+        stroke={colour}
+        fill={colour}
+        fillOpacity={0.1}
+        strokeWidth={2}
+        dot={points.length < 16}
+        connectNulls
+        isAnimationActive={false}
+      />
+    </AreaChart>
+  );
+}

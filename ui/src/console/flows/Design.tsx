@@ -1,0 +1,119 @@
+import { Panel } from "@xyflow/react";
+import { CircleAlert, Plus, TriangleAlert } from "lucide-react";
+import { DropdownMenu as Menu } from "radix-ui";
+import { useState } from "react";
+import { inWords } from "../parts/values";
+import { Empty, Views } from "../parts/layout";
+import { Canvas, type Decoration } from "./Canvas";
+import { addStep, allExits, setValue } from "./document";
+import { FlowForm, StepForm } from "./Inspector";
+import { START } from "./layout";
+import { Problems, stepOf } from "./Problems";
+import { STEP_TYPES } from "./stepTypes";
+import { TestChat } from "./TestChat";
+import type { Draft } from "./useDraft";
+
+export function Design({ draft }: { draft: Draft }) {
+  const [chosen, setChosen] = useState<string>();
+  const [panel, setPanel] = useState("Flow");
+  const [sandbox, setSandbox] = useState<string>();
+  const [live, setLive] = useState<string>();
+  const { flow, problems } = draft;
+  if (!flow) return <Empty>The text is not valid YAML. Mend it under YAML, or undo.</Empty>;
+  const selected = chosen && chosen in flow.nodes ? chosen : undefined;
+
+  function select(id?: string) {
+    setChosen(id);
+    if (id || panel === "Step") setPanel(id ? "Step" : "Flow");
+  }
+
+  function decorate(id: string): Decoration {
+    const own = problems.filter((problem) => stepOf(problem) === id);
+    const fault = own.length
+      ? own.every(({ warning }) => warning)
+        ? "warning"
+        : "problem"
+      : undefined;
+    const Icon = fault === "warning" ? TriangleAlert : CircleAlert;
+    const mark = fault && (
+      <Icon size={20} className={fault} role="img" aria-label={own[0]?.cause} />
+    );
+    return {
+      mark,
+      tone: panel === "Test" && id === live ? "live" : id === selected ? "selected" : fault,
+    };
+  }
+
+  function connect(from: string, label: string, to: string) {
+    const exit =
+      flow && allExits(flow).find((one) => (one.path[1] ?? START) === from && one.label === label);
+    if (exit) draft.edit((document) => setValue(document, exit.path, to));
+  }
+
+  return (
+    <div className="split">
+      <Canvas
+        flow={flow}
+        decorate={decorate}
+        focus={panel === "Test" ? live : selected}
+        onSelect={select}
+        onConnect={connect}
+      >
+        <Panel position="top-left">
+          <AddStep
+            onAdd={(type) =>
+              draft.edit((document) => select(addStep(document, flow, type, selected)))
+            }
+          />
+        </Panel>
+        <Panel position="bottom-right" className="floating">
+          <Problems problems={problems} onPick={(problem) => select(stepOf(problem))} />
+        </Panel>
+      </Canvas>
+      <aside className="inspector" aria-label="Details">
+        <Views
+          label="Details"
+          current={panel}
+          onChange={setPanel}
+          views={{
+            Flow: <FlowForm draft={draft} flow={flow} />,
+            Step: selected ? (
+              <StepForm
+                key={selected}
+                draft={draft}
+                flow={flow}
+                id={selected}
+                onRenamed={setChosen}
+              />
+            ) : (
+              <Empty>Choose a step on the canvas.</Empty>
+            ),
+            Test: (
+              <TestChat draft={draft} sandbox={sandbox} onBegun={setSandbox} onStep={setLive} />
+            ),
+          }}
+        />
+      </aside>
+    </div>
+  );
+}
+
+function AddStep({ onAdd }: { onAdd: (type: string) => void }) {
+  return (
+    <Menu.Root modal={false}>
+      <Menu.Trigger className="button">
+        <Plus size={16} /> Add step
+      </Menu.Trigger>
+      <Menu.Portal>
+        <Menu.Content className="menu" align="start" sideOffset={6} collisionPadding={8}>
+          {Object.entries(STEP_TYPES).map(([type, [Icon, purpose]]) => (
+            <Menu.Item key={type} onSelect={() => onAdd(type)}>
+              <Icon size={16} /> <span className="spacer">{inWords(type)}</span>{" "}
+              <small>{purpose}</small>
+            </Menu.Item>
+          ))}
+        </Menu.Content>
+      </Menu.Portal>
+    </Menu.Root>
+  );
+}

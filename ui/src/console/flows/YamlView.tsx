@@ -1,0 +1,44 @@
+import { useRef } from "react";
+import Highlighted from "../../markdown/Highlighted";
+import { Problems } from "./Problems";
+import type { Draft } from "./useDraft";
+
+/** A clear text box over a coloured copy of its text. */
+export function YamlView({ draft: { source, problems, replace } }: { draft: Draft }) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const lines = source.split("\n");
+
+  function goTo(line: number) {
+    const start = lines.slice(0, line - 1).join("\n").length + +(line > 1);
+    box.current?.focus();
+    box.current?.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
+  }
+
+  return (
+    <>
+      <div className="code-editor">
+        <div className="gutter" aria-hidden>
+          {lines.map((_, index) => (
+            <span key={index} data-faulty={problems.some(({ line }) => line === index + 1)}>
+              {index + 1}
+            </span>
+          ))}
+        </div>
+        <div className="layers">
+          <pre aria-hidden>
+            <Highlighted source={`${source}\n`} language="yaml" />
+          </pre>
+          <textarea
+            ref={box}
+            aria-label="The flow as YAML"
+            wrap="off"
+            spellCheck={false}
+            value={source}
+            onChange={(event) => replace(event.target.value, "text")}
+          />
+        </div>
+      </div>
+      <Problems problems={problems} onPick={({ line }) => goTo(line)} />
+    </>
+  );
+}

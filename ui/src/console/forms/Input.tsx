@@ -1,0 +1,159 @@
+import { useContext, useId, useState } from "react";
+import { asText } from "../parts/values";
+import { FormContext } from "./context";
+import type { Path, Schema } from "./schema";
+
+const PROSE = [
+  "ask",
+  "say",
+  "retry",
+  "holding",
+  "request",
+  "instruction",
+  "instructions",
+  "description",
+  "system_prompt",
+  "question",
+  "answer",
+];
+
+interface Props {
+  label: string;
+  schema: Schema;
+  value: unknown;
+  path: Path;
+  staysWhenEmpty?: boolean;
+}
+
+/** One value, or a list of plain ones. Numbers stay text, which the server reads by the field's type. */
+export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
+  const { onChange, optionsFor } = useContext(FormContext);
+  const id = useId();
+  const options = schema.enum ?? optionsFor(path);
+  const usual =
+    schema.default == null || typeof schema.default === "object" ? "" : asText(schema.default);
+  const text = value == null ? "" : asText(value);
+  const set = (given: string) => onChange(path, given || (staysWhenEmpty ? "" : undefined));
+  const shared = { id, className: "field", "aria-describedby": schema.description && `${id}-hint` };
+  const hint = schema.description && (
+    <small id={`${id}-hint`}>{schema.description.replaceAll("`", "")}</small>
+  );
+
+  if (schema.type === "boolean") {
+    const flip = (on: boolean) => onChange(path, String(on) === usual ? undefined : String(on));
+    return (
+      <div className="labelled">
+        <label className="tick">
+          <input
+            {...shared}
+            className=""
+            type="checkbox"
+            checked={(text || usual).toLowerCase() === "true"}
+            onChange={(event) => flip(event.target.checked)}
+          />
+          {label}
+        </label>
+        {hint}
+      </div>
+    );
+  }
+  const items = Array.isArray(value) ? value.map(asText) : [];
+  const setItems = (given: string[]) =>
+    onChange(path, given.length || staysWhenEmpty ? given : undefined);
+  if (schema.items && options) {
+    return (
+      <div className="labelled" role="group" aria-label={label}>
+        {label}
+        <Ticks options={[...new Set([...options, ...items])]} chosen={items} onChange={setItems} />
+        {hint}
+      </div>
+    );
+  }
+  const Box = PROSE.includes(String(path.at(-1))) ? "textarea" : "input";
+  return (
+    <div className="labelled">
+      <label htmlFor={id}>{label}</label>
+      {schema.items ? (
+        <Lines {...shared} items={items} onChange={setItems} />
+      ) : options ? (
+        <select {...shared} value={text} onChange={(event) => set(event.target.value)}>
+          {!options.includes(usual) && <option value="">{text ? "None" : "Choose…"}</option>}
+          {[...new Set([...options, text])].filter(Boolean).map((option) => (
+            <option key={option} value={option === usual && !text ? "" : option}>
+              {option}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <Box
+          {...shared}
+          dir="auto"
+          placeholder={usual}
+          value={text}
+          onChange={(event) => set(event.target.value)}
+        />
+      )}
+      {hint}
+    </div>
+  );
+}
+
+export function Ticks({
+  options,
+  chosen,
+  onChange,
+}: {
+  options: string[];
+  chosen: string[];
+  onChange: (chosen: string[]) => void;
+}) {
+  if (!options.length) return <small>There are none yet.</small>;
+  return (
+    <div className="ticks">
+      {options.map((option) => (
+        <label key={option} className="tick">
+          <input
+            type="checkbox"
+            checked={chosen.includes(option)}
+            onChange={({ target }) =>
+              onChange(
+                target.checked ? [...chosen, option] : chosen.filter((other) => other !== option),
+              )
+            }
+          />
+          {option}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+const linesOf = (text: string) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+function Lines({
+  items,
+  onChange,
+  ...rest
+}: {
+  items: string[];
+  onChange: (items: string[]) => void;
+}) {
+  // What was typed is kept, blank lines and all, for as long as it still says the same.
+  const [typed, setTyped] = useState("");
+  const current = items.join("\n");
+  return (
+    <textarea
+      {...rest}
+      placeholder="One on each line"
+      value={linesOf(typed).join("\n") === current ? typed : current}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        onChange(linesOf(target.value));
+      }}
+    />
+  );
+}

@@ -1,0 +1,65 @@
+// Forms are drawn from the JSON Schemas of the project files, so they never lag behind them.
+
+import { useQuery } from "@tanstack/react-query";
+import { api, unwrap } from "../api";
+
+export interface Schema {
+  $ref?: string;
+  $defs?: Record<string, Schema>;
+  type?: string;
+  description?: string;
+  default?: unknown;
+  const?: string;
+  enum?: string[];
+  anyOf?: Schema[];
+  items?: Schema;
+  maxLength?: number;
+  required?: string[];
+  properties?: Record<string, Schema>;
+  patternProperties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  discriminator?: { mapping: Record<string, string> };
+}
+
+export type Path = (string | number)[];
+export type Fields = Record<string, unknown>;
+
+export const isFields = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export function useSchema(kind: string) {
+  const queryFn = async () =>
+    (await unwrap(
+      api.GET("/api/v1/schemas/{kind}.json", { params: { path: { kind } } }),
+    )) as unknown as Schema;
+  return useQuery({ queryKey: ["schema", kind], queryFn, staleTime: "static" });
+}
+
+export const definition = (root: Schema, ref = "") =>
+  root.$defs?.[ref.slice(ref.lastIndexOf("/") + 1)] ?? {};
+
+/** Of the shapes that a field may have, the one that suits its value. */
+export function shapeOf(root: Schema, schema: Schema, value?: unknown): Schema {
+  const shapes = (schema.anyOf ?? [schema]).filter(({ type }) => type !== "null");
+  const wanted = isFields(value) ? "object" : typeof value === "string" ? "string" : "array";
+  const shape = shapes.find(({ type }) => type === wanted) ?? shapes[0] ?? {};
+  return shape.$ref ? definition(root, shape.$ref) : shape;
+}
+
+export function entrySchema({ patternProperties, additionalProperties }: Schema = {}): Schema {
+  return (
+    Object.values(patternProperties ?? {})[0] ??
+    (isFields(additionalProperties) ? additionalProperties : {})
+  );
+}
+
+/** A copy of `data` with that value set, or with undefined, removed. */
+export function withValue(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
+  if (key === undefined) return value;
+  const inner = withValue((data as Fields | undefined)?.[key], rest, value);
+  if (Array.isArray(data))
+    return inner === undefined ? data.toSpliced(+key, 1) : data.toSpliced(+key, 1, inner);
+  return Object.fromEntries(
+    Object.entries({ ...(data as Fields), [key]: inner }).filter(([, kept]) => kept !== undefined),
+  );
+}

@@ -1,0 +1,14 @@
+import type { ReactNode } from "react";
+import { useParameter } from "./useParameter";
+
+/** A conversation opens in a sheet over whichever page names it. */
+export const useOpenConversation = () => useParameter("conversation");
+
+export function ConversationLink({ id, children }: { id: string; children?: ReactNode }) {
+  const [, open] = useOpenConversation();
+  return (
+    <button type="button" className="link clipped" onClick={() => open(id)}>
+      {children || <code>{id.slice(-8)}</code>}
+    </button>
+  );
+}

@@ -1,0 +1,42 @@
+export const PAGE_SIZE = 100;
+
+export function Pager({
+  offset,
+  count,
+  onChange,
+}: {
+  offset: number;
+  count: number;
+  onChange: (offset: number) => void;
+}) {
+  if (!offset && count < PAGE_SIZE) return null;
+  return (
+    <div className="buttons">
+      <button className="button" disabled={!offset} onClick={() => onChange(offset - PAGE_SIZE)}>
+        Newer
+      </button>
+      <button
+        className="button"
+        disabled={count < PAGE_SIZE}
+        onClick={() => onChange(offset + PAGE_SIZE)}
+      >
+        Older
+      </button>
+    </div>
+  );
+}
+
+export function Unmask({
+  value,
+  onChange,
+}: {
+  value: boolean;
+  onChange: (value: boolean) => void;
+}) {
+  return (
+    <label className="tick">
+      <input type="checkbox" checked={value} onChange={(event) => onChange(event.target.checked)} />{" "}
+      Show personal values
+    </label>
+  );
+}

@@ -1,0 +1,115 @@
+import { useEffect } from "react";
+import { parse } from "yaml";
+import { Pane } from "../../conversation/Pane";
+import type { Party } from "../../conversation/party";
+import type { Conversation, Slots } from "../../sdk";
+import { useChat } from "../../sdk/react";
+import { client } from "../../shell/client";
+import { about, api, unwrap, useAction, useQuery } from "../api";
+import { Decide } from "../operations/Decide";
+import { AskButton } from "../parts/Ask";
+import { asText } from "../parts/values";
+
+export const ANY_AGENT: Party = {
+  kind: "agent",
+  id: "",
+  name: "Assistant",
+  description: "",
+  flows: [],
+  model: null,
+  start: {},
+};
+
+interface Props {
+  id: string;
+  /** What the visitor said next, in the original. */
+  suggestion?: string;
+  onStep?: (place: Conversation["flow"]) => void;
+}
+
+export function SandboxChat({ id, suggestion, onStep }: Props) {
+  const chat = useChat(client, { conversationId: id });
+  const catalog = useQuery("get", "/api/v1/catalog").data;
+  const { flow = null, slots = {}, waiting, messages = [] } = chat.conversation ?? {};
+  const place = flow ?? messages.findLast((message) => message.flow)?.flow ?? null;
+  useEffect(() => onStep?.(place), [onStep, place]);
+  // Events carry only the slots that a visitor may see.
+  const everySlot = useQuery("get", "/api/v1/conversations/{id}/slots", about(id));
+  const { refetch } = everySlot;
+  useEffect(() => void refetch(), [refetch, slots, flow]);
+
+  const repeat = suggestion &&
+    !messages.some(({ content, role }) => role === "user" && content === suggestion) && (
+      <button className="link clipped" onClick={() => void chat.send(suggestion)}>
+        Send “{suggestion}”
+      </button>
+    );
+  return (
+    <>
+      <dl className="slots" aria-label="Slots">
+        {Object.entries(everySlot.data?.slots ?? {}).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{asText(value)}</dd>
+          </div>
+        ))}
+      </dl>
+      {catalog && (
+        <Pane
+          chat={chat}
+          party={ANY_AGENT}
+          catalog={catalog}
+          controls={repeat}
+          footer={waiting && <Unblock id={id} kind={waiting.kind} />}
+        />
+      )}
+    </>
+  );
+}
+
+/** Plays the part of whatever the flow is waiting for. */
+function Unblock({ id, kind }: { id: string; kind: string }) {
+  const [act] = useAction();
+  const approvals =
+    useQuery(
+      "get",
+      "/api/v1/approvals",
+      { params: { query: { conversationId: id } } },
+      { gcTime: 0 },
+    ).data?.approvals ?? [];
+  const resume = (text: string) =>
+    unwrap(
+      api.POST("/api/v1/conversations/{id}/resume", {
+        ...about(id),
+        body: { data: (parse(text) ?? {}) as Slots },
+      }),
+    );
+  return (
+    <div className="buttons">
+      {approvals.map((approval) => (
+        <Decide key={approval.id} approval={approval} />
+      ))}
+      {kind === "suspension" && (
+        <AskButton
+          name="Resume"
+          title="Resume the flow"
+          label="Slots, like receipt: R-17"
+          optional
+          long
+          verb="Resume"
+          action={resume}
+        />
+      )}
+      {kind === "person" && (
+        <button
+          className="button"
+          onClick={() =>
+            act(() => unwrap(api.POST("/api/v1/conversations/{id}/handback", about(id))))
+          }
+        >
+          Hand back
+        </button>
+      )}
+    </div>
+  );
+}

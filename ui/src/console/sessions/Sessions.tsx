@@ -1,0 +1,91 @@
+import { X } from "lucide-react";
+import { useSearchParams } from "react-router";
+import { PeriodChoice, usePeriod } from "../analytics/period";
+import { Recorded } from "../analytics/Recorded";
+import { useQuery } from "../api";
+import { AskButton } from "../parts/Ask";
+import { Choice } from "../parts/Choice";
+import { useOpenConversation } from "../parts/ConversationLink";
+import { Body, Page } from "../parts/layout";
+import { useParameter } from "../parts/useParameter";
+import { inWords } from "../parts/values";
+import { SessionTable } from "./SessionTable";
+
+const FILTERS = {
+  agentId: "Agent",
+  personaId: "Persona",
+  outcome: "Outcome",
+  intentLabel: "Intent",
+  goalAchieved: "Goal",
+  sentiment: "Sentiment",
+  deviceType: "Device",
+};
+
+export function Sessions() {
+  const [parameters] = useSearchParams();
+  const [, open] = useOpenConversation();
+  const filters = Object.fromEntries(
+    [...parameters].filter(([name]) => !["days", "conversation"].includes(name)),
+  );
+  const period = usePeriod();
+  const actions = (
+    <>
+      <AskButton
+        name="Open by id"
+        title="Open a conversation"
+        label="Conversation id"
+        verb="Open"
+        action={open}
+      />
+      <PeriodChoice />
+    </>
+  );
+  return (
+    <Page title="Sessions" actions={actions}>
+      <Recorded>
+        <div className="toolbar">
+          {Object.entries(FILTERS).map(([by, label]) => (
+            <Filter key={by} by={by} label={label} period={period} />
+          ))}
+          {Object.keys(filters)
+            .filter((name) => !(name in FILTERS))
+            .map((name) => (
+              <OtherFilter key={name} name={name} />
+            ))}
+        </div>
+        <Body>
+          <SessionTable key={JSON.stringify(filters)} query={{ ...period, ...filters }} />
+        </Body>
+      </Recorded>
+    </Page>
+  );
+}
+
+function Filter({ by, label, period }: { by: string; label: string; period: object }) {
+  const [value, setValue] = useParameter(by);
+  const seen =
+    useQuery("get", "/api/system/chat-analytics/aggregate", {
+      params: { query: { ...period, by } },
+    }).data ?? [];
+  const values = [...new Set([...seen.map(({ key }) => key ?? ""), value])].filter(Boolean);
+  return (
+    <Choice
+      label={label}
+      value={value}
+      options={[
+        ["", `Any ${label.toLowerCase()}`],
+        ...values.map((one) => [one, by.endsWith("Id") ? one : inWords(one)] as const),
+      ]}
+      onChange={setValue}
+    />
+  );
+}
+
+function OtherFilter({ name }: { name: string }) {
+  const [value, setValue] = useParameter(name);
+  return (
+    <button className="button" onClick={() => setValue("")}>
+      {inWords(name)}: {value} <X size={14} aria-label="Remove" />
+    </button>
+  );
+}

@@ -1,0 +1,164 @@
+import { useState } from "react";
+import { Link } from "react-router";
+import { toast } from "sonner";
+import { Notice } from "../../conversation/Notice";
+import type { Schemas } from "../../sdk";
+import { Modal } from "../../shell/Modal";
+import { moment } from "../../shell/time";
+import { Line } from "../analytics/charts";
+import { RouterDecisions } from "../analytics/Diagnostics";
+import { api, messageOf, STEADY, unwrap, useQuery } from "../api";
+import { AskButton } from "../parts/Ask";
+import { Unmask } from "../parts/controls";
+import { useOpenConversation } from "../parts/ConversationLink";
+import { Body, Card, Empty, Facts, Views } from "../parts/layout";
+import { duration, inWords, Label, percent } from "../parts/values";
+import { History } from "./History";
+import { Timeline } from "./Timeline";
+
+type Session = Schemas["SessionView"];
+
+const MOODS = ["FRUSTRATED", "NEGATIVE", "NEUTRAL", "POSITIVE"];
+
+/** Everything about one conversation. */
+export function Sheet() {
+  const [id, open] = useOpenConversation();
+  const [view, setView] = useState("Session");
+  const [revision, setRevision] = useState<number>();
+  const [unmask, setUnmask] = useState(false);
+  const { data, error } = useQuery(
+    "get",
+    "/api/system/chat-analytics/sessions/{id}/transcript",
+    { params: { path: { id }, query: { unmask, limit: 1000 } } },
+    STEADY,
+  );
+
+  function trace(to: number) {
+    setRevision(to);
+    setView("Workflow history");
+  }
+
+  async function erase() {
+    await unwrap(api.DELETE("/api/v1/conversations/{id}", { params: { path: { id } } }));
+    toast.success("It is being erased.");
+    open("");
+  }
+
+  const session = (
+    <Body>
+      {error && <Notice kind="note">{messageOf(error)}</Notice>}
+      {data && (
+        <>
+          <Metadata session={data.session} />
+          <Enrichment session={data.session} />
+          <Timeline id={id} transcript={data} onTrace={trace} />
+        </>
+      )}
+    </Body>
+  );
+  return (
+    <Modal title={`Conversation ${id.slice(-8)}`} className="sheet" onClose={() => open("")}>
+      <div className="sheet-actions">
+        <Unmask value={unmask} onChange={setUnmask} />
+        <Link className="button" to={`/inbox?watch=${id}`}>
+          Watch live
+        </Link>
+        <AskButton
+          name="Erase"
+          title="Erase this conversation?"
+          verb="Erase for good"
+          action={erase}
+        >
+          <p>
+            Its messages, files, submissions, analytics row, forks and workflow histories all go.
+          </p>
+        </AskButton>
+      </div>
+      <Views
+        label="Views of the conversation"
+        current={view}
+        onChange={setView}
+        views={{
+          Session: session,
+          "Workflow history": (
+            <History id={id} messages={data?.messages ?? []} revision={revision} />
+          ),
+          Routing: (
+            <Body>
+              <RouterDecisions conversationId={id} />
+            </Body>
+          ),
+        }}
+      />
+    </Modal>
+  );
+}
+
+function Metadata({ session }: { session: Session }) {
+  return (
+    <Card title="Session metadata" actions={<Label of={session.outcome} />}>
+      <Facts
+        facts={{
+          Started: moment(session.startedAt),
+          Ended: session.completedAt && moment(session.completedAt),
+          Duration: duration(session.durationMs),
+          Turns: session.totalTurns,
+          "Tokens in, out": `${session.totalTokensIn.toLocaleString()}, ${session.totalTokensOut.toLocaleString()}`,
+          Agent: session.agentId,
+          Persona: session.personaId,
+          Model: session.llmInstanceId,
+          Locale: session.locale,
+          Device: session.deviceType,
+          User: session.userId,
+          Variant: session.variantLabel && `${session.experimentKey}: ${session.variantLabel}`,
+        }}
+      />
+      <small>
+        <code>{session.conversationId}</code>
+      </small>
+    </Card>
+  );
+}
+
+function Enrichment({ session }: { session: Session }) {
+  const moods = (session.sentimentTrajectory ?? []).map((mood, index) => ({
+    x: `Turn ${index + 1}`,
+    y: MOODS.includes(mood) ? MOODS.indexOf(mood) : null,
+  }));
+  return (
+    <Card title="AI enrichment" actions={session.processedAt && <small>Labelled by a model</small>}>
+      {session.processedAt ? (
+        <>
+          <Facts
+            facts={{
+              Intent: <Label of={session.intentLabel} />,
+              Confidence: percent(session.intentConfidence),
+              "Goal achieved": <Label of={session.goalAchieved} />,
+              Sentiment: <Label of={session.sentiment} />,
+            }}
+          />
+          <p>{session.goalSummary}</p>
+          <div className="badges">
+            {session.keyTerms?.map((term) => (
+              <span key={term} className="badge">
+                {term}
+              </span>
+            ))}
+          </div>
+          {moods.length > 0 && (
+            <Line
+              name="Sentiment by turn"
+              points={moods}
+              ticks={[0, 1, 2, 3]}
+              format={(level) => inWords(MOODS[level] ?? "")}
+            />
+          )}
+        </>
+      ) : (
+        <Empty>
+          Awaiting enrichment. A session is labelled by the first scheduled run after it closes.
+        </Empty>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,117 @@
+import { useState } from "react";
+import { toast } from "sonner";
+import type { Message } from "../../sdk";
+import { Modal } from "../../shell/Modal";
+import { about, api, unchanged, unwrap, useQuery } from "../api";
+import { AskButton } from "../parts/Ask";
+import { Choice } from "../parts/Choice";
+import { SandboxChat } from "./SandboxChat";
+
+export function Fork({ id, before, flows }: { id: string; before: Message; flows: string[] }) {
+  const [flow, setFlow] = useState("");
+  const [sandbox, setSandbox] = useState<string>();
+  const newer =
+    useQuery("get", "/api/v1/flows").data?.flows.filter((one) => flows.includes(one.id)) ?? [];
+  const options = newer.map(
+    (one) =>
+      [
+        one.id,
+        `${one.name}, ${one.draftVersion ? `draft v${one.draftVersion}` : `published v${one.publishedVersion}`}`,
+      ] as const,
+  );
+
+  async function fork() {
+    const body = { turn: before.turn - 1, flow: flow || null };
+    setSandbox(
+      (await unwrap(api.POST("/api/v1/conversations/{id}/fork", { ...about(id), body }))).id,
+    );
+  }
+
+  return (
+    <>
+      <AskButton
+        name="Fork"
+        look="slight"
+        title={`Fork before turn ${before.turn}`}
+        verb="Fork"
+        action={fork}
+      >
+        <p>
+          You go on in the visitor’s place, in a private copy. Webhooks and your own tools give back
+          what they did then, and are not called.
+        </p>
+        <Choice
+          label="Version"
+          value={flow}
+          options={[["", "The same version"], ...options]}
+          onChange={setFlow}
+        />
+      </AskButton>
+      {sandbox && (
+        <Modal title="Sandbox" className="broad tall" onClose={() => setSandbox(undefined)}>
+          <SandboxChat id={sandbox} suggestion={before.content} />
+        </Modal>
+      )}
+    </>
+  );
+}
+
+export function SaveExample({
+  question,
+  answer,
+  persona,
+}: {
+  question: string;
+  answer: string;
+  persona: string | null;
+}) {
+  const personas = useQuery("get", "/api/v1/personas").data?.items ?? [];
+  const [chosen, setChosen] = useState(persona);
+  const [example, setExample] = useState<{ question: string; answer: string }>();
+  const target = personas.find(({ id }) => id === chosen) ?? personas[0];
+  const current = example ?? { question, answer };
+  if (!target) return null;
+
+  async function save({ id, etag, examples, name } = target!) {
+    await unwrap(
+      api.PATCH("/api/v1/personas/{id}", {
+        ...unchanged(id, etag),
+        body: { examples: [...examples, current] },
+      }),
+    );
+    toast.success(`${name} has a new example.`);
+  }
+
+  return (
+    <AskButton
+      name="Save as example"
+      look="slight"
+      className="broad"
+      title="Save as a persona example"
+      verb="Save"
+      action={() => save()}
+    >
+      <p>
+        The model is shown it when other visitors ask something similar, so take out anything
+        personal.
+      </p>
+      <Choice
+        label="Persona"
+        value={target.id}
+        options={personas.map(({ id, name }) => [id, name])}
+        onChange={setChosen}
+      />
+      {(["question", "answer"] as const).map((part) => (
+        <label key={part} className="labelled">
+          {part === "question" ? "Question" : "Answer"}
+          <textarea
+            className="field"
+            required
+            value={current[part]}
+            onChange={(event) => setExample({ ...current, [part]: event.target.value })}
+          />
+        </label>
+      ))}
+    </AskButton>
+  );
+}

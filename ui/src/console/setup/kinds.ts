@@ -1,0 +1,85 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, unwrap } from "../api";
+import type { Fields } from "../forms/schema";
+
+export interface Kind {
+  route:
+    "llm-instances" | "agents" | "teams" | "personas" | "mcp-servers" | "sites" | "experiments";
+  schema: string;
+  noun: string;
+  purpose: string;
+  /** The fields that are not folded away. */
+  first: string[];
+  keyed?: boolean;
+}
+
+export interface Definition extends Fields {
+  id: string;
+  etag: string;
+  version: number;
+  name?: string | null;
+  hasApiKey?: boolean;
+  warnings: { cause: string }[];
+}
+
+const OFFERED = ["public", "origins"];
+
+export const KINDS: Record<string, Kind> = {
+  Agents: {
+    route: "agents",
+    schema: "agent",
+    noun: "agent",
+    purpose: "An agent is who visitors talk to.",
+    first: ["name", "description", "system_prompt", "llm", "persona", "flows", ...OFFERED],
+  },
+  "LLM instances": {
+    route: "llm-instances",
+    schema: "llm",
+    noun: "LLM instance",
+    purpose: "An instance says which model to call, and where.",
+    first: ["name", "vendor", "model", "url", "context_window", "default", "public"],
+    keyed: true,
+  },
+  Teams: {
+    route: "teams",
+    schema: "team",
+    noun: "team",
+    purpose: "A team has several agents answer together.",
+    first: ["name", "description", "agents", "mode", ...OFFERED],
+  },
+  Personas: {
+    route: "personas",
+    schema: "persona",
+    noun: "persona",
+    purpose: "A persona is the voice that an agent speaks in.",
+    first: ["name", "instruction", "tone", "style", "verbosity", "forbidden_terms", "examples"],
+  },
+  "MCP servers": {
+    route: "mcp-servers",
+    schema: "mcp_server",
+    noun: "MCP server",
+    purpose: "An MCP server gives agents more tools.",
+    first: ["name", "url", "command", "args"],
+    keyed: true,
+  },
+  Sites: {
+    route: "sites",
+    schema: "site",
+    noun: "site",
+    purpose: "A site holds documents that answers can rest on.",
+    first: ["name", "description", "locales", "facets", "public"],
+  },
+  Experiments: {
+    route: "experiments",
+    schema: "experiment",
+    noun: "experiment",
+    purpose: "An experiment splits visitors between variants.",
+    first: ["name", "flow", "node", "variants", "metric"],
+  },
+};
+
+export function useDefinitions({ route }: Kind) {
+  const queryFn = async () =>
+    (await unwrap<{ items: unknown[] }>(api.GET(`/api/v1/${route}`))).items as Definition[];
+  return useQuery({ queryKey: ["definitions", route], queryFn });
+}
