@@ -4,17 +4,14 @@ python -m benchmarks.chat_page [--messages 500]
 """
 
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
 import click
 from playwright.sync_api import expect
 
+from benchmarks.stack import deployment
 from tests.support.browser import answers, button, chromium, message_box, open_chat, send
-from tests.support.deployment import Deployment
-from tests.support.processes import Up
-from tests.support.provider import Answer, Provider
+from tests.support.provider import Answer
 
 TOKENS_A_SECOND = 80
 SECONDS = 8
@@ -78,10 +75,7 @@ def describe(name, times):
 @click.option("--messages", default=500)
 def main(messages):
     with (
-        tempfile.TemporaryDirectory() as data,
-        Provider() as provider,
-        Up(Path(data), "--no-worker") as up,
-        Deployment(up.ready().record["connections"], provider) as site,
+        deployment() as site,
         chromium() as browser,
     ):
         id, page = long_conversation(site.start(), messages), browser.new_page()
@@ -92,7 +86,7 @@ def main(messages):
         page.wait_for_timeout(5000)
         text = PASSAGE * 100
         tokens = [text[at : at + 4] for at in range(0, len(text), 4)]
-        send(page, provider.script(Answer(tokens, pause=1 / TOKENS_A_SECOND)))
+        send(page, site.provider.script(Answer(tokens, pause=1 / TOKENS_A_SECOND)))
         expect(answers(page)).to_have_count(messages // 2 + 1)
         page.evaluate(WATCH)
         typing = while_doing(page, lambda: page.keyboard.press("a"))

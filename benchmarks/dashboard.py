@@ -5,16 +5,12 @@ python -m benchmarks.dashboard [--sessions 1000000]
 
 import random
 import statistics
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import click
 
-from tests.support.deployment import Deployment
-from tests.support.processes import Up
-from tests.support.provider import Provider
+from benchmarks.stack import deployment
 from tests.support.sessions import PANELS, random_row, url_of
 
 DISTINCT_ROWS = 20_000
@@ -46,10 +42,7 @@ def fill(collection, count, now):
 def main(sessions):
     now, results = datetime.now(UTC), {}
     with (
-        tempfile.TemporaryDirectory() as data,
-        Provider() as provider,
-        Up(Path(data), "--no-worker") as up,
-        Deployment(up.ready().record["connections"], provider) as site,
+        deployment() as site,
     ):
         fill(site.start(workers=0).database.chat_sessions, sessions, now)
         urls = {panel["title"]: url_of(panel, now - timedelta(days=7), now) for panel in PANELS}

@@ -110,7 +110,7 @@ def test_a_designer_draws_tests_publishes_finds_the_leak_backtests_and_mends_it(
     page.keyboard.press("Escape")
 
     view(page, "Design")
-    button(page, "Step budget").click()
+    step(page, "budget").get_by_role("button").click()
     button(page, "Delete step").click()
     view(page, "Backtest")
     report = page.get_by_role("complementary", name="Backtest")

@@ -156,7 +156,17 @@ class Picker:
                 o != name and set(map(str, found)) & set(map(str, f)) for o, f in spare.items()
             )
             refusing = self._correcting or vocabulary.NO.match(self._reply.plain)
-            if contested or _OWNED.search(before) or (name in scene.answered and not refusing):
+            # An address has no place among the words, so no cue can stand beside it.
+            named = (
+                only_values
+                and not found[0].end
+                and self._reply.stems(self._reply.plain) & self._cues[name]
+            )
+            if (
+                contested
+                or _OWNED.search(before)
+                or (name in scene.answered and not (refusing or named))
+            ):
                 continue
             if isinstance(slot, _COUNTED):
                 # "A table for 2", as a first message, or "no, 3" to a summary.

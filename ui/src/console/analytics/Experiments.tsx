@@ -5,7 +5,7 @@ import { api, unwrap, useQuery } from "../api";
 import { AskButton } from "../parts/Ask";
 import { Body, Card, Empty, Loaded, Page } from "../parts/layout";
 import { Table } from "../parts/Table";
-import { inWords, Label, percent } from "../parts/values";
+import { inWords, percent } from "../parts/values";
 import { Recorded } from "./Recorded";
 
 const points = (share: number) => `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`;
@@ -76,12 +76,12 @@ function Standing({
   return (
     <Card title={name ?? id} actions={action}>
       <Loaded query={judged}>
-        {({ status, detail, metric, confidence, variants, comparisons }) => {
+        {({ detail, metric, confidence, variants, comparisons }) => {
           const against = (label: string) => comparisons.find((one) => one.label === label);
           return (
             <>
               <p>
-                <Label of={status} /> {detail}{" "}
+                {detail}{" "}
                 <small className="line">
                   {inWords(metric)} of <Link to={`/flows/${flow}`}>{flow}</Link>
                   {node && `, among those who reached ${node}`}

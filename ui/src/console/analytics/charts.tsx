@@ -36,7 +36,7 @@ export function Donut({ counts, linkTo }: CountsProps) {
         {counts.map(({ key, count }) => (
           <li key={key}>
             <i style={{ background: colourOf(key) }} />
-            {key ? <Link to={linkTo(key)}>{inWords(key)}</Link> : <span>Not yet labelled</span>}
+            {key ? <Link to={linkTo(key)}>{inWords(key)}</Link> : <span>No label</span>}
             <b title={count.toLocaleString()}>{percent(count / total)}</b>
           </li>
         ))}
@@ -55,7 +55,7 @@ export function Bars({ counts, linkTo, labels }: CountsProps & { labels?: boolea
           {key ? (
             <Link to={linkTo(key)}>{labels ? inWords(key) : key}</Link>
           ) : (
-            <span>{labels ? "Not yet labelled" : "None"}</span>
+            <span>{labels ? "No label" : "None"}</span>
           )}
           <div className="bar">
             <i

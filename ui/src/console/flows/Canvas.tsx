@@ -12,6 +12,7 @@ import {
   ReactFlow,
   useReactFlow,
   useUpdateNodeInternals,
+  useViewportStore,
 } from "@xyflow/react";
 import "@xyflow/react/style.css";
 import { type ReactNode, useEffect, useMemo } from "react";
@@ -19,7 +20,7 @@ import { useSurroundings } from "../../conversation/surroundings";
 import "../../styles/canvas.css";
 import type { Fields } from "../forms/schema";
 import { exitsOf, type FlowData } from "./document";
-import { curveThrough, layOut, type Point, type Route, START } from "./layout";
+import { curveThrough, layOut, type Point, type Route, START, STEP_WIDTH } from "./layout";
 import { describeType, gistOf } from "./stepTypes";
 
 export type Decoration = {
@@ -27,7 +28,7 @@ export type Decoration = {
   /** A mark on its corner, and a row at its foot. */
   mark?: ReactNode;
   foot?: ReactNode;
-}
+};
 
 interface Props {
   flow: FlowData;
@@ -43,10 +44,10 @@ interface Props {
   children?: ReactNode;
 }
 
-type StepNode = Node<Decoration & { node: Fields; onSelect?: () => void }>;
+type StepNode = Node<Decoration & { node: Fields; labels: string[]; onSelect?: () => void }>;
 type RouteEdge = Edge<{ bends: Point[] }>;
 
-const FIT = { maxZoom: 1, minZoom: 0.45, padding: 0.08 };
+const FIT = { maxZoom: 1, minZoom: 0.35, padding: 0.08 };
 
 export function Canvas({
   flow,
@@ -60,9 +61,22 @@ export function Canvas({
 }: Props) {
   const { dark } = useSurroundings();
   const { boxes, routes } = useMemo(() => layOut(flow, tall ? 122 : 80), [flow, tall]);
+  /** In the order of where they lead, so that their lines do not cross. */
+  function exitsFromLeft(id: string): string[] {
+    const heading = (label: string) => {
+      const route = routes.find((one) => one.from === id && one.label === label);
+      return route
+        ? (route.bends[0]?.x ?? (boxes.get(route.to)?.x ?? 0) + STEP_WIDTH / 2)
+        : Infinity;
+    };
+    return exitsOf(id, flow.nodes[id] ?? {})
+      .map(({ label }) => label)
+      .sort((a, b) => heading(a) - heading(b));
+  }
   const nodes = [...boxes].map(([id, { x, y, ...size }]): StepNode => {
     const data = {
       node: flow.nodes[id] ?? {},
+      labels: exitsFromLeft(id),
       ...(id !== START && decorate(id)),
       onSelect: onSelect && (() => onSelect(id)),
     };
@@ -133,20 +147,20 @@ export function Canvas({
 /** A small flow is shown whole. In a large one, the view follows the step in focus. */
 function Camera({ shape, focus, large }: { shape: string; focus?: string; large: boolean }) {
   const { fitView } = useReactFlow();
+  const room = useViewportStore(({ width, height }) => `${width} ${height}`);
   const followed = large ? (focus ?? null) : null;
   useEffect(() => {
     void fitView(followed ? { nodes: [{ id: followed }], maxZoom: 0.85 } : FIT);
-  }, [fitView, shape, followed]);
+  }, [fitView, shape, followed, room]);
   return null;
 }
 
 function Step({
   id,
-  data: { node, tone, mark, foot, onSelect },
+  data: { node, labels, tone, mark, foot, onSelect },
   isConnectable,
 }: NodeProps<StepNode>) {
   const [Icon] = describeType(node.type);
-  const labels = exitsOf(id, node).map(({ label }) => label);
   const remeasure = useUpdateNodeInternals();
   const handles = labels.join();
   useEffect(() => remeasure(id), [remeasure, id, handles]);
@@ -154,11 +168,7 @@ function Step({
   return (
     <div className="step" data-step={id} data-tone={tone}>
       <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
-      <Face
-        className="step-face"
-        onClick={onSelect}
-        {...(onSelect && { "aria-label": `Step ${id}` })}
-      >
+      <Face className="step-face" onClick={onSelect}>
         <span className="step-name">
           <Icon size={15} /> <b>{id}</b> <small>{String(node.type)}</small>
         </span>

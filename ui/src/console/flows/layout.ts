@@ -39,7 +39,7 @@ export function layOut(flow: FlowData, stepHeight: number) {
   }
   const routes = links.map((link): Route => {
     const { points } = graph.edge(link.from, link.to, link.label) as { points: Point[] };
-    return { ...link, bends: points.length > 3 ? points.slice(2, -2) : [] };
+    return { ...link, bends: points.length > 3 ? points.slice(1, -1) : [] };
   });
   return { boxes, routes };
 }

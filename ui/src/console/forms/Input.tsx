@@ -77,7 +77,7 @@ export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
         <Lines {...shared} items={items} onChange={setItems} />
       ) : options ? (
         <select {...shared} value={text} onChange={(event) => set(event.target.value)}>
-          {!options.includes(usual) && <option value="">{text ? "None" : "Choose…"}</option>}
+          {!options.includes(usual) && <option value="">Not set</option>}
           {[...new Set([...options, text])].filter(Boolean).map((option) => (
             <option key={option} value={option === usual && !text ? "" : option}>
               {option}

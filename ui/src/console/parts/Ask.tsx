@@ -68,7 +68,7 @@ export function Ask({
           </label>
         )}
         {problem && <Notice kind="problem">{problem}</Notice>}
-        <div className="buttons">
+        <div className="buttons stuck">
           <button type="button" className="button" onClick={onClose}>
             Cancel
           </button>
