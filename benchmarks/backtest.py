@@ -43,9 +43,7 @@ def main(conversations):
                 )
                 times.append(time.monotonic() - began)
             counts = {key: report[key] for key in ("same", "diverged", "undetermined")}
-            lines.append(
-                f"{name:16} median {statistics.median(times):.1f} s, slowest {max(times):.1f} s, {counts}"
-            )
+            lines.append(f"{name:16} median {statistics.median(times):.1f} s, {counts}")
     print("\n".join(lines))
 
 

@@ -110,7 +110,8 @@ def test_a_designer_draws_tests_publishes_finds_the_leak_backtests_and_mends_it(
     page.keyboard.press("Escape")
 
     view(page, "Design")
-    step(page, "budget").get_by_role("button").click()
+    expect(button(page, "Add step")).to_be_visible()
+    page.get_by_role("button", name="Your budget?").click()
     button(page, "Delete step").click()
     view(page, "Backtest")
     report = page.get_by_role("complementary", name="Backtest")
@@ -298,11 +299,7 @@ def test_repairs_schedules_workflows_and_dashboards(page, site):
         expect(page.get_by_role("region", name="What operators did")).to_contain_text(
             "It went through."
         )
-    site.apply(
-        {
-            "experiments/words.yaml": "flow: demo\nnode: seats\nvariants: {a: {}, b: {change: {ask: Seats}}}"
-        }
-    )
+    site.apply({"experiments/words.yaml": "flow: demo\nnode: seats\nvariants: {a: {}, b: {}}"})
     site.chat(flow="demo").say("a@example.com")
     expected = {
         "Analytics": "Scorecard by persona",

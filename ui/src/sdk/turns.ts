@@ -58,7 +58,7 @@ export function streamTurn(
       try {
         const body = await unwrap(postTurn(api, id, turn, true, { ...STREAMING, signal }));
         telling.beginAgain();
-        await readEvents(body as ReadableStream<Uint8Array>, (event) => {
+        await readEvents(body, (event) => {
           if (event.type !== "conversation") failures = 0;
           telling.take(event);
         });
