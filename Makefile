@@ -68,5 +68,5 @@ openapi: $(INSTALLED)
 
 # After changing a dependency in pyproject.toml.
 pins:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
 		--no-annotate --output-file constraints.txt pyproject.toml

@@ -9,7 +9,7 @@ from activities.answering import Attempt
 from activities.attempts import stop_was_requested, waiting_out_outages
 from activities.tool_calls import cancel_unfinished
 from turnkeeper.adapters.environment import with_overrides
-from turnkeeper.core import calls, events
+from turnkeeper.core import calls, context, events
 from turnkeeper.core.conversation import Transition
 from turnkeeper.core.flows import expressions
 from turnkeeper.core.flows.inputs import Returned
@@ -18,7 +18,7 @@ from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Message
 from turnkeeper.core.records import Wait
 from turnkeeper.core.work import PendingCall, Work
-from turnkeeper.services import transcript
+from turnkeeper.services import allowances, transcript
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.reading.by_model import value_in_answer
 from turnkeeper.services.reading.scenes import situation_of
@@ -80,12 +80,17 @@ class Replies:
         ending = await transcript.ending(backend, conversation, request, committed, [stored], agent)
         hands_over = [events.finished(agent)] * bool(work and not work.calls)
         await attempt.live.announce(stored, hands_over + ending)
+        if conversation.payer:
+            await allowances.spend_tokens(
+                backend.streams.counters, conversation.payer, _tokens(stored)
+            )
         answered = stored.status in ("complete", "truncated") and not work
         untitled = not (request.state.flows.call or conversation.title)
+        settings = attempt.settings.conversations
         return calls.Replied(
             state=committed.state,
-            wants_title=answered and untitled and attempt.settings.conversations.auto_title,
-            wants_summary=answered and attempt.crowded,
+            wants_title=answered and untitled and settings.auto_title,
+            wants_summary=answered and attempt.crowded and settings.auto_summary,
         )
 
     async def _after(self, attempt: Attempt, stored: Message) -> tuple[FlowState, Work | None]:
@@ -159,3 +164,12 @@ class Replies:
                     sandbox=sandbox,
                 )
                 await self._backend.waits.add(wait)
+
+
+def _tokens(answer: Message) -> int:
+    usage = answer.usage
+    return (
+        usage.input_tokens + usage.output_tokens
+        if usage
+        else context.estimate_tokens(answer.content)
+    )

@@ -17,6 +17,7 @@ from api import (
     health,
     histories,
     indexing,
+    keys,
     observing,
     operators,
     pages,
@@ -99,6 +100,7 @@ def _with_routes() -> Quart:
         repairs,
         operators,
         schedules,
+        keys,
     ):
         app.register_blueprint(resource.blueprint, url_prefix="/api/v1")
     for other in (

@@ -2,18 +2,22 @@
 
 import hmac
 from contextlib import suppress
+from ipaddress import IPv6Address, IPv6Network
 from urllib.parse import urlsplit
 
 from quart import Blueprint, Quart, Response, current_app, g, request
 from quart_schema import security_scheme_blueprint
 
 from api import origins
+from api.roles import least_role
 from turnkeeper.adapters.mongo.conversations import not_found
 from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.core.access import Holder
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.services import allowances
 from turnkeeper.services.backend import Backend
-from turnkeeper.services.sign_ins import SignIns
+from turnkeeper.services.credentials import Credentials
 from turnkeeper.services.starting import Address
 
 OPENAI_PREFIX = "/v1/"
@@ -24,7 +28,7 @@ _GUARDED = ("/api/", "/aisvc/", "/metrics", "/actuator/", OPENAI_PREFIX)
 
 def attach(app: Quart, backend: Backend, admin_key: str) -> None:
     app.extensions["backend"] = backend
-    app.extensions["sign_ins"] = SignIns(backend.sign_ins, admin_key)
+    app.extensions["credentials"] = Credentials(backend.credentials, admin_key)
     app.before_request(_identify)
     app.after_request(_share_with_listed_origins)
 
@@ -34,9 +38,23 @@ def current_backend() -> Backend:
     return backend
 
 
-def current_sign_ins() -> SignIns:
-    sign_ins: SignIns = current_app.extensions["sign_ins"]
-    return sign_ins
+def current_credentials() -> Credentials:
+    credentials: Credentials = current_app.extensions["credentials"]
+    return credentials
+
+
+def current_holder() -> Holder | None:
+    holder: Holder | None = g.holder
+    return holder
+
+
+def caller_address() -> str:
+    """As a keyed hash. One subscriber has a whole IPv6 network, so that counts as one."""
+    address = (request.scope.get("client") or ("",))[0]
+    with suppress(ValueError):
+        given = IPv6Address(address)
+        address = str(given.ipv4_mapped or IPv6Network((int(given), 64), strict=False))
+    return current_credentials().hashed("address", address)[:24]
 
 
 def session_cookie() -> str:
@@ -45,15 +63,26 @@ def session_cookie() -> str:
 
 
 def is_admin() -> bool:
+    """Whether the caller has a key, or a session, whose role is enough for this route."""
     return bool(g.admin)
 
 
 async def require_admin() -> None:
-    if not is_admin() and request.method != "OPTIONS":
-        detail = "Send the admin key as 'Authorization: Bearer KEY'."
-        if g.session:
-            detail = f"Send the session's CSRF token as {CSRF_HEADER}."
-        raise RefusedError(Code.UNAUTHORIZED, detail)
+    if is_admin() or request.method == "OPTIONS":
+        return
+    if holder := current_holder():
+        raise RefusedError(
+            Code.ROLE_TOO_LOW, f"This takes the role {least_role()}, and yours is {holder.role}."
+        )
+    detail = "Send the admin key as 'Authorization: Bearer KEY'."
+    if g.session:
+        detail = f"Send the session's CSRF token as {CSRF_HEADER}."
+    raise RefusedError(Code.UNAUTHORIZED, detail)
+
+
+def require_admin_unless_sandbox(conversation: Conversation) -> None:
+    if not (conversation.sandbox or ((holder := current_holder()) and holder.is_at_least("admin"))):
+        raise RefusedError(Code.ROLE_TOO_LOW, "Outside a test chat, this takes the role admin.")
 
 
 def admin_blueprint(name: str) -> Blueprint:
@@ -75,24 +104,34 @@ async def reachable_conversation(id: str) -> Conversation:
 
 
 async def _identify() -> None:
-    g.admin, g.wrong_key, g.session = False, False, None
-    if not request.path.startswith(_GUARDED):
+    g.admin, g.wrong_key, g.session, g.holder = False, False, None, None
+    if not request.path.startswith(_GUARDED) or request.method == "OPTIONS":
         return
-    sign_ins, presented = current_sign_ins(), _presented_key()
-    if presented is not None:
-        g.admin = sign_ins.is_admin_key(presented)
-        g.wrong_key = not g.admin
-        # A wrong key is refused even on open routes, or its owner would not learn that it is wrong.
-        # OpenAI's clients cannot go without a key, so there any other key is a visitor's.
-        if g.wrong_key and not request.path.startswith(OPENAI_PREFIX):
-            raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
-        return
-    token = request.cookies.get(session_cookie())
+    presented = _presented_key()
+    holder = await (
+        _signed_in() if presented is None else current_credentials().holder_of(presented)
+    )
+    g.holder, g.admin = holder, bool(holder and holder.is_at_least(least_role()))
+    g.wrong_key = presented is not None and not holder
+    if not holder:
+        backend = current_backend()
+        await allowances.count_request(
+            backend.streams.counters, (await backend.settings()).limits, caller_address()
+        )
+    # A wrong key is refused even on open routes, or its owner would not learn that it is wrong.
+    # OpenAI's clients cannot go without a key, so there any other key is a visitor's.
+    if g.wrong_key and not request.path.startswith(OPENAI_PREFIX):
+        raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
+
+
+async def _signed_in() -> Holder | None:
+    credentials, token = current_credentials(), request.cookies.get(session_cookie())
     own_page = not origins.foreign_origin() or _is_temporal_ui()
-    if token and own_page and await sign_ins.holds("session", token):
-        proof = request.headers.get(CSRF_HEADER, "").encode()
-        proven = hmac.compare_digest(proof, sign_ins.csrf_token(token).encode())
-        g.session, g.admin = token, proven or request.method in ("GET", "HEAD") or _is_temporal_ui()
+    if not (token and own_page and (holder := await credentials.redeem("session", token))):
+        return None
+    g.session, proof = token, request.headers.get(CSRF_HEADER, "").encode()
+    proven = hmac.compare_digest(proof, credentials.csrf_token(token).encode())
+    return holder if proven or request.method in ("GET", "HEAD") or _is_temporal_ui() else None
 
 
 async def _share_with_listed_origins(response: Response) -> Response:

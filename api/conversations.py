@@ -11,7 +11,7 @@ from api.bodies import Choices, NewConversation, read_body
 from api.context import current_backend, is_admin, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
-from api.sending import send
+from api.sending import require_allowance, send
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog
@@ -123,6 +123,8 @@ async def compact(id: str) -> Response:
     starting.require_open(catalog, Address.of(conversation), admin=is_admin())
     if not (await backend.conversations.state(conversation)).cursor:
         raise RefusedError(Code.NOTHING_TO_COMPACT, "No message has been answered yet.")
+    if not is_admin():
+        await require_allowance(conversation, (await backend.settings()).limits)
     result = await backend.workflows.compact(id)
     if result.failure:
         return problems.failed_turn(result.failure)

@@ -9,7 +9,12 @@ from quart import Response
 from quart_schema import document_request, document_response
 
 from api.bodies import Body, MessageId, Signed, check_text, query_limit, read_body
-from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.context import (
+    admin_blueprint,
+    current_backend,
+    reachable_conversation,
+    require_admin_unless_sandbox,
+)
 from api.conversations import view_of
 from api.operators import log_action
 from api.responses import json_response
@@ -107,6 +112,7 @@ async def hand_back(id: str) -> Response:
     """Give it back to the agent. A flow leaves its `handoff` node, or asks again."""
     backend, body = current_backend(), await read_body(Signed)
     conversation = await reachable_conversation(id)
+    require_admin_unless_sandbox(conversation)
     if await backend.workflows.act(id, HandedBack()):
         await log_action(id, body, "hand back")
     elif (await backend.conversations.state(conversation)).work:

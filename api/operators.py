@@ -7,7 +7,7 @@ from quart import Response, request
 from quart_schema import document_querystring, document_response
 
 from api.bodies import Signed, query_limit
-from api.context import admin_blueprint, current_backend
+from api.context import admin_blueprint, current_backend, current_holder
 from api.responses import json_response
 from turnkeeper.core.base import Wire
 from turnkeeper.core.repairs import LogEntry
@@ -51,10 +51,11 @@ async def operator_log() -> Response:
 async def log_action(
     conversation: str, signed: Signed, action: str, subject: str = "", result: str = ""
 ) -> None:
+    key = (holder := current_holder()) and holder.name
     entry = LogEntry(
         conversation=conversation,
         at=datetime.now(UTC),
-        by=signed.by,
+        by=f"{signed.by} (key {key})" if key else signed.by,
         note=signed.note,
         action=action,
         subject=subject,

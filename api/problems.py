@@ -66,7 +66,7 @@ def _document(status: int, code: str, title: str, detail: str, **extensions: Any
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if status in (429, 503):
-        response.headers["Retry-After"] = "1"
+        response.headers["Retry-After"] = str(extensions.get("retryAfter", 1))
     return response
 
 

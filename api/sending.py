@@ -11,8 +11,9 @@ from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.inputs import Started
 from turnkeeper.core.messages import Message
+from turnkeeper.core.settings import Limits
 from turnkeeper.core.tools import File
-from turnkeeper.services import inbox, relay, starting
+from turnkeeper.services import allowances, inbox, relay, starting
 from turnkeeper.services.backend import Backend
 
 LONGEST_WAIT_SECONDS = 300
@@ -55,12 +56,15 @@ async def send(
 ) -> Sent:
     backend, admin = current_backend(), is_admin()
     starting.require_open(catalog, starting.Address.of(conversation), admin=admin)
+    limits = with_overrides(catalog.settings).limits
     # Taken before the message exists, so that none of its events can be missed.
     start = await relay.checkpoint(backend, conversation)
+    if not admin:
+        await require_allowance(conversation, limits, repeating=id)
     entry = await inbox.send(
         backend,
         conversation,
-        with_overrides(catalog.settings).limits,
+        limits,
         answered=start.state.cursor,
         id=id,
         content=catalog.flows[starts.flow.id].name if starts else text,
@@ -70,3 +74,16 @@ async def send(
     if entry.turn <= conversation.imported_turns:
         raise RefusedError(Code.MESSAGE_CONFLICT, "That id belongs to the imported history.")
     return Sent(backend, conversation, entry, start, admin)
+
+
+async def require_allowance(
+    conversation: Conversation, limits: Limits, repeating: str | None = None
+) -> None:
+    backend = current_backend()
+    try:
+        if conversation.payer:
+            await allowances.require_tokens(backend.streams.counters, limits, conversation.payer)
+    except RefusedError:
+        # A message that was accepted can always be asked for again.
+        if not (repeating and await backend.messages.by_id(conversation.id, repeating)):
+            raise

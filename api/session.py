@@ -5,17 +5,18 @@ from quart import Blueprint, Response, g, request
 from quart_schema import document_request, document_response
 
 from api.bodies import Body, read_body
-from api.context import CSRF_HEADER, current_sign_ins, is_admin, session_cookie
+from api.context import CSRF_HEADER, current_credentials, current_holder, is_admin, session_cookie
 from api.origins import foreign_origin
 from api.responses import json_response
+from turnkeeper.core.access import Holder, Role
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.services.sign_ins import LIFETIMES
+from turnkeeper.services.credentials import LIFETIMES
 
 blueprint = Blueprint("session", __name__, url_prefix="/api")
 
 
-class Credentials(Body):
+class SignIn(Body):
     key: str = Field("", max_length=1000)
     ticket: str = Field("", max_length=1000)
     """From the address that `turnkeeper up` prints."""
@@ -25,8 +26,14 @@ class Session(Wire):
     """Who the caller is."""
 
     admin: bool
+    """They hold a key of any role."""
+    role: Role | None
     csrf_token: str | None
     """With the cookie, send this as `X-XSRF-TOKEN` on every request but GET."""
+
+    @classmethod
+    def of(cls, holder: Holder | None, csrf_token: str | None) -> "Session":
+        return cls(admin=bool(holder), role=holder.role if holder else None, csrf_token=csrf_token)
 
 
 class CsrfToken(Wire):
@@ -40,24 +47,28 @@ class CsrfToken(Wire):
 @document_response(Session)
 async def session() -> Response:
     """Say whether the caller is signed in."""
-    return json_response(Session(admin=is_admin(), csrf_token=_csrf_token()))
+    return json_response(Session.of(current_holder(), _csrf_token()))
 
 
 @blueprint.post("/v1/session")
-@document_request(Credentials)
+@document_request(SignIn)
 @document_response(Session)
 async def sign_in() -> Response:
-    """Exchange the admin key, or a ticket, for a session cookie."""
+    """Exchange a key, or a ticket, for a session cookie."""
     if foreign_origin():
         raise RefusedError(Code.ORIGIN_NOT_ALLOWED, "Sign in on this server's own pages.")
-    body, sign_ins = await read_body(Credentials), current_sign_ins()
-    if body.ticket and not await sign_ins.holds("ticket", body.ticket):
-        detail = "That sign-in link has expired. Sign in with the admin key."
-        raise RefusedError(Code.UNAUTHORIZED, detail)
-    if not (body.ticket or sign_ins.is_admin_key(body.key.strip())):
-        raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
-    token = await sign_ins.issue("session")
-    response = json_response(Session(admin=True, csrf_token=sign_ins.csrf_token(token)))
+    body, credentials = await read_body(SignIn), current_credentials()
+    key = None if body.ticket else body.key.strip()
+    holder = await (
+        credentials.redeem("ticket", body.ticket) if key is None else credentials.holder_of(key)
+    )
+    if holder is None:
+        expired = "That sign-in link has expired. Sign in with the admin key."
+        raise RefusedError(
+            Code.UNAUTHORIZED, expired if body.ticket else "That is not the admin key."
+        )
+    token = await credentials.issue("session", key)
+    response = json_response(Session.of(holder, credentials.csrf_token(token)))
     response.set_cookie(
         session_cookie(),
         token,
@@ -76,9 +87,9 @@ async def sign_out() -> Response:
     """End the cookie's session, on the server too."""
     if g.session and not is_admin():
         raise RefusedError(Code.UNAUTHORIZED, f"Send the session's token as {CSRF_HEADER}.")
-    response = json_response(Session(admin=False, csrf_token=None))
+    response = json_response(Session.of(None, None))
     if g.session:
-        await current_sign_ins().end(g.session)
+        await current_credentials().end(g.session)
         response.delete_cookie(session_cookie())
     return response
 
@@ -91,4 +102,4 @@ async def csrf() -> Response:
 
 
 def _csrf_token() -> str | None:
-    return current_sign_ins().csrf_token(g.session) if g.session else None
+    return current_credentials().csrf_token(g.session) if g.session else None

@@ -8,7 +8,7 @@ import jwt
 from quart import request
 
 from api import origins
-from api.context import is_admin
+from api.context import caller_address, current_credentials, is_admin
 from turnkeeper.core.conversation import Conversation, Device
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
@@ -36,7 +36,9 @@ def new_conversation(
     device = next(
         (kind for kind, signs in _DEVICES.items() if re.search(signs, agent, re.I)), "unknown"
     )
-    return conversation.but(user_id=_user_in(token) if token else None, device=device)
+    user = _user_in(token) if token else None
+    payer = current_credentials().hashed("user", user)[:24] if user else caller_address()
+    return conversation.but(user_id=user, device=device, payer=None if is_admin() else payer)
 
 
 def _user_in(token: str) -> str:

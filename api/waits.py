@@ -11,7 +11,12 @@ from quart import Response, request
 from quart_schema import document_querystring, document_request, document_response
 
 from api.bodies import Body, SlotValues, query_limit, read_body
-from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.context import (
+    admin_blueprint,
+    current_backend,
+    reachable_conversation,
+    require_admin_unless_sandbox,
+)
 from api.responses import json_response
 from turnkeeper.core.base import Identifier, Wire
 from turnkeeper.core.errors import Code, RefusedError
@@ -113,6 +118,7 @@ async def decide(id: str) -> Response:
     wait = await current_backend().waits.get(parts[1], int(parts[2])) if parts else None
     if wait is None or wait.kind != "approval":
         raise RefusedError(Code.WAIT_NOT_FOUND, "There is no approval with that id.")
+    require_admin_unless_sandbox(await reachable_conversation(wait.conversation))
     approved = body.decision == "approve"
     decided = Decided(wait=wait.number, approved=approved, by=body.by, comment=body.comment)
     wait = await _settle(wait, decided)
@@ -127,6 +133,7 @@ async def decide(id: str) -> Response:
 async def resume(id: str) -> Response:
     """Resume a suspended flow with data. The same data again is 200, and other data is 409."""
     backend, conversation = current_backend(), await reachable_conversation(id)
+    require_admin_unless_sandbox(conversation)
     body, start = await read_body(Resumption), await relay.checkpoint(backend, conversation)
     await relay.wait_until(
         backend,

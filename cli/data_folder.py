@@ -84,6 +84,9 @@ class DataFolder:
         if not self._read("webhook.key"):
             self._write("webhook.key", f"whsec_{b64encode(secrets.token_bytes(24)).decode()}")
 
+    def add_payload_key(self) -> None:
+        self._write("payload.key", f"{secrets.token_urlsafe(32)}\n{self._read('payload.key')}")
+
     def stored_admin_key(self) -> str | None:
         return self._read("admin.key")
 

@@ -25,6 +25,9 @@ _MODULES = {
         "demo": ["demo"],
         "backtest": ["backtest"],
         "replay": ["replay"],
+        "keys": ["keys"],
+        "doctor": ["doctor"],
+        "storage": ["backup", "restore", "rotate-key"],
     }.items()
     for command in commands
 }
@@ -40,7 +43,7 @@ class _Group(click.Group):
         # At the usual threshold, a quarter of a start goes into collecting during imports.
         gc.set_threshold(50_000, 20, 20)
         command: click.Command = getattr(
-            import_module(f"cli.commands.{_MODULES[cmd_name]}"), cmd_name
+            import_module(f"cli.commands.{_MODULES[cmd_name]}"), cmd_name.replace("-", "_")
         )
         return command
 

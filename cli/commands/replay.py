@@ -14,7 +14,7 @@ from temporalio.client import WorkflowHistory
 from cli import options
 from cli.data_folder import DataFolder
 from turnkeeper.adapters.environment import PREFIX, read_connections
-from turnkeeper.adapters.sealing import key_id
+from turnkeeper.adapters.sealing import key_ids
 from turnkeeper.adapters.temporal.client import Workflows
 from turnkeeper.adapters.temporal.codec import data_converter
 from turnkeeper.adapters.temporal.histories import Histories
@@ -57,7 +57,7 @@ def replay(files: tuple[Path, ...], conversation: str | None, limit: int, data: 
 
 def _require_key(name: str, history: WorkflowHistory, key: str) -> None:
     for payload in history.events[0].workflow_execution_started_event_attributes.input.payloads:
-        if payload.metadata.get("encryption-key-id", b"").decode() not in ("", key_id(key)):
+        if payload.metadata.get("encryption-key-id", b"").decode() not in ("", *key_ids(key)):
             raise SetupError(
                 f"{name} was encrypted with another key: set {PREFIX}PAYLOAD_KEY to it."
             )

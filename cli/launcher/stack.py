@@ -27,10 +27,10 @@ from turnkeeper.core.errors import SetupError, UnreachableError
 from turnkeeper.core.project.problems import ProjectError
 from turnkeeper.core.settings import Settings
 from turnkeeper.services.backend import Backend, open_backend
+from turnkeeper.services.credentials import Credentials
 from turnkeeper.services.edit_guard import EditedError
 from turnkeeper.services.model_choice import from_environment
 from turnkeeper.services.publishing import apply_project
-from turnkeeper.services.sign_ins import SignIns
 
 _CONNECT_SECONDS = 30
 _WATCH_SECONDS = 0.3
@@ -105,7 +105,7 @@ class Stack:
             applied = self._file_times()
             await backend.meta.set_local_model(None)
             await self._apply(backend, supervisor)
-            ticket = await SignIns(backend.sign_ins, data.admin_key()).issue("ticket")
+            ticket = await Credentials(backend.credentials, data.admin_key()).issue("ticket")
             await supervisor.start(*self._roles(url, port))
             click.secho(f"\nTurnkeeper is ready at {url}/#signin={ticket}", bold=True)
             details = {

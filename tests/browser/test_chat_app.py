@@ -19,7 +19,7 @@ from tests.support.deployment import Deployment, basic_project
 from tests.support.processes import ADMIN_KEY
 from tests.support.provider import SUMMARY, TITLE, Answer, Refuse, Use
 from tests.system.test_grounding import RETURNS
-from turnkeeper.services.sign_ins import SignIns
+from turnkeeper.services.credentials import Credentials
 
 
 @pytest.fixture(scope="module")
@@ -184,7 +184,9 @@ def test_signing_in_shows_what_is_private_and_signing_out_hides_it(page, site):
     expect(page.get_by_text("This conversation is not here")).to_be_visible()
     expect(tabs(page)).to_have_count(4)
 
-    ticket = site.with_backend(lambda backend: SignIns(backend.sign_ins, ADMIN_KEY).issue("ticket"))
+    ticket = site.with_backend(
+        lambda backend: Credentials(backend.credentials, ADMIN_KEY).issue("ticket")
+    )
     fresh = page.context.new_page()
     fresh.goto(f"{site.api.url}/#signin={ticket}")
     expect(tabs(fresh)).to_have_count(5)

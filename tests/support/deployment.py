@@ -49,6 +49,8 @@ class Deployment(ExitStack):
             "TURNKEEPER_IDENTITY_SECRET": PAYLOAD_KEY,
             # Or it would go off in whichever test is running at five past.
             "TURNKEEPER_ENRICHMENT__ENABLED": "false",
+            # Every test is one visitor, and a hasty one.
+            "TURNKEEPER_LIMITS__VISITOR_REQUESTS_PER_MINUTE": "0",
             "TURNKEEPER_QDRANT_PATH": self.enter_context(TemporaryDirectory()),
         }
         self.variables |= variables

@@ -133,6 +133,7 @@ class Server(Process):
 class Up(Server):
     def __init__(self, data, *arguments, **options):
         self.data = data
+        options.setdefault("TURNKEEPER_LIMITS__VISITOR_REQUESTS_PER_MINUTE", "0")
         model = [] if "--local-model" in arguments else ["--no-local-model"]
         super().__init__("up", "--data", data, "--port", 0, *model, *arguments, **options)
 

@@ -1,8 +1,5 @@
 """Flows and slots over HTTP."""
 
-from collections import defaultdict
-
-import httpx
 from httpx_sse import connect_sse
 
 from tests.support.client import Listener
@@ -59,24 +56,6 @@ def test_a_flow_from_draft_to_rollback_and_removal(shared):
     shared.apply({"agents/editor.yaml": "name: E"})
     assert admin.delete(path).status_code == 204
     assert "edited" not in [flow["id"] for flow in admin.get("/flows").json()["flows"]]
-
-
-def test_every_route_is_either_meant_for_visitors_or_refuses_them(shared):
-    paths = httpx.get(f"{shared.api.url}/openapi.json", trust_env=False).json()["paths"]
-    open_routes, values = set(), defaultdict(lambda: "x", id=shared.chat().id, kind="flow")
-    for path, methods in paths.items():
-        for method in methods if path.startswith("/api") and not path.endswith("events") else ():
-            response = shared.visitor.request(method, shared.api.url + path.format_map(values))
-            url = path.removeprefix("/api/v1")
-            if response.status_code != 401:
-                open_routes.add(url.removeprefix("/conversations/{id}"))
-    turing_chats = ("llm/{id}/chat", "llm/{id}/semantic-chat", "ai-agent/{id}/chat")
-    assert open_routes == {
-        *("/catalog", "/conversations", "/schemas/{kind}.json", "", "/session", "/api/csrf"),
-        *("/messages", "/flows", "/stop", "/compact", "/close", "/slots"),
-        *("/files/{id}/{name}", "/sites/{id}/search", "/sites/{id}/facets", "/agents/{id}/ag-ui"),
-        *(f"/api/v2/{chat}{info}" for chat in turing_chats for info in ("", "/context-info")),
-    }
 
 
 def test_slots_are_read_written_streamed_and_audited_within_rights(shared):

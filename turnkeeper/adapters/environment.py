@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from turnkeeper.core.errors import SetupError
@@ -36,6 +36,15 @@ class Connections(BaseSettings):
     qdrant_url: str | None = Field(None, repr=False)
     qdrant_api_key: SecretStr | None = None
     qdrant_path: Path | None = None
+
+    @field_validator("payload_key")
+    @classmethod
+    def _check_each(cls, keys: SecretStr) -> SecretStr:
+        if min(map(len, keys.get_secret_value().split()), default=0) < 32:
+            raise ValueError(
+                "each key in it needs 32 characters, and spaces part one from the next"
+            )
+        return keys
 
 
 class _Overrides(BaseSettings, Settings):

@@ -105,6 +105,8 @@ class Conversation(Record):
     timezone: str | None = None
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
     user_id: str | None = None
+    payer: str | None = None
+    """Whose allowance of tokens it spends: a keyed hash. None if a key holder began it."""
     device: Device = "unknown"
     forced_variants: dict[str, str] = Field(default_factory=dict)
     starting_flows: FlowState = FlowState()

@@ -13,6 +13,7 @@ class Code(Enum):
     UNAUTHORIZED = 401, "The admin key is missing or wrong"
     INVALID_IDENTITY = 401, "The visitor's identity cannot be verified"
     NOT_PUBLIC = 403, "Visitors may not do this"
+    ROLE_TOO_LOW = 403, "The key's role may not do this"
     ORIGIN_NOT_ALLOWED = 403, "Pages of that site may not do this"
     DISABLED = 403, "It is switched off"
     FILE_NOT_FOUND = 404, "No such file"
@@ -37,6 +38,8 @@ class Code(Enum):
     REQUEST_TOO_LARGE = 413, "The request is too large"
     INVALID_PROJECT = 422, "The project has problems"
     QUEUE_FULL = 429, "Too much is waiting in this conversation"
+    RATE_LIMITED = 429, "Too many requests"
+    BUDGET_SPENT = 429, "The allowance of tokens is used up"
     NO_WORKER = 503, "No worker is running"
     SERVICE_UNAVAILABLE = 503, "A backing service cannot be reached"
 

@@ -27,6 +27,8 @@ class ConversationSettings(Authored):
     """Turns before the workflow continues as new, which keeps its history quick to replay."""
     context_messages: int = Field(200, ge=4, le=10_000)
     auto_title: bool = True
+    auto_summary: bool = True
+    """Without it, what no longer fits the context is only left out."""
 
 
 class Limits(Authored):
@@ -38,6 +40,11 @@ class Limits(Authored):
     file_text_chars: int = Field(500_000, ge=100, le=2_000_000)
     tool_result_chars: int = Field(30_000, ge=100, le=1_000_000)
     """How much of one result a model is given."""
+    visitor_requests_per_minute: int = Field(600, ge=0, le=10**9)
+    """From one address. Here and below, 0 is no limit."""
+    visitor_tokens_per_day: int = Field(2_000_000, ge=0, le=10**15)
+    """For one signed identity, or else one address."""
+    all_visitors_tokens_per_day: int = Field(0, ge=0, le=10**15)
 
     @property
     def file_bytes(self) -> int:

@@ -8,8 +8,10 @@ from pymongo.errors import PyMongoError
 
 from turnkeeper.adapters.environment import Connections, with_overrides
 from turnkeeper.adapters.metrics import MetricStore
+from turnkeeper.adapters.mongo import migrations
 from turnkeeper.adapters.mongo.calls import CallStore
 from turnkeeper.adapters.mongo.conversations import ConversationStore
+from turnkeeper.adapters.mongo.credentials import CredentialStore
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.adapters.mongo.documents import DocumentStore
 from turnkeeper.adapters.mongo.driver import Database, open_database
@@ -20,11 +22,10 @@ from turnkeeper.adapters.mongo.messages import MessageStore
 from turnkeeper.adapters.mongo.meta import MetaStore
 from turnkeeper.adapters.mongo.operations import OperationStore
 from turnkeeper.adapters.mongo.routing import RoutingStore
-from turnkeeper.adapters.mongo.sign_ins import SignInStore
 from turnkeeper.adapters.mongo.submissions import SubmissionStore
 from turnkeeper.adapters.mongo.surveys import SurveyStore
 from turnkeeper.adapters.mongo.waits import WaitStore
-from turnkeeper.adapters.sealing import key_id
+from turnkeeper.adapters.sealing import key_ids
 from turnkeeper.adapters.sessions import SessionStore
 from turnkeeper.adapters.sessions.in_mongodb import MongoSessions
 from turnkeeper.adapters.sessions.in_process import NoSessions
@@ -57,7 +58,7 @@ class Backend:
         self.waits = WaitStore(database)
         self.submissions = SubmissionStore(database)
         self.routing = RoutingStore(database)
-        self.sign_ins = SignInStore(database)
+        self.credentials = CredentialStore(database)
         self.operations = OperationStore(database)
         self.surveys = SurveyStore(database)
         self.histories = Histories(
@@ -114,7 +115,7 @@ class Backend:
                     self.erasures,
                     self._rows,
                     self.jobs,
-                    self.sign_ins,
+                    self.credentials,
                     self.operations,
                     self.surveys,
                 )
@@ -135,7 +136,9 @@ class Backend:
 
 
 @asynccontextmanager
-async def open_backend(connections: Connections) -> AsyncIterator[Backend]:
+async def open_backend(
+    connections: Connections, *, migrating: bool = True
+) -> AsyncIterator[Backend]:
     """Valkey may be down, since nothing depends on it. MongoDB and Temporal must be up."""
     workflows = await Workflows.connect(connections)
     try:
@@ -148,7 +151,7 @@ async def open_backend(connections: Connections) -> AsyncIterator[Backend]:
         raise SetupError(f"TURNKEEPER_MONGODB_URL is not valid: {error}.") from error
     try:
         backend = Backend(database, streams, workflows, connections)
-        await _prepare(backend, connections)
+        await _prepare(backend, database, connections, migrating)
         async with backend.in_use():
             yield backend
     finally:
@@ -156,9 +159,15 @@ async def open_backend(connections: Connections) -> AsyncIterator[Backend]:
         database.client.close()
 
 
-async def _prepare(backend: Backend, connections: Connections) -> None:
+async def _prepare(
+    backend: Backend, database: Database, connections: Connections, migrating: bool
+) -> None:
     try:
-        await backend.meta.claim(key_id(connections.payload_key.get_secret_value()))
+        await (migrations.migrate if migrating else migrations.require_current)(database)
+        ids = key_ids(connections.payload_key.get_secret_value())
+        if await backend.meta.payload_key_in_use(ids) != ids[0] and migrating:
+            await backend.definitions.seal_again()
+            await backend.meta.set_payload_key(ids[0])
         await backend.create_indexes()
         await backend.settings()
     except PyMongoError as error:

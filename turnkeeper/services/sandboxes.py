@@ -59,6 +59,7 @@ async def fork(
         created_at=now,
         public=False,
         user_id=None,
+        payer=None,
         sandbox=sandbox,
         starting_flows=_renamed(flows, renamed),
         imported_turns=turn,

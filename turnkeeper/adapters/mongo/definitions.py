@@ -4,6 +4,7 @@ Replacing that one document publishes a whole project or none of it, with no nee
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from pymongo.errors import DuplicateKeyError
@@ -62,6 +63,12 @@ class DefinitionStore:
         except DuplicateKeyError:
             return False
         return True
+
+    async def seal_again(self) -> None:
+        """Encrypt the stored API keys with the current payload key."""
+        while (catalog := await self.catalog()).api_keys:
+            if await self.replace_catalog(replace(catalog, revision=catalog.revision + 1)):
+                return
 
     async def flow(self, ref: FlowRef) -> Flow:
         if (variant := ref.variant) and ref not in self._varied:

@@ -1,6 +1,6 @@
 """Facts about the installation as a whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pymongo import ReturnDocument
 
@@ -9,31 +9,28 @@ from turnkeeper.core.errors import SetupError
 from turnkeeper.core.llm import LocalModel
 from turnkeeper.core.tools import ToolSignature
 
-FORMAT_VERSION = 1
-
 
 class MetaStore:
     def __init__(self, database: Database) -> None:
         self._meta = database.meta
 
-    async def claim(self, payload_key_id: str) -> None:
-        """Mark a new database as ours, or make sure that this process can work with an old one."""
+    async def payload_key_in_use(self, ids: Sequence[str]) -> str:
+        """The one that the database was last written with. A new database takes the first."""
         stored = await self._meta.find_one_and_update(
-            {"_id": "format"},
-            {"$setOnInsert": {"version": FORMAT_VERSION, "payload_key_id": payload_key_id}},
+            {"_id": "payload_key"},
+            {"$setOnInsert": {"id": ids[0]}},
             upsert=True,
             return_document=ReturnDocument.AFTER,
         )
-        if stored["version"] > FORMAT_VERSION:
-            raise SetupError(
-                f"The database has format {stored['version']} and this Turnkeeper reads up to "
-                f"{FORMAT_VERSION}: upgrade Turnkeeper."
-            )
-        if stored["payload_key_id"] != payload_key_id:
+        if stored["id"] not in ids:
             raise SetupError(
                 "The payload key is not the one this database's workflows were encrypted with: "
                 "give every process the same TURNKEEPER_PAYLOAD_KEY."
             )
+        return str(stored["id"])
+
+    async def set_payload_key(self, id: str) -> None:
+        await self._meta.update_one({"_id": "payload_key"}, {"$set": {"id": id}})
 
     async def local_model(self) -> LocalModel | None:
         stored = await self._meta.find_one({"_id": "local_model"})

@@ -11,7 +11,7 @@ from temporalio.converter import (
     PayloadCodec,
 )
 
-from turnkeeper.adapters.sealing import Seal, key_id
+from turnkeeper.adapters.sealing import Seal, key_ids
 from turnkeeper.core.calls import Label
 
 _ENCRYPTED = b"binary/encrypted"
@@ -38,7 +38,7 @@ class _Converter(PydanticPayloadConverter):
 class _Encryption(PayloadCodec):
     def __init__(self, secret: str) -> None:
         self._seal = Seal(secret, b"turnkeeper payloads")
-        self._key_id = key_id(secret).encode()
+        self._key_id = key_ids(secret)[0].encode()
 
     async def encode(self, payloads: Sequence[Payload]) -> list[Payload]:
         return [p if "label" in p.metadata else self._encrypt(p) for p in payloads]
@@ -55,6 +55,4 @@ class _Encryption(PayloadCodec):
         )
 
     def _decrypt(self, payload: Payload) -> Payload:
-        if payload.metadata["encryption-key-id"] != self._key_id:
-            raise ValueError("This payload was encrypted with another TURNKEEPER_PAYLOAD_KEY")
         return Payload.FromString(self._seal.open(payload.data))

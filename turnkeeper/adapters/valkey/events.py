@@ -13,6 +13,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import ConnectionError as ConnectionLost
 from redis.exceptions import RedisError
 
+from turnkeeper.adapters.valkey.counters import Counters
 from turnkeeper.core.events import Event, Position
 
 log = logging.getLogger(__name__)
@@ -68,6 +69,7 @@ class EventStreams:
         self._writer = connect(url, timeout=2)
         # Each reader holds a connection for as long as its read blocks.
         self._readers = connect(url, timeout=LONGEST_READ_SECONDS + 5)
+        self.counters = Counters(self._writer, prefix)
         self._script = self._writer.register_script(
             files(__package__).joinpath("stream.lua").read_text()
         )

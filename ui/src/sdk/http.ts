@@ -66,7 +66,10 @@ export async function unwrap<Data>(call: Promise<Answer<Data>>): Promise<Data> {
 export function mayPass(error: unknown): boolean {
   if (!(error instanceof TurnkeeperError)) return error instanceof TypeError;
   // A proxy's 5xx has no code.
-  return error.code === "service_unavailable" || (error.status >= 500 && error.code === "unknown");
+  return (
+    ["service_unavailable", "rate_limited"].includes(error.code) ||
+    (error.status >= 500 && error.code === "unknown")
+  );
 }
 
 /** Grows to five seconds, and is cut short when the network comes back. */

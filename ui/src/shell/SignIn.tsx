@@ -15,7 +15,7 @@ export function SignIn() {
     >
       <p>
         Open the address that <code>turnkeeper up</code> printed, or enter the key from{" "}
-        <code>admin.key</code> in its data folder.
+        <code>admin.key</code> in its data folder. A named key works too.
       </p>
       <label className="labelled">
         Admin key

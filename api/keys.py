@@ -1,0 +1,66 @@
+"""Named API keys."""
+
+from datetime import datetime
+
+from quart import Response
+from quart_schema import document_request, document_response
+
+from api.bodies import Body, read_body
+from api.context import admin_blueprint, current_backend, current_credentials
+from api.responses import json_response
+from turnkeeper.core.access import Role
+from turnkeeper.core.base import Identifier, Wire
+from turnkeeper.core.errors import Code, RefusedError
+
+blueprint = admin_blueprint("keys")
+
+
+class NewKey(Body):
+    name: Identifier
+    role: Role
+
+
+class IssuedKey(Wire):
+    """The only time that it is shown."""
+
+    key: str
+
+
+class KeyEntry(Wire):
+    name: str
+    role: Role
+    created_at: datetime
+
+
+class KeyList(Wire):
+    """By name."""
+
+    keys: list[KeyEntry]
+
+
+@blueprint.post("/keys")
+@document_request(NewKey)
+@document_response(IssuedKey, 201)
+async def create_key() -> Response:
+    """Make a key."""
+    body = await read_body(NewKey)
+    return json_response(
+        IssuedKey(key=await current_credentials().create_key(body.name, body.role)), 201
+    )
+
+
+@blueprint.get("/keys")
+@document_response(KeyList)
+async def keys() -> Response:
+    """List the keys' names and roles."""
+    holders = await current_backend().credentials.key_holders()
+    return json_response(KeyList(keys=[KeyEntry(**dict(holder)) for holder in holders]))
+
+
+@blueprint.delete("/keys/<name>")
+@document_response(KeyList)
+async def remove_key(name: str) -> Response:
+    """Revoke a key, and the sessions that it opened."""
+    if not await current_backend().credentials.remove_key(name):
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, f"There is no key named {name[:80]!r}.")
+    return await keys()

@@ -1,0 +1,115 @@
+"""`doctor`: what is wrong with an installation, and what to do about it."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime, timedelta
+from typing import Literal, NamedTuple
+
+import click
+
+from cli import options
+from cli.data_folder import DataFolder
+from turnkeeper.adapters.environment import Connections, read_connections
+from turnkeeper.core import calls
+from turnkeeper.core.errors import RefusedError, SetupError
+from turnkeeper.services.backend import Backend, open_backend
+
+_LEAST_FREE_BYTES = 10**9
+_LONGEST_QUEUEING = timedelta(minutes=2)
+_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "problem"]
+    text: str
+
+
+@click.command()
+@click.option("--models", is_flag=True, help="Also send each enabled model one short message.")
+@options.data
+def doctor(models: bool, data: DataFolder) -> None:
+    """Check the services, the workers and the data. Exits with 1 on a problem."""
+
+    async def examine() -> bool:
+        healthy = True
+        async for level, text in _findings(data, models):
+            click.echo(f"{click.style(f'{level:8}', fg=_COLOURS[level])} {text}")
+            healthy &= level != "problem"
+        return healthy
+
+    raise SystemExit(not asyncio.run(examine()))
+
+
+async def _findings(data: DataFolder, models: bool) -> AsyncIterator[Finding]:
+    for finding in _of_folder(data):
+        yield finding
+    try:
+        connections = read_connections(data.recorded_connections())
+        async with open_backend(connections, migrating=False) as backend:
+            yield Finding(
+                "ok", "MongoDB and Temporal answer, and the format and the payload key fit."
+            )
+            for finding in await _of_services(backend, connections):
+                yield finding
+            for id, llm in (await backend.definitions.catalog()).llms.items():
+                if models and llm.enabled:
+                    tried = await backend.workflows.errand(calls.TRY_MODEL, id, calls.Tried)
+                    yield Finding("ok" if tried.ok else "problem", f"{id}: {tried.detail}")
+    except (SetupError, RefusedError) as error:
+        yield Finding("problem", str(error))
+
+
+def _of_folder(data: DataFolder) -> list[Finding]:
+    if not data.path.is_dir():
+        return []
+    free = shutil.disk_usage(data.path).free
+    exposed = [key for key in sorted(data.path.glob("*.key")) if key.stat().st_mode & 0o077]
+    return [
+        Finding(
+            "ok" if free > _LEAST_FREE_BYTES else "problem",
+            f"{free / 1e9:,.1f} GB are free in {data.path}.",
+        ),
+        *(Finding("warning", f"Other users can read {key}: chmod 600 it.") for key in exposed),
+    ]
+
+
+async def _of_services(backend: Backend, connections: Connections) -> list[Finding]:
+    catalog, sandbox = await backend.definitions.catalog(), await backend.meta.sandbox_obstacle()
+    late = await backend.surveys.overdue(datetime.now(UTC) - _LONGEST_QUEUEING, 100)
+    incidents = await backend.operations.open_incidents(100)
+    checks = [
+        (
+            await backend.streams.reachable(),
+            "Valkey answers.",
+            Finding(
+                "problem", "Valkey does not answer, so nothing streams and visitors have no limits."
+            ),
+        ),
+        (
+            await backend.workflows.has_worker(),
+            "A worker has polled in the last minute.",
+            Finding(
+                "problem", f"No worker polls {connections.task_queue!r}: run `turnkeeper worker`."
+            ),
+        ),
+        (
+            bool(catalog.published),
+            "A project is published.",
+            Finding("warning", "Nothing is published: run `turnkeeper apply`."),
+        ),
+        (not sandbox, "The code interpreter has no known obstacle.", Finding("warning", sandbox)),
+        (
+            not late,
+            "No conversation is overdue.",
+            Finding(
+                "problem", f"{len(late)} conversation(s) are overdue: see Repair in the console."
+            ),
+        ),
+        (
+            not incidents,
+            "No webhook or tool call needs repair.",
+            Finding("warning", f"{len(incidents)} call(s) need repair: see Repair in the console."),
+        ),
+    ]
+    return [Finding("ok", fine) if passed else otherwise for passed, fine, otherwise in checks]

@@ -1,0 +1,173 @@
+"""What each kind of caller can reach, and how much a visitor may ask for."""
+
+import re
+from collections import defaultdict
+
+import httpx
+import pytest
+
+from tests.support.client import Chat
+from tests.support.deployment import basic_project
+from tests.support.processes import run
+from tests.support.provider import Answer
+from tests.system.test_waits import REVIEW
+
+CHAT = "/conversations/{id}"
+VISITOR = {
+    *(
+        f"GET {path}"
+        for path in (
+            "/catalog",
+            "/csrf",
+            "/session",
+            "/schemas/{kind}.json",
+            "/healthz",
+            "/readyz",
+            "/models",
+            "/models/{id}",
+        )
+    ),
+    *(f"GET {CHAT}{rest}" for rest in ("", "/events", "/slots", "/slots/events")),
+    *(f"POST {CHAT}/{verb}" for verb in ("messages", "flows", "stop", "compact", "close")),
+    *(f"{method} {CHAT}" for method in ("PATCH", "DELETE")),
+    *(
+        f"POST /{chat}"
+        for chat in ("llm/{id}/chat", "llm/{id}/semantic-chat", "ai-agent/{id}/chat")
+    ),
+    *(
+        f"GET /{chat}/context-info"
+        for chat in ("llm/{id}/chat", "llm/{id}/semantic-chat", "ai-agent/{id}/chat")
+    ),
+    *(
+        "GET /files/{id}/{name}",
+        "GET /sites/{id}/search",
+        "GET /sites/{id}/facets",
+        "DELETE /session",
+    ),
+    *(
+        "POST /conversations",
+        f"PATCH {CHAT}/slots",
+        "POST /agents/{id}/ag-ui",
+        "POST /chat/completions",
+    ),
+}
+READING_POSTS = {"/slots/try", "/flows/{id}/check", "/flows/{id}/backtest", "/flows/{id}/tests/run"}
+ADMIN_ALONE = {
+    *(
+        "GET /keys",
+        "POST /keys",
+        "DELETE /keys/{name}",
+        "POST /codec/decode",
+        f"GET {CHAT}/history.json",
+    ),
+    *(
+        "POST /project",
+        "POST /enrichment",
+        "POST /retention",
+        "DELETE /users/{id}",
+        "POST /repairs/{id}",
+    ),
+    *(f"POST {CHAT}/takeover", f"POST {CHAT}/replies", "POST /llm-instances/{id}/test"),
+    *(f"POST /schedules/{{id}}/{verb}" for verb in ("pause", "resume", "run")),
+    *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers")),
+    *(
+        f"{method} /{kind}/{{id}}"
+        for kind in ("llm-instances", "mcp-servers")
+        for method in ("PUT", "PATCH", "DELETE")
+    ),
+}
+
+
+def key_for(deployment, role):
+    made = run("keys", "add", role, "--role", role, "--url", deployment.api.url)
+    return {"Authorization": f"Bearer {made.stdout.strip()}"}
+
+
+def reachable(site, headers):
+    """By id that nothing has, so that whatever is let in does nothing."""
+    found, values = set(), defaultdict(lambda: "nothing")
+    with httpx.Client(base_url=site.api.url, headers=headers, trust_env=False, timeout=60) as http:
+        for path, methods in http.get("/openapi.json").json()["paths"].items():
+            for method in methods:
+                response = http.request(method, path.format_map(values))
+                assert response.status_code != 500, (method, path)
+                if response.status_code not in (401, 403):
+                    found.add(f"{method.upper()} {re.sub(r'^(/aisvc)?(/api)?(/v[12])?', '', path)}")
+    return found
+
+
+def test_every_route_takes_the_role_that_it_should(own):
+    own.start()
+    visitor, viewer, designer, admin = (
+        reachable(own, key_for(own, role) if role else {})
+        for role in (None, "viewer", "designer", "admin")
+    )
+    assert visitor == VISITOR
+    reading = {route for route in admin - ADMIN_ALONE if route.startswith("GET")}
+    assert viewer == VISITOR | reading | {f"POST {path}" for path in READING_POSTS}
+    assert admin - designer == ADMIN_ALONE
+    assert httpx.get(f"{own.api.url}/metrics", trust_env=False).status_code == 401
+
+
+def test_a_designer_decides_only_in_a_test_chat_and_a_revoked_key_ends_its_sessions(shared):
+    designer = key_for(shared, "designer")
+    agent = shared.add_agent(flows={"review": REVIEW.replace("TIMEOUT", "1h")})
+    with httpx.Client(base_url=shared.admin.base_url, trust_env=False, timeout=60) as http:
+        session = http.post("/session", json={"key": designer["Authorization"].split()[1]}).json()
+        http.headers["X-XSRF-TOKEN"] = session["csrfToken"]
+        sandbox = Chat(http, http.post("/sandboxes", json={"flow": "review"}).json()["id"])
+        for chat, status in ((sandbox, 200), (shared.chat(agent, flow="review"), 403)):
+            chat.say("5")
+            (wait,) = http.get("/approvals", params={"conversationId": chat.id}).json()["approvals"]
+            assert (
+                http.post(f"/approvals/{wait['id']}", json={"decision": "approve"}).status_code
+                == status
+            )
+        assert "designer" in run("keys", "list", "--url", shared.api.url).stdout
+        run("keys", "remove", "designer", "--url", shared.api.url)
+        assert http.get("/flows").status_code == 401
+    assert shared.visitor.get("/flows", headers=designer).status_code == 401
+
+
+@pytest.fixture
+def limited(own, provider):
+    del own.variables["TURNKEEPER_LIMITS__VISITOR_REQUESTS_PER_MINUTE"]
+    return lambda limits: own.start(
+        basic_project(provider) | {"settings.yaml": f"limits: {limits}"}
+    )
+
+
+def test_requests_are_counted_by_address_across_api_processes(limited):
+    site = limited({"visitor_requests_per_minute": 5})
+    apis = [site.api, site.start_api()]
+    # More than two windows' worth, in case a minute ends meanwhile.
+    answers = [apis[n % 2].visitor.get("/catalog") for n in range(11)]
+    refused = [answer for answer in answers if answer.status_code == 429]
+    assert refused[0].json()["code"] == "rate_limited"
+    assert 0 < int(refused[0].headers["Retry-After"]) <= 60
+    assert answers[0].status_code == site.admin.get("/catalog").status_code == 200
+    assert (
+        site.visitor.get("/catalog", headers={"X-Forwarded-For": "203.0.113.7"}).status_code == 200
+    )
+
+
+def test_a_visitors_tokens_run_out_across_conversations_and_then_everyones(limited, provider):
+    site = limited({"visitor_tokens_per_day": 100, "all_visitors_tokens_per_day": 200})
+    costly = provider.script(Answer(["Long."], usage=(90, 20)))
+
+    def chat_from(address):
+        created = site.visitor.post(
+            "/conversations", json={"agentId": "sales"}, headers={"X-Forwarded-For": address}
+        )
+        return Chat(site.visitor, created.json()["id"])
+
+    def spend(chat):
+        chat.say(costly, id="costly")
+        chat.post("close")
+
+    spend(first := chat_from("203.0.113.1"))
+    assert chat_from("203.0.113.1").post("messages", text="More").json()["code"] == "budget_spent"
+    assert first.say(costly, id="costly")["reply"] == "Long."
+    spend(chat_from("203.0.113.2"))
+    assert chat_from("203.0.113.3").post("messages", text="Me?").status_code == 429
+    assert Chat.begin(site.admin).say("Me")["reply"] == "You said: Me"
