@@ -1,0 +1,135 @@
+"""A client that follows the documented rules, and writes down all that it sends and hears."""
+
+import asyncio
+import json
+import random
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import httpx
+from httpx_sse import aconnect_sse
+
+from benchmarks.faults.outside import whole_answer
+from tests.support.client import Event, shown
+
+
+@dataclass
+class Sent:
+    id: str
+    text: str
+    expects: str
+    """A pattern for its whole answer."""
+    effects: list = field(default_factory=list)
+    """The (name, subject) of each that it asks for."""
+    starts_flow: bool = False
+    turn: int | None = None
+    """As acknowledged."""
+    heard: list | None = None
+    """On the turn's own stream, if it was sent that way."""
+
+
+@dataclass
+class Log:
+    sent: list = field(default_factory=list)
+    events: list = field(default_factory=list)
+    stored: dict | None = None
+
+
+def plan(number, chance):
+    def chat(name, verb="say"):
+        subject = f"{name}{number}"
+        text, effects = f"{verb} {subject}", [(verb, subject)] * (verb != "say")
+        return [Sent(subject, text, whole_answer(text), effects)]
+
+    order = str(1000 + number)
+    effects = [(name, order) for name in ("charge", "webhook", "look_up")]
+    flow = [
+        Sent("flow", "Order", re.escape("Which order?"), starts_flow=True),
+        Sent("order", order, re.escape(f"How many for {order}?"), effects),
+        Sent("count", "3", re.escape(f"Sending 3 for {order}.")),
+    ]
+    parts = [chat("a"), chat("b"), chat("c"), chat("d", "charge"), chat("e", "look_up"), flow]
+    chance.shuffle(parts)
+    return [message for part in parts for message in part]
+
+
+class Visitor:
+    def __init__(self, http, apis, seed, number):
+        self.log = Log()
+        self._http, self._apis, self._chance = http, apis, random.Random(f"{seed} {number}")
+        self._plan = plan(number, self._chance)
+        self._pauses = [self._chance.random() for _ in self._plan]
+        self._path = "/conversations"
+
+    async def visit(self, longest_pause):
+        created = await self._persist(self._request, "POST", "", {"agentId": "shop"})
+        self._path += f"/{created['id']}"
+        following = asyncio.create_task(self._persist(self._follow))
+        try:
+            for message, pause in zip(self._plan, self._pauses, strict=True):
+                # Some come in a burst, before the one before them is answered.
+                await asyncio.sleep(longest_pause * pause * (pause > 0.3))
+                self.log.sent.append(message)
+                await self._persist(self._stream if pause > 0.7 else self._post, message)
+            while self._answered() < self.log.sent[-1].turn:  # noqa: ASYNC110
+                await asyncio.sleep(0.2)
+        finally:
+            following.cancel()
+
+    async def read_back(self):
+        if self.log.sent:
+            self.log.stored = await self._persist(self._request, "GET", "")
+
+    def _answered(self):
+        ends = {"complete": "turn", "error": "turn", "snapshot": "answeredTurn"}
+        return max((e.data[ends[e.type]] for e in self.log.events if e.type in ends), default=0)
+
+    async def _persist(self, attempt, *arguments):
+        """On any API process, until it works."""
+        while True:
+            url = f"{self._chance.choice(self._apis)}/api/v1{self._path}"
+            with suppress(httpx.TransportError):
+                if result := await attempt(url, *arguments):
+                    return result
+            await asyncio.sleep(0.5)
+
+    async def _request(self, url, method, route, body=None):
+        response = await self._http.request(method, url + route, json=body)
+        return None if response.status_code == 503 else response.raise_for_status().json()
+
+    async def _post(self, url, message):
+        route, body = _as_request(message)
+        if accepted := await self._request(url, "POST", f"{route}?wait=false", body):
+            message.turn = message.turn or accepted["turn"]
+        return accepted
+
+    async def _stream(self, url, message):
+        (route, body), events = _as_request(message), []
+        async for event in self._events("POST", url + route, json=body):
+            events.append(event)
+            if event.type == "conversation":
+                message.turn = message.turn or event.data["turn"]
+            if event.type == "close":
+                message.heard = shown(events)
+        return message.heard is not None
+
+    async def _follow(self, url):
+        position = next((event.id for event in reversed(self.log.events) if event.id), None)
+        headers = {"Last-Event-ID": position} if position else {}
+        async for event in self._events("GET", f"{url}/events", headers=headers):
+            self.log.events.append(event)
+
+    async def _events(self, method, url, **options):
+        async with aconnect_sse(self._http, method, url, **options) as source:
+            if source.response.status_code != 503:
+                source.response.raise_for_status()
+                async for sse in source.aiter_sse():
+                    if sse.data:
+                        yield Event(sse.event, json.loads(sse.data), sse.id)
+
+
+def _as_request(message):
+    if message.starts_flow:
+        return "/flows", {"id": message.id, "flow": "order"}
+    return "/messages", {"id": message.id, "text": message.text}

@@ -1,0 +1,74 @@
+"""A short run of `python -m benchmarks.faults`, and whether its checker would notice a breach."""
+
+from copy import deepcopy
+
+import pytest
+
+from benchmarks.faults import checker
+from benchmarks.faults.run import run
+
+
+@pytest.fixture(scope="module")
+def evidence(services):
+    return run(seed=1, conversations=10, seconds=15)
+
+
+def test_every_guarantee_holds_while_each_kind_of_process_is_killed(evidence):
+    assert {"worker", "API", "Valkey", "MongoDB", "Temporal"} <= set(evidence.faults)
+    assert sum(len(log.sent) for log in evidence.logs) == 80
+    assert checker.violations(evidence.logs, evidence.effects) == []
+
+
+def stored(log, role):
+    return [message for message in log.stored["messages"] if message["role"] == role]
+
+
+def lose_a_message(log, _):
+    log.stored["messages"].remove(stored(log, "user")[0])
+
+
+def swap_two_messages(log, _):
+    log.sent[:2] = log.sent[1::-1]
+
+
+def answer_twice(log, _):
+    log.stored["messages"].append(stored(log, "assistant")[0])
+
+
+def mix_two_attempts(log, _):
+    stored(log, "assistant")[0]["content"] += " stale"
+
+
+def miss_the_events(log, _):
+    log.events.clear()
+
+
+def charge_again(_, effects):
+    effects += [("charge", "x", "key")] * 2
+
+
+def change_a_key(_, effects):
+    effects.append((*next(e for e in effects if e[0] == "webhook")[:2], "another"))
+
+
+def skip_the_webhooks(_, effects):
+    effects[:] = [effect for effect in effects if effect[0] != "webhook"]
+
+
+@pytest.mark.parametrize(
+    ("tamper", "guarantee"),
+    [
+        (lose_a_message, "not lost"),
+        (swap_two_messages, "in order"),
+        (answer_twice, "answered once"),
+        (mix_two_attempts, "answered rightly"),
+        (miss_the_events, "ends with the stored text"),
+        (charge_again, "at most once"),
+        (change_a_key, "one key for each effect"),
+        (skip_the_webhooks, "at least once"),
+    ],
+)
+def test_the_checker_names_the_guarantee_that_was_broken(evidence, tamper, guarantee):
+    logs, effects, _ = deepcopy(evidence)
+    tamper(logs[0], effects)
+    assert guarantee in dict(checker.violations(logs, effects))
