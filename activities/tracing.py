@@ -18,7 +18,7 @@ class Tracing(Interceptor):
         self._backend = backend
 
     def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
-        return _Traced(next, self._backend) if telemetry.EXPORTING else next
+        return _Traced(next, self._backend) if telemetry.exporting() else next
 
 
 class _Traced(ActivityInboundInterceptor):

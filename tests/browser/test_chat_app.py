@@ -28,7 +28,7 @@ def site(services, provider):
     with Deployment(services, provider) as site:
         files = {
             "llms/main.yaml": f"{model}name: Large\nmodel: large\ndefault: true",
-            "llms/small.yaml": f"{model}name: Small\nmodel: small\ncontext_window: 10000",
+            "llms/small.yaml": f"{model}name: Small\nmodel: little\ncontext_window: 10000",
             "agents/chef.yaml": "name: Chef\navatar: 🍳\npublic: true",
             "agents/staff.yaml": "name: Staff only",
             "sites/help.yaml": "name: Help centre\npublic: true",
@@ -74,7 +74,7 @@ def test_a_direct_chat_chooses_its_model_and_tools_as_it_goes(page, site, provid
     calls = [provider.calls_about(question)[0] for question in (first, second)]
     assert [(call.body["model"], set(call.tools)) for call in calls] == [
         ("large", {"get_current_time"}),
-        ("small", {"get_current_time", "get_weather"}),
+        ("little", {"get_current_time", "get_weather"}),
     ]
     page.reload()
     expect(button(page, "Model: Small")).to_be_visible()

@@ -1,5 +1,7 @@
 """Editing definitions over HTTP, and the catalogue."""
 
+from unittest.mock import ANY
+
 import pytest
 
 from tests.support.provider import Answer
@@ -40,7 +42,8 @@ def test_create_read_update_and_delete(shared, route, fields):
     assert admin.put(path, json=created.json()).json()["version"] == 1
 
     patched = admin.patch(path, json={"description": "New."}).json()
-    assert patched == created.json() | {"description": "New.", "version": 2}
+    assert patched["etag"] != created.json()["etag"]
+    assert patched == created.json() | {"description": "New.", "version": 2, "etag": ANY}
     for method in ("GET", "PUT", "PATCH", "DELETE"):
         assert shared.visitor.request(method, path).status_code == 401
     assert admin.delete(path).status_code == 204
@@ -54,7 +57,6 @@ def test_a_bad_edit_names_its_cause_and_changes_nothing(shared):
         ({"systemPromt": "x"}, 400, "systemPromt"),
         ({"persona": "nobody"}, 422, "personas/nobody.yaml"),
         ({"tools": ["wether"]}, 422, "Did you mean 'weather'?"),
-        ({"tools": ["book"], "needsApproval": ["bok"]}, 422, "not among this agent's tools"),
     ]:
         refused = shared.admin.patch(f"/agents/{id}", json=fields)
         assert (refused.status_code, cause in refused.json()["detail"]) == (status, True)

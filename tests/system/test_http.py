@@ -129,5 +129,6 @@ def test_openapi_is_valid_and_matches_a_response(shared):
     validate(document)
     send = document["paths"]["/api/v1/conversations/{id}/messages"]["post"]["responses"]
     assert set(send["200"]["content"]) == {"application/json", "text/event-stream"}
-    described = send["200"]["content"]["application/json"]["schema"]["properties"]
+    name = send["200"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+    described = document["components"]["schemas"][name]["properties"]
     assert set(described) == set(shared.chat().say("hi"))

@@ -192,7 +192,7 @@ def test_a_broken_project_starts_nothing(data, project):
         ("MONGODB_URL", "mongodb://127.0.0.1:{dead}", "MongoDB cannot be used"),
         ("TEMPORAL_ADDRESS", "127.0.0.1:{dead}", "Temporal does not answer"),
         ("TEMPORAL_NAMESPACE", "nowhere", "namespace 'nowhere'"),
-        ("PAYLOAD_KEY", "another key, of more than thirty-two characters", "payload key"),
+        ("PAYLOAD_KEY", "another-key-of-more-than-thirty-two-characters", "payload key"),
         ("PAYLOAD_KEY", "short", "at least 32"),
         ("LIMITS__MESSAGE_CHARS", "many", "TURNKEEPER_LIMITS__MESSAGE_CHARS is not valid"),
     ],

@@ -108,6 +108,7 @@ def test_a_mistake_is_given_its_file_line_and_remedy(before, after, line, words)
         ({"agents/a.yaml": "name: " + "[" * 50_000}, "nested more than 20"),
         ({"agents/a.yaml": "name: &loop [*loop]"}, "nested more than 20"),
         ({"agents/a.yaml": ALIAS_BOMB}, "expands past"),
+        ({"agents/a.yaml": "{name: A, tools: [weather], needs_approval: [wether]}"}, "not among"),
         (
             {f"llms/{n}.yaml": "{vendor: ollama, model: m, default: true}" for n in "ab"},
             "default too",

@@ -16,16 +16,20 @@ from turnkeeper.adapters import metrics
 from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.messages import Usage
 
-EXPORTING = any(os.environ.get(f"OTEL_EXPORTER_OTLP{part}_ENDPOINT") for part in ("", "_TRACES"))
-WITH_TEXT = (
-    os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "").lower() == "true"
-)
-
 _tracer = trace.get_tracer("turnkeeper")
 
 
+def exporting() -> bool:
+    return any(os.environ.get(f"OTEL_EXPORTER_OTLP{part}_ENDPOINT") for part in ("", "_TRACES"))
+
+
+def with_text() -> bool:
+    wanted = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
+    return wanted.lower() == "true"
+
+
 def start_exporting(role: str) -> None:
-    if not EXPORTING:
+    if not exporting():
         return
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
     from opentelemetry.sdk.resources import Resource

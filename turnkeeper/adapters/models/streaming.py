@@ -69,7 +69,7 @@ async def complete(
         if completion.usage:
             telemetry.record_usage(span, llm, completion.usage)
         span.set_attribute("gen_ai.response.finish_reasons", [completion.finish_reason])
-        if telemetry.WITH_TEXT:
+        if telemetry.with_text():
             span.set_attribute("gen_ai.input.messages", _as_traced(lines))
             span.set_attribute(
                 "gen_ai.output.messages", _as_traced([Line("assistant", completion.text)])

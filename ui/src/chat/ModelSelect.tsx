@@ -18,7 +18,7 @@ export function ModelSelect({ catalog: { llmInstances }, party, chosen, onChange
     return name && <span className="control">{name}</span>;
   return (
     <Menu.Root modal={false}>
-      <Menu.Trigger className="control" aria-label={`Model: ${name ?? "Default"}`}>
+      <Menu.Trigger className="control" aria-label={`Model: ${name ?? "Default model"}`}>
         <span>{name ?? "Default model"}</span> <ChevronDown size={14} />
       </Menu.Trigger>
       <Menu.Content className="menu" side="top" align="start" sideOffset={8} collisionPadding={8}>
