@@ -35,22 +35,30 @@ class Flows:
     async def load(self, ref: FlowRef) -> Flow:
         return await self._backend.definitions.flow(ref)
 
+    @activity.defn(name=calls.READ_TYPED_ANSWER)
+    async def read_typed_answer(self, turn: Turn) -> calls.Input | None:
+        typed = await (await self._understanding(turn)).typed_answer()
+        return calls.Input(input=typed) if typed else None
+
     @activity.defn(name=calls.READ_ANSWER)
     async def read_answer(self, turn: Turn) -> calls.Input:
+        return calls.Input(input=await (await self._understanding(turn)).input_for_flow())
+
+    async def _understanding(self, turn: Turn) -> Understanding:
         backend = self._backend
         conversation, (entry, *_), catalog = await asyncio.gather(
             backend.conversations.get(turn.conversation),
             backend.messages.of_turn(turn.conversation, turn.number),
             backend.definitions.catalog(),
         )
-        understanding = Understanding(backend, catalog, conversation, turn.state.flows, entry)
-        return calls.Input(input=await understanding.input_for_flow())
+        return Understanding(backend, catalog, conversation, turn.state.flows, entry)
 
     @activity.defn(name=calls.COMMIT_FLOW_STEP)
     async def commit_step(self, commit: calls.FlowCommit) -> ConversationState:
         backend, now = self._backend, datetime.now(UTC)
-        conversation = await backend.conversations.get(commit.conversation)
-        catalog = await backend.definitions.catalog()
+        conversation, catalog = await asyncio.gather(
+            backend.conversations.get(commit.conversation), backend.definitions.catalog()
+        )
         running = commit.state.flows if commit.state.flows.runs else commit.step.state
         host = roles.role_of(catalog, conversation, roles.host_of(catalog, conversation, running))
         step, answers = await self._word(commit, conversation, now)

@@ -10,10 +10,12 @@ from quart_schema import security_scheme_blueprint
 
 from api import origins
 from api.roles import least_role
+from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.adapters.mongo.conversations import not_found
 from turnkeeper.adapters.mongo.driver import OUTAGES
 from turnkeeper.core.access import Holder
 from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.services import allowances
 from turnkeeper.services.backend import Backend
@@ -36,6 +38,14 @@ def attach(app: Quart, backend: Backend, admin_key: str) -> None:
 def current_backend() -> Backend:
     backend: Backend = current_app.extensions["backend"]
     return backend
+
+
+async def current_catalog() -> Catalog:
+    """As this request first found it, so not for one that publishes."""
+    if "catalog" not in g:
+        g.catalog = await current_backend().definitions.catalog()
+    catalog: Catalog = g.catalog
+    return catalog
 
 
 def current_credentials() -> Credentials:
@@ -93,13 +103,11 @@ def admin_blueprint(name: str) -> Blueprint:
 
 
 async def reachable_conversation(id: str) -> Conversation:
-    backend = current_backend()
-    conversation = await backend.conversations.get(id)
+    conversation = await current_backend().conversations.get(id)
     if not (conversation.public or is_admin()):
         raise not_found()
     if origins.foreign_origin() and not is_admin():
-        catalog = await backend.definitions.catalog()
-        origins.require_admitted(Address.of(conversation).parties(catalog).values())
+        origins.require_admitted(Address.of(conversation).parties(await current_catalog()).values())
     return conversation
 
 
@@ -114,10 +122,8 @@ async def _identify() -> None:
     g.holder, g.admin = holder, bool(holder and holder.is_at_least(least_role()))
     g.wrong_key = presented is not None and not holder
     if not holder:
-        backend = current_backend()
-        await allowances.count_request(
-            backend.streams.counters, (await backend.settings()).limits, caller_address()
-        )
+        limits = with_overrides((await current_catalog()).settings).limits
+        await allowances.count_request(current_backend().streams.counters, limits, caller_address())
     # A wrong key is refused even on open routes, or its owner would not learn that it is wrong.
     # OpenAI's clients cannot go without a key, so there any other key is a visitor's.
     if g.wrong_key and not request.path.startswith(OPENAI_PREFIX):
@@ -142,7 +148,7 @@ async def _share_with_listed_origins(response: Response) -> Response:
             response.access_control_allow_credentials = True
         elif origin := origins.foreign_origin():
             with suppress(*OUTAGES):
-                origins.share(response, await current_backend().definitions.catalog(), origin)
+                origins.share(response, await current_catalog(), origin)
     return response
 
 

@@ -1,6 +1,5 @@
 """Turns: send a message, start a flow, stop an answer."""
 
-import asyncio
 import json
 from dataclasses import dataclass
 
@@ -17,7 +16,7 @@ from api.bodies import (
     query_flag,
     read_body,
 )
-from api.context import current_backend, is_admin, reachable_conversation
+from api.context import current_backend, current_catalog, is_admin, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
 from api.sending import Sent, send
@@ -124,11 +123,8 @@ async def stop(id: str) -> Response:
 
 
 async def _take_turn(id: str, kind: type[NewMessage | FlowStart]) -> Response:
-    backend, wait = current_backend(), query_flag("wait", default=True)
-    conversation, catalog = await asyncio.gather(
-        reachable_conversation(id), backend.definitions.catalog()
-    )
-    sent = await _send(catalog, conversation, kind)
+    wait, conversation = query_flag("wait", default=True), await reachable_conversation(id)
+    sent = await _send(await current_catalog(), conversation, kind)
     entry = sent.entry
     if wait and sse.is_requested():
         confirmed = events.event("conversation", id=id, messageId=entry.id, turn=entry.turn)

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import os
 import resource
@@ -24,6 +25,8 @@ def run_until_signalled(main: Callable[[asyncio.Event], Awaitable[None]]) -> Non
     for package in ("turnkeeper", "activities", "api", "worker", "cli"):
         logging.getLogger(package).setLevel(level)
     _allow_many_connections()
+    # Otherwise a full collection walks all that was imported, while turns wait.
+    gc.freeze()
 
     async def run() -> None:
         stop = asyncio.Event()

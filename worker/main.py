@@ -68,6 +68,7 @@ def build_worker(
             tool_calls.run,
             Approvals(backend).settle,
             flows.load,
+            flows.read_typed_answer,
             flows.read_answer,
             flows.commit_step,
             flow_calls.make_call,

@@ -1,10 +1,11 @@
 """How every activity is called: retried until it succeeds, and taken over if its worker dies."""
 
 from datetime import timedelta
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError
 
 with workflow.unsafe.imports_passed_through():
     from turnkeeper.core.calls import Label
@@ -37,3 +38,21 @@ def start(
         # A stopped answer still has its partial text to store.
         cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     )
+
+
+async def try_locally(
+    name: str, argument: object, result_type: type[Result], label: str
+) -> Result | None:
+    """One quick attempt inside the workflow task, which saves a round through the server."""
+    try:
+        result: Result | None = await workflow.execute_local_activity(
+            name,
+            argument,
+            result_type=cast("type", result_type | None),
+            summary=Label(label),
+            schedule_to_close_timeout=timedelta(seconds=1),
+            retry_policy=RetryPolicy(maximum_attempts=1),
+        )
+    except ActivityError:
+        return None
+    return result

@@ -208,7 +208,9 @@ class ConversationWorkflow:
             await self._settle_approval(calls.ApprovalNews(**dict(turn)))
         elif place := turn.state.flows.waiting_at:
             label = f"turn {turn.number}: read {place.flow.id}/{place.node}"
-            read = await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
+            read = await activity_calls.try_locally(
+                calls.READ_TYPED_ANSWER, turn, calls.Input, label
+            ) or await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
             await self._advance_flow(read.input)
         elif started := await self._reply(turn):
             await self._advance_flow(started)

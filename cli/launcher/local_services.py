@@ -92,7 +92,8 @@ def _temporal(binaries: Path, data: DataFolder, port: int) -> Program:
         '--dynamic-config-value=history.timerProcessorMaxTimeShift="200ms"',
     ]
     command = [binaries / "temporal", "server", "start-dev", *options]
-    return Program("Temporal", command, (LOOPBACK, port))
+    # Go collects garbage a quarter as often, for some 200 MB.
+    return Program("Temporal", command, (LOOPBACK, port), {"GOGC": "400"})
 
 
 def _mongodb(binaries: Path, data: DataFolder, port: int) -> Program:

@@ -91,7 +91,7 @@ def test_replay_checks_stored_and_downloaded_histories_and_names_the_event(share
     assert "a@example.com" not in json.dumps(download)
 
     scheduled = "activityTaskScheduledEventAttributes"
-    event = [e for e in download["runs"][0]["events"] if "read_answer" in str(e.get(scheduled))][-1]
+    event = [e for e in download["runs"][0]["events"] if "commit" in str(e.get(scheduled))][-1]
     payloads = event[scheduled]["input"]
     event[scheduled]["activityType"]["name"] = "something_else"
     write_files(tmp_path, {"changed.json": json.dumps(download), "junk.txt": "[]"})

@@ -1,6 +1,7 @@
 """Temporal's events, gathered into the steps that an operator thinks in."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -26,6 +27,7 @@ _KINDS: dict[str, Kind] = {
     "WorkflowExecutionUpdate": "update",
     "WorkflowExecution": "run",
 }
+_LOCAL_ACTIVITY = "core_local_activity"
 _ENDINGS = ("Completed", "Failed", "TimedOut", "Canceled", "Fired", "Terminated", "ContinuedAsNew")
 
 
@@ -106,6 +108,12 @@ class StepReader:
             step.name, step.turn = details.signal_name, await self._decoded(details.input.payloads)
             # The workflow task that follows is most likely for that turn.
             self._turn = step.turn
+        elif getattr(details, "marker_name", "") == _LOCAL_ACTIVITY:
+            recorded = json.loads(details.details["data"].payloads[0].data)
+            step.kind, step.name = "activity", recorded["activity_type"]
+            # Its argument is not recorded.
+            if named := re.match(r"turn (\d+)", step.summary):
+                step.turn = self._turn = int(named[1])
         elif kind == "update":
             step.name = details.accepted_request.input.name
         if kind in ("signal", "other", "run"):

@@ -86,9 +86,10 @@ async def sweep(backend: Backend) -> None:
 
 
 async def _place(backend: Backend, unplaced: Message, answered: int, queue_limit: int) -> Message:
-    messages = backend.messages
+    # Usually nothing is queued, and the insert tells if something is.
+    messages, last_turn = backend.messages, answered
     while True:
-        entry = unplaced.but(turn=await messages.last_turn(unplaced.conversation) + 1)
+        entry = unplaced.but(turn=last_turn + 1)
         full = entry.turn - answered > queue_limit
         if not full and await messages.enqueue(entry, entry.at + _FIRST_SWEEP_AFTER):
             return entry
@@ -100,6 +101,7 @@ async def _place(backend: Backend, unplaced: Message, answered: int, queue_limit
         if full:
             detail = f"{queue_limit} messages are already unanswered. Wait for their replies."
             raise RefusedError(Code.QUEUE_FULL, detail)
+        last_turn = await messages.last_turn(entry.conversation)
 
 
 def _request_in(entry: Message) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """One call to the model for a turn: gathering what it reads, and making that fit."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -69,9 +70,11 @@ class History:
 async def load_history(backend: Backend, turn: Turn, limit: int) -> History:
     id, store, work = turn.conversation, backend.messages, turn.state.work
     since = work.since if work else (turn.number, turn.first_step)
-    summary = await backend.conversations.summary(id)
+    summary, newest = await asyncio.gather(
+        backend.conversations.summary(id), store.newest(id, 0, since[0] - bool(work), limit)
+    )
     after = min(summary.through if summary else 0, since[0] - 1)
-    messages = await store.newest(id, after, since[0] - bool(work), limit)
+    messages = [message for message in newest if message.turn > after]
     # The limit may have cut a long run of tool calls off from the question that it answers.
     if messages and (messages[0].result or messages[0].tool_calls):
         messages[:0] = filter(None, [await store.at(id, messages[0].turn, 0)])

@@ -78,32 +78,45 @@ class Understanding:
         answered = await self._with_model(scene, reply, await _interpret(scene, reply))
         return started.but(values=answered.values | scenes.files_for(scene, entry.files, {}))
 
+    async def typed_answer(self) -> Answered | None:
+        """None if the router or the model has a say. It writes nothing, and is quick."""
+        if self._entry.starts:
+            return None
+        scene, _, reading = await self._read()
+        return self._settled(scene, reading)
+
     async def input_for_flow(self) -> Started | Answered:
         if self._entry.starts and (started := await self.flow_to_start()):
             return started
+        scene, reply, reading = await self._read()
+        if settled := self._settled(scene, reading):
+            return settled
+        if not reading.answered.values and (started := await self.flow_to_start()):
+            return started
+        return await self._with_model(scene, reply, reading)
+
+    async def _read(self) -> tuple[Scene, Reply, Reading]:
         flows = await self._backend.definitions.flows(machine.flows_needed(self._state))
         scene, reply = scenes.current_scene(
             flows, self._state, self._entry.content, self._situation
         )
-        reading = await _interpret(scene, reply)
+        return scene, reply, await _interpret(scene, reply)
+
+    def _settled(self, scene: Scene, reading: Reading) -> Answered | None:
         if not scene.asked or reading.answered.command:
             return reading.answered
         if attached := scenes.files_for(scene, self._entry.files, self._state.slots):
             return reading.answered.but(values=reading.answered.values | attached)
         if not self._entry.content.strip():
             return Answered()
-        if not reading.answered.values and (started := await self.flow_to_start()):
-            return started
-        return await self._with_model(scene, reply, reading)
+        plain = reading.answered.values and not _wants_model(scene, reading)
+        return reading.answered if plain else None
 
     async def _with_model(self, scene: Scene, reply: Reply, reading: Reading) -> Answered:
-        strictness, typed = scene.flow.strictness, reading.answered
-        judge = strictness == "judge" and bool(typed.values)
-        if (judge or (reading.doubtful and strictness != "heuristic")) and (
-            model := await self._model()
-        ):
-            return await read_with_model(model, scene, reply, typed, judge=judge)
-        return typed
+        if _wants_model(scene, reading) and (model := await self._model()):
+            judge = _is_judged(scene, reading)
+            return await read_with_model(model, scene, reply, reading.answered, judge=judge)
+        return reading.answered
 
     async def _varied(self, started: Started) -> Started:
         return await with_variants(self._backend, self._catalog, self._conversation, started)
@@ -120,6 +133,14 @@ class Understanding:
             at=datetime.now(UTC),
         )
         return (await self._backend.routing.add(decision)).flow
+
+
+def _is_judged(scene: Scene, reading: Reading) -> bool:
+    return scene.flow.strictness == "judge" and bool(reading.answered.values)
+
+
+def _wants_model(scene: Scene, reading: Reading) -> bool:
+    return _is_judged(scene, reading) or (reading.doubtful and scene.flow.strictness != "heuristic")
 
 
 async def _interpret(scene: Scene, reply: Reply) -> Reading:

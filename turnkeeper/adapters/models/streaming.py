@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 MAX_ANSWER_CHARS = 200_000
 MAX_ANSWER_SECONDS = 1800
 
+# Lets the first token be published before those behind it are parsed.
+_FIRST_TOKEN_SECONDS = 0.001
 _FINISH_KEYS = ("finish_reason", "stop_reason", "done_reason")
 
 
@@ -114,8 +116,10 @@ async def _stream(
             silence.reschedule(now() + llm.timeout_seconds)
             _note_metadata(completion, chunk)
             if text := joiner.decode(chunk.text.encode("utf-16-le", "surrogatepass")):
-                completion.text += text
                 on_text(text)
+                first, completion.text = not completion.text, completion.text + text
+                if first:
+                    await asyncio.sleep(_FIRST_TOKEN_SECONDS)
             if tools:
                 received.append(chunk)
                 argument_chars += sum(len(call["args"] or "") for call in chunk.tool_call_chunks)

@@ -69,7 +69,11 @@ def constraint(llm: LlmInstance, schema: dict[str, Any]) -> dict[str, Any]:
 
 def _openai(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "BaseChatModel":
     from langchain_openai import ChatOpenAI
+    from openai import DefaultAsyncHttpxClient
 
+    from turnkeeper.adapters.models.coalescing import coalesce
+
+    options["http_async_client"] = DefaultAsyncHttpxClient(event_hooks={"response": [coalesce]})
     options |= {"api_key": key or NO_KEY, "max_retries": 0, "stream_chunk_timeout": None}
     if llm.vendor == "openai":
         return ChatOpenAI(max_completion_tokens=llm.max_tokens, stream_usage=True, **options)
