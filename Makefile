@@ -16,7 +16,7 @@ up: $(INSTALLED) $(PAGE)
 
 # make test ARGS="-k stop"
 test: $(INSTALLED_DEV) $(PAGE) browser
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(INSTALLED_DEV)
 	$(BIN)/ruff check .
@@ -34,6 +34,10 @@ format: $(INSTALLED_DEV)
 
 benchmark: $(INSTALLED_DEV) $(PAGE)
 	$(BIN)/python -m benchmarks.recovery
+
+# Secrets for docker-compose.yml. It has no prerequisite, so that it is never made twice.
+.env:
+	umask 077 && $(PYTHON) deploy/new_secrets.py > new.env && mv new.env $@
 
 ui: $(PAGE)
 

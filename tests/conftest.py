@@ -12,6 +12,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Begun first, so that the others fill the time in which these wait.
+LONGEST = ("streaming", "erasure", "providers", "console", "up", "faults", "packaging", "fuzzing")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in LONGEST)
+
 
 def pytest_collection_finish():
     # Otherwise every collection, and Hypothesis forces some, walks all that was imported.

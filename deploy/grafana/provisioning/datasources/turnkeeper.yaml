@@ -1,4 +1,4 @@
-# Grafana needs the plugin yesoreyeram-infinity-datasource, and these two variables.
+# Grafana needs the plugin yesoreyeram-infinity-datasource, and these three variables.
 apiVersion: 1
 datasources:
   - name: Turnkeeper
@@ -6,9 +6,12 @@ datasources:
     type: yesoreyeram-infinity-datasource
     url: $TURNKEEPER_URL
     basicAuth: true
-    basicAuthUser: admin
+    basicAuthUser: monitoring
     jsonData:
       auth_method: basicAuth
       allowedHosts: [$TURNKEEPER_URL]
     secureJsonData:
-      basicAuthPassword: $TURNKEEPER_ADMIN_KEY
+      basicAuthPassword: $TURNKEEPER_MONITORING_KEY
+  - name: Prometheus
+    type: prometheus
+    url: $PROMETHEUS_URL
