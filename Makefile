@@ -32,8 +32,11 @@ format: $(INSTALLED_DEV)
 	$(BIN)/ruff format .
 	$(BIN)/python hatch_build.py format
 
+# make benchmark NAME=faults ARGS="--seed 2"
+NAME := speed
 benchmark: $(INSTALLED_DEV) $(PAGE)
-	$(BIN)/python -m benchmarks.recovery
+	$(INSTALL) --editable ".[benchmarks]"
+	$(BIN)/python -m benchmarks.$(NAME) $(ARGS)
 
 # Secrets for docker-compose.yml. It has no prerequisite, so that it is never made twice.
 .env:

@@ -6,7 +6,7 @@ from temporalio import activity
 
 from activities.attempts import attempt_number
 from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import ConversationState, Transition
+from turnkeeper.core.conversation import ConversationState
 from turnkeeper.core.flows.fields import pick
 from turnkeeper.core.flows.inputs import Answered, Decided, FlowInput, TimeUp
 from turnkeeper.core.flows.phrases import PHRASES
@@ -32,12 +32,9 @@ class Approvals:
         if news.begins and work.parked:
             holding = news.answer(pick(PHRASES["holding"], conversation.locale), now)
             answers = [await backend.messages.add_answer(holding.but(verbatim=True, agent=agent))]
-        transition = Transition(
-            conversation=conversation.id,
-            revision=news.revision,
-            kind="approval",
-            turn=news.answering,
-            at=now,
+        transition = news.transition(
+            "approval",
+            now,
             input=event,
             state=news.state_after(answers, news.state.flows, work, now),
         )

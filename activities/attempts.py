@@ -4,11 +4,12 @@ import asyncio
 from typing import Any
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.core.errors import Code, RefusedError
 
 # A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
 HEARTBEAT_SECONDS = 0.4
@@ -45,6 +46,11 @@ class _Heartbeating(ActivityInboundInterceptor):
         beating = asyncio.create_task(_beat())
         try:
             return await super().execute_activity(input)
+        except RefusedError as error:
+            if error.code != Code.ERASED:
+                raise
+            # Its workflow is about to be deleted, which is no cause for a traceback.
+            raise ApplicationError(str(error), category=ApplicationErrorCategory.BENIGN) from error
         finally:
             beating.cancel()
 

@@ -11,7 +11,6 @@ from activities.tool_calls import ToolCalls, cancel_unfinished
 from turnkeeper.adapters.models.streaming import complete
 from turnkeeper.core import calls, events
 from turnkeeper.core.context import Line
-from turnkeeper.core.conversation import Transition
 from turnkeeper.core.messages import Failure
 from turnkeeper.core.model_errors import ModelError
 from turnkeeper.core.turns import Turn
@@ -84,16 +83,7 @@ class Errands:
             await backend.messages.add_answer(turn.notice_of(_GIVEN_UP, now, len(stored)))
         )
         after = turn.state_after(stored, state.flows.but(call=None), None, now)
-        committed = await backend.conversations.commit(
-            Transition(
-                conversation=id,
-                revision=turn.revision,
-                kind="reply",
-                turn=turn.answering,
-                at=now,
-                state=after,
-            )
-        )
+        committed = await backend.conversations.commit(turn.transition("reply", now, state=after))
         ending = await transcript.ending(
             backend, conversation, turn, committed, stored, conversation.name
         )

@@ -64,12 +64,9 @@ class Flows:
         step, answers = await self._word(commit, conversation, now)
         stored = [await backend.messages.add_answer(a.but(agent=host.name)) for a in answers]
         state = commit.state_after(stored, step.state, commit.state.work, now)
-        transition = Transition(
-            conversation=commit.conversation,
-            revision=commit.revision,
-            kind="flow",
-            turn=commit.answering,
-            at=now,
+        transition = commit.transition(
+            "flow",
+            now,
             input=commit.input,
             visits=step.visits,
             edges=step.edges,

@@ -6,7 +6,7 @@ from temporalio import activity
 
 from activities.attempts import attempt_number
 from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import ConversationState, Transition
+from turnkeeper.core.conversation import ConversationState
 from turnkeeper.core.people import PersonSaid, TakenOver
 from turnkeeper.services import transcript
 from turnkeeper.services.backend import Backend
@@ -31,16 +31,7 @@ class People:
             reply = news.answer(text, now).but(verbatim=True, agent=person, by_person=True)
             answers = [await backend.messages.add_answer(reply)]
         state = news.state_after(answers, news.state.flows, news.state.work, now).but(person=person)
-        committed = await backend.conversations.commit(
-            Transition(
-                conversation=conversation.id,
-                revision=news.revision,
-                kind="person",
-                turn=news.answering,
-                at=now,
-                state=state,
-            )
-        )
+        committed = await backend.conversations.commit(news.transition("person", now, state=state))
         await backend.operations.set_person(conversation.id, committed.state.person)
         told = [
             *events.told(answers),

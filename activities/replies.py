@@ -10,7 +10,6 @@ from activities.attempts import stop_was_requested, waiting_out_outages
 from activities.tool_calls import cancel_unfinished
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core import calls, context, events
-from turnkeeper.core.conversation import Transition
 from turnkeeper.core.flows import expressions
 from turnkeeper.core.flows.inputs import Returned
 from turnkeeper.core.flows.nodes import ModelStep
@@ -65,12 +64,9 @@ class Replies:
     async def _settle(self, attempt: Attempt, answer: Message) -> calls.Replied:
         backend, request, conversation = self._backend, attempt.request, attempt.conversation
         stored = await backend.messages.add_answer(answer)
-        transition = Transition(
-            conversation=request.conversation,
-            revision=request.revision,
-            kind="reply",
-            turn=request.answering,
-            at=stored.at,
+        transition = request.transition(
+            "reply",
+            stored.at,
             state=request.state_after([stored], *await self._after(attempt, stored), stored.at),
         )
         committed = await backend.conversations.commit(transition)

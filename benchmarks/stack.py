@@ -18,4 +18,5 @@ def deployment(**variables):
         Up(Path(data), "--no-worker") as up,
         Deployment(up.ready().record["connections"], provider, **variables) as site,
     ):
+        site.services = up
         yield site

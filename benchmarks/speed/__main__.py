@@ -1,6 +1,6 @@
 """Turnkeeper beside a bare Temporal workflow (the floor) and LangGraph (the peer).
 
-pip install -e ".[benchmarks]" && python -m benchmarks.speed
+make benchmark NAME=speed
 
 Exits non-zero if a target is missed.
 """

@@ -63,12 +63,12 @@ def start_module(stack, name, *arguments):
 
 
 @contextmanager
-def turnkeeper():
+def turnkeeper(pace=""):
     """One API and one worker, started by the installed command, and the provider's address."""
     limit = {"TURNKEEPER_LIMITS__VISITOR_REQUESTS_PER_MINUTE": 10**9}
     with deployment(command=TURNKEEPER, **limit) as site:
         provider = start_module(site, "provider")
-        yield site.start(project(provider)), provider
+        yield site.start(project(provider + pace)), provider
 
 
 @contextmanager

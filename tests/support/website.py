@@ -1,11 +1,11 @@
 """An outside web service on loopback."""
 
 import json
-import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 
 class Page(NamedTuple):
@@ -21,25 +21,14 @@ class Request(NamedTuple):
     body: bytes
 
 
-class Website(ThreadingHTTPServer):
-    daemon_threads = True
-
+class Website(LoopbackServer):
     def __init__(self, pages=(), host="127.0.0.1"):
-        super().__init__((host, 0), _Handler)
-        self.url = f"http://{host}:{self.server_port}"
+        super().__init__(_Handler, host)
         self.pages, self.requests = dict(pages), []
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def do_GET(self):
+class _Handler(QuietHandler):
+    def do_GET(self):  # noqa: N802
         url, sent = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(
             Request(url.path, dict(parse_qsl(url.query)), self.headers, sent)

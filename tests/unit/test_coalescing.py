@@ -1,6 +1,7 @@
 """Joining waiting tokens must change nothing but the number of events."""
 
 import json
+from itertools import pairwise
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,7 +26,7 @@ def meaning(data):
 @given(st.lists(st.text(min_size=1), max_size=6), st.lists(st.integers(0, 3000), max_size=4))
 def test_it_means_the_same_wherever_the_network_cuts_it(tokens, cuts):
     data, places = stream(tokens), [0, *sorted(cuts), None]
-    pieces = [data[start:end] for start, end in zip(places, places[1:], strict=False)]
+    pieces = [data[start:end] for start, end in pairwise(places)]
     assert list(meaning(b"".join(map(joined, pieces)))) == list(meaning(data))
 
 

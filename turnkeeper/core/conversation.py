@@ -127,12 +127,15 @@ class Conversation(Record):
         )
 
 
+TransitionKind = Literal["reply", "flow", "approval", "person", "close"]
+
+
 class Transition(Record):
     """One change of state, committed before anyone is told of it."""
 
     conversation: str
     revision: int
-    kind: Literal["reply", "flow", "approval", "person", "close"]
+    kind: TransitionKind
     turn: int | None = None
     """None for what happens between turns, such as a timer or an approval."""
     at: datetime

@@ -1,10 +1,10 @@
 """The next transition of a conversation: which turn it belongs to, and what it leaves behind."""
 
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from turnkeeper.core.base import Record
-from turnkeeper.core.conversation import ConversationState
+from turnkeeper.core.conversation import ConversationState, Transition, TransitionKind
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Failure, Message, answer_id
 from turnkeeper.core.work import Work
@@ -61,6 +61,19 @@ class Turn(Record):
     def notice_of(self, failure: Failure, at: datetime, index: int = 0) -> Message:
         notice = self.answer(failure.message, at, index)
         return notice.but(role="system", status="failed", error_code=failure.code)
+
+    def transition(
+        self, kind: TransitionKind, at: datetime, state: ConversationState, **details: Any
+    ) -> Transition:
+        return Transition(
+            conversation=self.conversation,
+            revision=self.revision,
+            kind=kind,
+            turn=self.answering,
+            at=at,
+            state=state,
+            **details,
+        )
 
     def state_after(
         self, answers: list[Message], flows: FlowState, work: Work | None, at: datetime
