@@ -153,9 +153,12 @@ async def close(id: str) -> Response:
                 lambda state: state.outcome is not None and state.cursor >= last_turn,
                 _PATIENCE_SECONDS,
             )
-    if await backend.erasures.tombstone(id):
+    try:
+        view = await view_of(conversation)
+    except RefusedError as error:
+        if error.code != Code.ERASED:
+            raise
         return Response(status=204)
-    view = await view_of(conversation)
     return json_response(view, 200 if view.status == "closed" else 202)
 
 

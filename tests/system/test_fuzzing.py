@@ -29,7 +29,7 @@ KNOWN = {
 
 
 def failures_of(site, operation, project):
-    site.apply(project, prune=True)
+    site.apply(project, prune=True, force=True)
     known, failures = dict(KNOWN), []
     if site.workers and re.search("/(conversations|sessions|files)/", operation.path):
         known |= dict.fromkeys(("conversations", "sessions", "files"), site.chat(flow="demo").id)

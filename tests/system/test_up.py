@@ -59,7 +59,8 @@ def test_a_first_start_with_nothing_set(data, tmp_path):
         assert exported.returncode == 0
 
         family = up.family()
-        sockets = [connection for process in family for connection in process.net_connections()]
+        pids = {process.pid for process in family}
+        sockets = [connection for connection in psutil.net_connections() if connection.pid in pids]
         assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
         with chat.following():
             up.popen.send_signal(signal.SIGINT)
