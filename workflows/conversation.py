@@ -207,13 +207,15 @@ class ConversationWorkflow:
         elif turn.state.work:
             await self._settle_approval(calls.ApprovalNews(**dict(turn)))
         elif place := turn.state.flows.waiting_at:
-            label = f"turn {turn.number}: read {place.flow.id}/{place.node}"
-            read = await activity_calls.try_locally(
-                calls.READ_TYPED_ANSWER, turn, calls.Input, label
-            ) or await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
-            await self._advance_flow(read.input)
+            await self._take_answer(turn, f"turn {turn.number}: read {place.flow.id}/{place.node}")
         elif started := await self._reply(turn):
             await self._advance_flow(started)
+
+    async def _take_answer(self, turn: Turn, label: str) -> None:
+        """A model's reading must be in the history before it is acted on. A typed one repeats."""
+        typed = await activity_calls.try_locally(calls.READ_TYPED_ANSWER, turn, calls.Input, label)
+        read = typed or await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
+        await self._advance_flow(read.input, locally=typed is not None)
 
     async def _take_outside_input(self) -> None:
         event, applied = self._outside_inputs.pop(0)
@@ -284,7 +286,9 @@ class ConversationWorkflow:
             self._flows[ref] = await activity_calls.start(calls.LOAD_FLOW, ref, Flow, label)
         return self._flows[ref]
 
-    async def _advance_flow(self, event: FlowInput, *, between: bool = False) -> None:
+    async def _advance_flow(
+        self, event: FlowInput, *, between: bool = False, locally: bool = False
+    ) -> None:
         turn = self._next_turn()
         flows = {
             ref: await self._flow(ref) for ref in machine.flows_needed(turn.state.flows, event)
@@ -299,9 +303,9 @@ class ConversationWorkflow:
         )
         place = step.state.waiting_at
         label = f"turn {commit.number}: " + (f"at {place.flow.id}/{place.node}" if place else "end")
-        self._state = await activity_calls.start(
-            calls.COMMIT_FLOW_STEP, commit, ConversationState, label
-        )
+        call = calls.COMMIT_FLOW_STEP, commit, ConversationState, label
+        committed = await activity_calls.try_locally(*call) if locally else None
+        self._state = committed or await activity_calls.start(*call)
 
     async def _reply(self, turn: Turn) -> Started | None:
         """Have the model answer, unless the turn turns out to start a flow."""

@@ -40,7 +40,7 @@ def test_payloads_are_encrypted_and_summaries_are_readable(shared):
     assert closing["state"]["flows"]["slots"] == {"email": "marker@example.com"}
 
 
-def test_a_typed_answer_is_read_inside_the_workflow_task(shared):
+def test_a_typed_answer_is_taken_inside_the_workflow_task(shared):
     def reads(text):
         chat = shared.chat(flow="demo")
         chat.say(text)
@@ -52,11 +52,11 @@ def test_a_typed_answer_is_read_inside_the_workflow_task(shared):
         assert (2, "activity") in [
             (s["turn"], s["kind"]) for s in steps if s["name"] == "read_typed_answer"
         ]
-        return names.count("read_answer")
+        return names.count("read_answer"), names.count("commit_flow_step")
 
-    assert reads("not telling") == 1
+    assert reads("not telling") == (1, 2)
     # A busy machine may run out of time for one, and then takes the long way.
-    assert any(reads("ana@example.com") == 0 for _ in range(5))
+    assert any(reads("ana@example.com") == (0, 1) for _ in range(5))
 
 
 def test_a_plain_turn_is_one_activity_and_its_text_stays_out_of_the_history(shared, provider):

@@ -109,11 +109,7 @@ class StepReader:
             # The workflow task that follows is most likely for that turn.
             self._turn = step.turn
         elif getattr(details, "marker_name", "") == _LOCAL_ACTIVITY:
-            recorded = json.loads(details.details["data"].payloads[0].data)
-            step.kind, step.name = "activity", recorded["activity_type"]
-            # Its argument is not recorded.
-            if named := re.match(r"turn (\d+)", step.summary):
-                step.turn = self._turn = int(named[1])
+            await self._describe_local(step, details.details)
         elif kind == "update":
             step.name = details.accepted_request.input.name
         if kind in ("signal", "other", "run"):
@@ -121,6 +117,15 @@ class StepReader:
         self.steps.append(step)
         self._begun_by[event.event_id] = step
         return step
+
+    async def _describe_local(self, step: HistoryStep, recorded: Any) -> None:
+        """A local activity's argument is not recorded."""
+        step.kind = "activity"
+        step.name = json.loads(recorded["data"].payloads[0].data)["activity_type"]
+        if named := re.match(r"turn (\d+)", step.summary):
+            step.turn = self._turn = int(named[1])
+        if step.name == calls.COMMIT_FLOW_STEP and recorded["result"].payloads:
+            step.revision = (await self._decoded(recorded["result"].payloads))["revision"]
 
     def _place(self, step: HistoryStep, argument: Any) -> None:
         if step.name == calls.RUN_TOOL:
