@@ -36,9 +36,8 @@ class Flows:
         return await self._backend.definitions.flow(ref)
 
     @activity.defn(name=calls.READ_TYPED_ANSWER)
-    async def read_typed_answer(self, turn: Turn) -> calls.Input | None:
-        typed = await (await self._understanding(turn)).typed_answer()
-        return calls.Input(input=typed) if typed else None
+    async def read_typed_answer(self, turn: Turn) -> calls.Typed:
+        return calls.Typed(input=await (await self._understanding(turn)).typed_answer())
 
     @activity.defn(name=calls.READ_ANSWER)
     async def read_answer(self, turn: Turn) -> calls.Input:

@@ -1,7 +1,7 @@
 """How every activity is called: retried until it succeeds, and taken over if its worker dies."""
 
 from datetime import timedelta
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
@@ -45,10 +45,10 @@ async def try_locally(
 ) -> Result | None:
     """One quick attempt inside the workflow task, which saves a round through the server."""
     try:
-        result: Result | None = await workflow.execute_local_activity(
+        result: Result = await workflow.execute_local_activity(
             name,
             argument,
-            result_type=cast("type", result_type | None),
+            result_type=result_type,
             summary=Label(label),
             schedule_to_close_timeout=timedelta(seconds=1),
             retry_policy=RetryPolicy(maximum_attempts=1),

@@ -213,9 +213,12 @@ class ConversationWorkflow:
 
     async def _take_answer(self, turn: Turn, label: str) -> None:
         """A model's reading must be in the history before it is acted on. A typed one repeats."""
-        typed = await activity_calls.try_locally(calls.READ_TYPED_ANSWER, turn, calls.Input, label)
-        read = typed or await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
-        await self._advance_flow(read.input, locally=typed is not None)
+        typed = await activity_calls.try_locally(calls.READ_TYPED_ANSWER, turn, calls.Typed, label)
+        if typed and typed.input:
+            await self._advance_flow(typed.input, locally=True)
+        else:
+            read = await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
+            await self._advance_flow(read.input)
 
     async def _take_outside_input(self) -> None:
         event, applied = self._outside_inputs.pop(0)

@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from turnkeeper.core.base import Record
 from turnkeeper.core.conversation import ConversationState
-from turnkeeper.core.flows.inputs import FlowInput, Started
+from turnkeeper.core.flows.inputs import Answered, FlowInput, Started
 from turnkeeper.core.flows.state import Step
 from turnkeeper.core.messages import Failure
 from turnkeeper.core.people import PersonInput
@@ -150,6 +150,10 @@ class PersonNews(Turn):
 
 class Attendance(Record):
     input: PersonInput
+
+
+class Typed(Record):
+    input: Answered | None
 
 
 class Input(Record):
