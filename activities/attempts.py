@@ -13,7 +13,12 @@ from turnkeeper.core.errors import Code, RefusedError
 
 # A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
 HEARTBEAT_SECONDS = 0.4
+# Each is a write for Temporal, so a busy worker spaces them out.
+_SLOWEST_HEARTBEAT_SECONDS = 1.2
+_HEARTBEATS_A_SECOND = 15
 _ATTEMPTS_TO_FIND_A_TOOL = 8
+
+_beating: set[asyncio.Task[None]] = set()
 
 # For holding on to a model's answer, which failing the activity would throw away.
 waiting_out_outages = retry(retry=retry_if_exception_type(OUTAGES), wait=wait_fixed(0.5))
@@ -44,6 +49,7 @@ class Heartbeats(Interceptor):
 class _Heartbeating(ActivityInboundInterceptor):
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         beating = asyncio.create_task(_beat())
+        _beating.add(beating)
         try:
             return await super().execute_activity(input)
         except RefusedError as error:
@@ -52,10 +58,12 @@ class _Heartbeating(ActivityInboundInterceptor):
             # Its workflow is about to be deleted, which is no cause for a traceback.
             raise ApplicationError(str(error), category=ApplicationErrorCategory.BENIGN) from error
         finally:
+            _beating.remove(beating)
             beating.cancel()
 
 
 async def _beat() -> None:
     while True:
-        await asyncio.sleep(HEARTBEAT_SECONDS)
+        spaced = min(len(_beating) / _HEARTBEATS_A_SECOND, _SLOWEST_HEARTBEAT_SECONDS)
+        await asyncio.sleep(max(spaced, HEARTBEAT_SECONDS))
         activity.heartbeat()

@@ -4,8 +4,7 @@ import asyncio
 import logging
 from datetime import timedelta
 
-from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.approvals import Approvals
 from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
@@ -22,7 +21,7 @@ from activities.tracing import Tracing
 from activities.upkeep import Upkeep
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.toolbox import Toolbox
-from worker import housekeeping, index_keeper, schedules
+from worker import admission, housekeeping, index_keeper, schedules
 from workflows import upkeep
 from workflows.conversation import ConversationWorkflow
 from workflows.errand import ErrandWorkflow
@@ -40,10 +39,9 @@ WORKFLOWS = [
     upkeep.RetentionWorkflow,
     upkeep.ErasureWorkflow,
 ]
-# Workflows import only core, which has no I/O, clock or mutable state, so they can share one copy.
-RUNNER = SandboxedWorkflowRunner(
-    restrictions=SandboxRestrictions.default.with_passthrough_all_modules()
-)
+# Workflows import only core, which has no I/O, clock or mutable state. The sandbox would take a
+# third of the time of a replay, so only the tests of recorded histories use it.
+RUNNER = UnsandboxedWorkflowRunner()
 
 
 def build_worker(
@@ -88,10 +86,10 @@ def build_worker(
             chores.sweep,
         ],
         interceptors=[Heartbeats(), Tracing(backend)],
-        # An answer spends its time waiting for a provider.
-        max_concurrent_activities=500,
-        # How long a dead worker holds on to the workflows that it had cached.
-        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        tuner=admission.tuner(),
+        # How long a dead worker holds on to the workflows that it had cached. Any shorter, and a
+        # busy one loses them too.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=3),
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
         graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
     )

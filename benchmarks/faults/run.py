@@ -15,7 +15,7 @@ from benchmarks.faults.outside import UnreliableProvider
 from benchmarks.faults.visitors import Visitor
 from tests.support.waiting import run_async
 
-_SECONDS_TO_RECOVER = 120
+_SECONDS_WITHOUT_PROGRESS = 90
 
 
 class Evidence(NamedTuple):
@@ -53,8 +53,13 @@ def run(seed, conversations, seconds, *, gentle=False, sabotage=None):
             visits = asyncio.gather(*(visit(v, chance.random() * seconds * 0.6) for v in visitors))
             await strike(cluster)
             # Whatever is still unanswered then is the checker's to report.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(visits, _SECONDS_TO_RECOVER)
+            before = -1
+            while not visits.done() and before < (now := sum(v.answered() for v in visitors)):
+                before = now
+                await asyncio.wait([visits], timeout=_SECONDS_WITHOUT_PROGRESS)
+            visits.cancel()
+            with suppress(asyncio.CancelledError):
+                await visits
             await asyncio.gather(*(visitor.read_back() for visitor in visitors))
         return [visitor.log for visitor in visitors]
 

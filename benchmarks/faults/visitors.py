@@ -72,7 +72,7 @@ class Visitor:
                 await asyncio.sleep(longest_pause * pause * (pause > 0.3))
                 self.log.sent.append(message)
                 await self._persist(self._stream if pause > 0.7 else self._post, message)
-            while self._answered() < self.log.sent[-1].turn:  # noqa: ASYNC110
+            while self.answered() < self.log.sent[-1].turn:  # noqa: ASYNC110
                 await asyncio.sleep(0.2)
         finally:
             following.cancel()
@@ -81,7 +81,7 @@ class Visitor:
         if self.log.sent:
             self.log.stored = await self._persist(self._request, "GET", "")
 
-    def _answered(self):
+    def answered(self):
         ends = {"complete": "turn", "error": "turn", "snapshot": "answeredTurn"}
         return max((e.data[ends[e.type]] for e in self.log.events if e.type in ends), default=0)
 

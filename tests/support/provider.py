@@ -120,7 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def handle(self):
-        with suppress(ConnectionError):
+        # A worker may be killed halfway through its request.
+        with suppress(ConnectionError, json.JSONDecodeError):
             super().handle()
 
     def do_POST(self):

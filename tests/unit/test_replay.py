@@ -5,14 +5,18 @@ import json
 import pytest
 from temporalio.client import WorkflowHistory
 from temporalio.worker import Replayer
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 from temporalio.workflow import NondeterminismError
 
 from tests.record_histories import FOLDER
 from tests.support.deployment import PAYLOAD_KEY
 from tests.support.waiting import run_async
 from turnkeeper.adapters.temporal.codec import data_converter
-from worker.main import RUNNER, WORKFLOWS
+from worker.main import WORKFLOWS
 
+RUNNER = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_all_modules()
+)
 RECORDINGS = sorted(FOLDER.glob("*/*.json"))
 
 

@@ -21,6 +21,8 @@ from turnkeeper.services import transcript
 from turnkeeper.services.backend import Backend
 
 _POLL_SECONDS = 1
+# Readers of a backlog must not add to the load that causes it.
+_SLOWEST_POLL_SECONDS = 6
 # A transition is committed first and announced just after, so its events get a moment to arrive.
 _GRACE_SECONDS = 0.3
 # For events rebuilt from the record. A reader that resumes from here gets a snapshot.
@@ -161,13 +163,14 @@ async def _follow(
     position: Position | None,
     poll_seconds: float,
 ) -> AsyncIterator[Checkpoint | list[tuple[Position, Entry]]]:
+    patience = poll_seconds
     while True:
         if position is None or not _can_go_on(position, latest.position):
             position = latest.position
             yield latest
         while True:
             behind = position.revision < latest.position.revision
-            seconds = _GRACE_SECONDS if behind else poll_seconds
+            seconds = _GRACE_SECONDS if behind else patience
             _raise_if_cancelled()
             entries = await _read(backend, conversation, position, seconds)
             position, fresh, gap = _advance(position, entries)
@@ -178,6 +181,8 @@ async def _follow(
             position = None
         while (newer := await _try_checkpoint(backend, conversation)) is None:
             yield []
+        slower = max(poll_seconds, min(patience * 1.5, _SLOWEST_POLL_SECONDS))
+        patience = slower if newer.state.revision == latest.state.revision else poll_seconds
         latest = newer
 
 
