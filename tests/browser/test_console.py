@@ -153,7 +153,7 @@ def test_an_operator_traces_a_wrong_email_to_its_message_and_history_event(page,
     expect(turn.locator(".quote.user")).to_have_text("oh, my email is ana@exmaple.com")
     traced = turn.locator("[aria-current]")
     expect(traced).to_contain_text("commit_flow_step")
-    number = int(re.search(r"Event (\d+), ActivityTaskScheduled", traced.inner_text())[1])
+    number = int(re.search(r"Event (\d+), MarkerRecorded", traced.inner_text())[1])
     assert (
         b"turn 3: at demo/seats"
         in site.histories(chat)[0].events[number - 1].user_metadata.summary.data

@@ -27,7 +27,7 @@ def test_a_write_from_a_stale_etag_is_refused(shared):
 
 
 def test_apply_leaves_a_console_edit_alone_and_refuses_to_clash_with_it(shared):
-    file = "flows/edited.yaml"
+    file = "flows/contested.yaml"
 
     def refusal(source, **options):
         return shared.admin.post("/project", json={"files": {file: source}, **options}).json()[
@@ -35,16 +35,16 @@ def test_apply_leaves_a_console_edit_alone_and_refuses_to_clash_with_it(shared):
         ]
 
     shared.apply({file: DEMO_FLOW})
-    shared.admin.put("/flows/edited", json={"source": worded("Console?")})
+    shared.admin.put("/flows/contested", json={"source": worded("Console?")})
     assert shared.apply({file: DEMO_FLOW})[file] == ("unchanged", 1)
     assert "also changed on the server" in refusal(worded("File?"))
     assert "also changed on the server" in refusal(worded("File?"), draft=True)
 
-    shared.admin.post("/flows/edited/publish")
+    shared.admin.post("/flows/contested/publish")
     assert shared.apply({file: DEMO_FLOW})[file] == ("edited", 2)
     assert "--force" in refusal(worded("File?"))
     assert shared.apply({file: worded("Console?")})[file] == ("unchanged", 2)
     assert shared.apply({file: worded("File?")})[file] == ("published", 3)
 
-    shared.admin.post("/flows/edited/rollback", json={"version": 1})
+    shared.admin.post("/flows/contested/rollback", json={"version": 1})
     assert shared.apply({file: worded("File?")}, force=True)[file] == ("published", 5)

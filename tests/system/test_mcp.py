@@ -94,7 +94,7 @@ def test_servers_that_are_down_do_not_take_the_turn_with_them(shared, provider, 
     ],
 )
 def test_a_persona_takes_brand_context_from_a_server(shared, provider, stdio, source, expected):
-    persona = {"name": "Brand", "brandContext": {"server": stdio, **source}}
+    persona = {"name": "Informed", "brandContext": {"server": stdio, **source}}
     id = shared.admin.post("/personas", json=persona).raise_for_status().json()["id"]
     shared.chat(shared.add_agent(persona=id)).say(question := provider.script(Answer(["Hi."])))
     (call,) = provider.calls_about(question)
