@@ -109,7 +109,7 @@ async def measure(rig, turns, samples, clients, seconds):
 @click.option("--turns", default=500, help="The length of the long conversations.")
 @click.option("--samples", default=100)
 @click.option("--clients", default=32)
-@click.option("--seconds", default=10, help="Of each of three rounds at saturation.")
+@click.option("--seconds", default=20, help="Of each of three rounds at saturation.")
 def main(**options):
     with redirect_stdout(io.StringIO()), side_by_side() as rig:
         stored, times, prompt, (our_rate, peer_rate) = uvloop.run(measure(rig, **options))

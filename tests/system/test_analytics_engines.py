@@ -87,6 +87,17 @@ def test_sessions_are_filtered_and_counted(site):
         assert counted == TABLE[by].fillna("none").value_counts().to_dict()
 
 
+def test_groups_that_do_not_fit_in_the_databases_memory_are_still_counted(site):
+    server = site.database.client.admin
+    limit = "internalQuerySlotBasedExecutionHashAggApproxMemoryUseInBytesBeforeSpill"
+    usual = server.command({"setParameter": 1, limit: 1})["was"]
+    try:
+        counts = site.analytics("aggregate", by="locale", **WINDOW)
+    finally:
+        server.command({"setParameter": 1, limit: usual})
+    assert {c["key"]: c["count"] for c in counts} == TABLE.locale.value_counts().to_dict()
+
+
 @pytest.mark.parametrize(
     ("tz", "interval"), [("Asia/Kolkata", "hour"), ("America/New_York", "day")]
 )

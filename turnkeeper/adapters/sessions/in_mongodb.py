@@ -4,7 +4,7 @@ import secrets
 from typing import Any
 
 from pymongo import ReturnDocument
-from pymongo.errors import DuplicateKeyError
+from pymongo.errors import DuplicateKeyError, OperationFailure
 
 from turnkeeper.adapters.mongo.driver import Database, Document
 from turnkeeper.core.analytics import figures
@@ -12,6 +12,7 @@ from turnkeeper.core.analytics.figures import Selection, StepCount, ToolCount, T
 from turnkeeper.core.analytics.rows import Row, Session, Verdict
 
 _AWAITING_A_VERDICT = {"processedAt": None, "completedAt": {"$type": "date"}}
+_NEEDS_THE_DISK = 292
 
 
 def _count_if(condition: object) -> Document:
@@ -161,7 +162,14 @@ class MongoSessions:
         return [VariantCount(**group.pop("_id"), **group) for group in groups]
 
     async def _run(self, query: Document, *stages: Document) -> list[Document]:
-        return await self._rows.aggregate([{"$match": query}, *stages]).to_list(None)
+        pipeline = [{"$match": query}, *stages]
+        # Merely allowing the disk makes conda-forge's server ten times slower over a few groups.
+        try:
+            return await self._rows.aggregate(pipeline, allowDiskUse=False).to_list(None)
+        except OperationFailure as error:
+            if error.code != _NEEDS_THE_DISK:
+                raise
+        return await self._rows.aggregate(pipeline, allowDiskUse=True).to_list(None)
 
 
 def _query(selection: Selection) -> Document:
