@@ -143,6 +143,13 @@ def test_search_joins_words_and_meaning_and_filters_by_facet(shared, site):
     assert "code" not in ids(shared.search(site, "xk-4471"))
 
 
+def test_columns_are_fields_and_facets_in_any_letter_case(shared, site):
+    shared.index(site, {"stock.csv": "ID,Text,Kind,PRICE,Shelf\n1,A red kettle,Kitchen,20,B\n"})
+    (found,) = shared.search(site, "kettle", filter="kind=Kitchen")
+    assert found["fields"] == {"kind": "Kitchen", "price": "20"}
+    assert shared.admin.get(f"/sites/{site}/facets").json()["facets"]["kind"] == {"Kitchen": 1}
+
+
 def test_only_a_public_site_can_be_searched_by_visitors(shared, site):
     assert shared.visitor.get(f"/sites/{site}/search?q=a").status_code == 404
     shared.admin.patch(f"/sites/{site}", json={"public": True})

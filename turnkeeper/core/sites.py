@@ -36,8 +36,14 @@ class Site(Offered):
         return tuple(dict.fromkeys((*self.facets, *[LOCALE] * bool(self.locales))))
 
     def shown(self, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        names = fields if self.fields is None else (*self.fields, *self.filterable)
-        return {name: value for name, value in fields.items() if name in names}
+        """Under the names that the site gives them, if it does."""
+        names = (*(fields if self.fields is None else self.fields), *self.filterable)
+        spelled = {name.casefold(): name for name in names}
+        return {
+            spelled[name.casefold()]: value
+            for name, value in fields.items()
+            if name.casefold() in spelled
+        }
 
 
 class Content(Record):
@@ -122,7 +128,8 @@ class Source(Record):
 
 
 def tag(field: str, value: str) -> str:
-    return f"{field}={value}"
+    # A spreadsheet's column is as likely to be headed Topic as topic.
+    return f"{field.casefold()}={value}"
 
 
 def tags_of(fields: dict[str, JsonValue]) -> list[str]:

@@ -168,7 +168,8 @@ class DocumentStore:
 
     async def values(self, site: str, field: str, limit: int) -> dict[str, int]:
         """A field's values, the commonest first, with how many documents have each."""
-        own = {"$regex": f"^{re.escape(tag(field, ''))}"}
+        prefix = tag(field, "")
+        own = {"$regex": f"^{re.escape(prefix)}"}
         pipeline: list[Stored] = [
             {"$match": {"site": site, "tags": own, **_LIVE}},
             {"$project": {"tags": 1}},
@@ -179,7 +180,7 @@ class DocumentStore:
             {"$limit": limit},
         ]
         return {
-            g["_id"][len(field) + 1 :]: g["count"]
+            g["_id"].removeprefix(prefix): g["count"]
             async for g in self._documents.aggregate(pipeline)
         }
 
