@@ -40,7 +40,7 @@ from api.analytics import experiments, figures, sessions
 from api.bodies import MAX_BODY_BYTES, MAX_HISTORY_BYTES
 from api.compat import ag_ui, aisvc, openai, turing
 from api.context import attach
-from api.openapi import Documentation, for_the_repository
+from api.openapi import Documentation, for_the_repository, serve
 from turnkeeper import __version__
 from turnkeeper.services.backend import Backend
 
@@ -62,18 +62,17 @@ def _with_routes() -> Quart:
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.config["MAX_FORM_MEMORY_SIZE"] = MAX_HISTORY_BYTES
     app.config["BODY_TIMEOUT"] = 300
-    # The documentation pages are left out because they load their scripts from other hosts.
+    # With no path there are no documentation pages, which load their scripts from other hosts.
     QuartSchema(
         app,
         info=Info(title="Turnkeeper", version=__version__),
-        redoc_ui_path=None,
-        scalar_ui_path=None,
-        swagger_ui_path=None,
+        openapi_path=None,
         security_schemes={"adminKey": HttpSecurityScheme(scheme="bearer")},
         security=[{}, {"adminKey": []}],
         conversion_preference="pydantic",
         openapi_provider_class=Documentation,
     )
+    serve(app)
     observing.observe(app)
     problems.register(app)
     for resource in (

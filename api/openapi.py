@@ -1,11 +1,14 @@
 """What quart-schema cannot say by itself: event streams, and problem documents."""
 
+import asyncio
 import json
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic.json_schema import models_json_schema
-from quart_schema import OpenAPIProvider
+from quart import Quart, Response
+from quart_schema import OpenAPIProvider, hide
 from werkzeug.routing import Rule
 
 from api import problems, sse
@@ -63,6 +66,16 @@ class Documentation(OpenAPIProvider):
         )
         document["components"]["schemas"] |= found["$defs"]
         return document
+
+
+def serve(app: Quart) -> None:
+    """Building the document takes long enough to stall every stream, so it is done once, aside."""
+    document = cache(lambda: json.dumps(app.extensions["QUART_SCHEMA"].openapi_provider.schema()))
+
+    @app.get("/openapi.json")
+    @hide
+    async def openapi() -> Response:
+        return Response(await asyncio.to_thread(document), mimetype="application/json")
 
 
 def for_the_repository(document: dict[str, Any]) -> str:
