@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.browser import chromium
+from tests.support.waiting import PATIENCE
 from tests.support.website import Website
 
 
@@ -13,6 +14,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        context.set_default_timeout(PATIENCE * 1000)
         errors = []
         context.on("weberror", lambda raised: errors.append(raised.error))
         yield context.new_page()

@@ -94,7 +94,7 @@ def test_d2_is_loaded_when_a_diagram_appears_and_a_broken_one_shows_its_source(
     assert len(page.frames) == 1
     send(page, provider.script(Answer(["```d2\nvisitor -> agent\n```\n\n```d2\na -> {\n```"])))
     diagram = page.get_by_role("img", name="Diagram")
-    expect(diagram).to_be_visible(timeout=120_000)
+    expect(diagram).to_be_visible()
     assert "visitor%3C%2Ftext" in diagram.get_attribute("src")
     eventually(lambda: diagram.evaluate("image => image.naturalWidth"))
     expect(page.get_by_role("status")).to_contain_text("This diagram cannot be drawn. 1:")

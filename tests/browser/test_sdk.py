@@ -5,7 +5,6 @@ import os
 import subprocess
 from threading import Event
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -172,7 +171,7 @@ def test_the_npm_package_builds_into_a_typed_react_app(page, shared, shop, tmp_p
     write_files(
         tmp_path,
         {
-            "sdk.tgz": httpx.get(f"{shared.api.url}/sdk.tgz", trust_env=False).content,
+            "sdk.tgz": shared.visitor.get(f"{shared.api.url}/sdk.tgz").content,
             "package.json": "{}",
             "tsconfig.json": json.dumps({"compilerOptions": options}),
             "app.tsx": source.replace("AGENT", shared.add_agent(origins=[shop.url])),

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.processes import ADMIN_KEY, ROOT
+from tests.support.waiting import PATIENCE
 
 INERT_MARKUP = '<img src=x onerror="window.hit=1">'
 
 _AXE = ROOT / "ui/node_modules/axe-core/axe.min.js"
 
-expect.set_options(timeout=45_000)
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import httpx
 import psutil
 
 from tests.support.forking import Forked
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 
 ROOT = Path(__file__).parents[2]
 TURNKEEPER = Path(sys.executable).with_name("turnkeeper")
@@ -48,11 +48,15 @@ def run(*arguments, input=None, cwd=None, **variables):
         paths = {name: Path(folder, name) for name in streams}
         process = Forked(args, **paths, cwd=cwd, env=environment(**variables))
         try:
-            code = process.wait(120)
+            code = process.wait(PATIENCE)
         finally:
             process.kill()
         printed = paths["stdout"].read_text(), paths["stderr"].read_text()
     return subprocess.CompletedProcess(args, code, *printed)
+
+
+def http_client(base_url, **options):
+    return httpx.Client(base_url=base_url, timeout=PATIENCE, trust_env=False, **options)
 
 
 def write_files(folder, files):
@@ -95,7 +99,7 @@ class Process(ExitStack):
     def output(self):
         return Path(self._log.name).read_text()
 
-    def wait_for(self, pattern, seconds=150):
+    def wait_for(self, pattern, seconds=PATIENCE):
         def printed():
             ended = self.popen.poll() is not None
             found = re.search(pattern, self.output)
@@ -123,10 +127,9 @@ class Server(Process):
 
     def ready(self):
         self.url = self.wait_for(r"ready at (http://[^/\s]+)")[1]
-        options = {"base_url": f"{self.url}/api/v1", "timeout": 120, "trust_env": False}
-        self.visitor = self.enter_context(httpx.Client(**options))
+        self.visitor = self.enter_context(http_client(f"{self.url}/api/v1"))
         key = {"Authorization": f"Bearer {ADMIN_KEY}"}
-        self.admin = self.enter_context(httpx.Client(headers=key, **options))
+        self.admin = self.enter_context(http_client(f"{self.url}/api/v1", headers=key))
         return self
 
 

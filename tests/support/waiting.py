@@ -2,9 +2,12 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+# In seconds. It only turns a hang into a failure, so it allows for a slow and crowded machine.
+PATIENCE = 180
 
-def eventually(probe, seconds=60):
-    """The first truthy result. The limit only turns a hang into a failure."""
+
+def eventually(probe, seconds=PATIENCE):
+    """The first truthy result."""
     deadline = time.monotonic() + seconds
     while not (result := probe()):
         assert time.monotonic() < deadline, f"Still not true after {seconds} s"

@@ -1,18 +1,17 @@
 """What a browser may do: with the admin's cookie, and from other sites' pages."""
 
-import httpx
 import pytest
 
 from api.app import describe
 from api.openapi import for_the_repository
-from tests.support.processes import ADMIN_KEY, ROOT
+from tests.support.processes import ADMIN_KEY, ROOT, http_client
 
 SHOP = {"Origin": "https://eu.shop.example"}
 
 
 @pytest.fixture
 def browser(shared):
-    with httpx.Client(base_url=f"{shared.api.url}/api/v1", trust_env=False) as client:
+    with http_client(f"{shared.api.url}/api/v1") as client:
         yield client
 
 

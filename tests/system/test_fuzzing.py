@@ -29,7 +29,6 @@ KNOWN = {
 
 
 def failures_of(site, operation, project):
-    site.apply(project, prune=True, force=True)
     known, failures = dict(KNOWN), []
     if site.workers and re.search("/(conversations|sessions|files)/", operation.path):
         known |= dict.fromkeys(("conversations", "sessions", "files"), site.chat(flow="demo").id)
@@ -54,11 +53,13 @@ def failures_of(site, operation, project):
     with requests.Session() as http:
         http.trust_env = False
         send()
+    if operation.method.upper() != "GET":
+        site.apply(project, prune=True, force=True)
     return failures
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.timeout(100 * EXAMPLES)
+@pytest.mark.timeout(300 * EXAMPLES)
 @pytest.mark.parametrize("workers", [1, 0])
 def test_no_request_is_answered_with_a_500(services, provider, workers):
     project = basic_project(provider) | {"sites/help.yaml": "name: Help"}

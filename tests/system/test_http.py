@@ -1,6 +1,5 @@
 """Access, errors and the API's description of itself."""
 
-import httpx
 import pytest
 from openapi_spec_validator import validate
 
@@ -125,7 +124,7 @@ def test_unknown_things_are_problems_too(shared):
 
 
 def test_openapi_is_valid_and_matches_a_response(shared):
-    document = httpx.get(f"{shared.api.url}/openapi.json", trust_env=False).json()
+    document = shared.visitor.get(f"{shared.api.url}/openapi.json").json()
     validate(document)
     send = document["paths"]["/api/v1/conversations/{id}/messages"]["post"]["responses"]
     assert set(send["200"]["content"]) == {"application/json", "text/event-stream"}

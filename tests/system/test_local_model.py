@@ -12,7 +12,7 @@ from turnkeeper.core.llm import LocalModel
 pytestmark = pytest.mark.usefixtures("services")
 
 
-@pytest.mark.timeout(900)
+@pytest.mark.timeout(1800)
 def test_a_chat_with_a_real_model(tmp_path):
     agent = "name: Sales\npublic: true\nsystem_prompt: Answer in one short sentence."
     project = write_files(tmp_path / "project", {"agents/sales.yaml": agent})

@@ -3,11 +3,9 @@
 import json
 from threading import Event
 
-import httpx
-
 from tests.support.client import Chat
 from tests.support.deployment import PAYLOAD_KEY, TOOL_PROJECT
-from tests.support.processes import ADMIN_KEY, run, write_files
+from tests.support.processes import ADMIN_KEY, http_client, run, write_files
 from tests.support.provider import Answer, Refuse, Use
 from tests.support.waiting import eventually
 from tests.support.website import Page, Website
@@ -107,7 +105,7 @@ def test_replay_checks_stored_and_downloaded_histories_and_names_the_event(share
     )
 
     assert shared.visitor.post("/codec/decode", json=payloads).status_code == 401
-    with httpx.Client(base_url=shared.admin.base_url, trust_env=False) as browser:
+    with http_client(shared.admin.base_url) as browser:
         browser.post("/session", json={"key": ADMIN_KEY})
         temporal_ui = {"Origin": shared.settings["temporal_ui_url"]}
         decoded = browser.post("/codec/decode", json=payloads, headers=temporal_ui)

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 
-import httpx
 import pytest
 
 from tests.support.client import Chat
@@ -37,7 +36,7 @@ def repository(tmp_path):
     return copy
 
 
-@pytest.mark.timeout(900)
+@pytest.mark.timeout(1800)
 @pytest.mark.usefixtures("services")
 def test_up_works_from_a_wheel_built_from_git_with_node_from_conda_forge(repository, tmp_path):
     venv = tmp_path / "venv"
@@ -52,10 +51,12 @@ def test_up_works_from_a_wheel_built_from_git_with_node_from_conda_forge(reposit
     shutil.rmtree(repository)
 
     with Up(tmp_path / "data", command=venv / "bin/turnkeeper", cwd=tmp_path) as up:
-        page = httpx.get(up.ready().url).text
-        scripts = [httpx.get(f"{up.url}/{n}").text for n in re.findall(r"assets/\S+[.]js", page)]
+        page = up.ready().visitor.get(up.url).text
+        scripts = [
+            up.visitor.get(f"{up.url}/{n}").text for n in re.findall(r"assets/\S+[.]js", page)
+        ]
         assert "New chat" in "".join(scripts)
-        assert httpx.get(f"{up.url}/sdk.tgz").status_code == 200
+        assert up.visitor.get(f"{up.url}/sdk.tgz").status_code == 200
         assert str(venv) in up.output
         assert (
             Chat.begin(up.visitor, flow="demo").say("a@example.com")["reply"] == "How many seats?"

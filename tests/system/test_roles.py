@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 
-import httpx
 import pytest
 
 from tests.support.client import Chat
 from tests.support.deployment import basic_project
-from tests.support.processes import run
+from tests.support.processes import http_client, run
 from tests.support.provider import Answer
 from tests.system.test_waits import REVIEW
 
@@ -86,7 +85,7 @@ def key_for(deployment, role):
 def reachable(site, headers):
     """By id that nothing has, so that whatever is let in does nothing."""
     found, values = set(), defaultdict(lambda: "nothing")
-    with httpx.Client(base_url=site.api.url, headers=headers, trust_env=False, timeout=60) as http:
+    with http_client(site.api.url, headers=headers) as http:
         for path, methods in http.get("/openapi.json").json()["paths"].items():
             for method in methods:
                 response = http.request(method, path.format_map(values))
@@ -106,13 +105,13 @@ def test_every_route_takes_the_role_that_it_should(own):
     reading = {route for route in admin - ADMIN_ALONE if route.startswith("GET")}
     assert viewer == VISITOR | reading | {f"POST {path}" for path in READING_POSTS}
     assert admin - designer == ADMIN_ALONE
-    assert httpx.get(f"{own.api.url}/metrics", trust_env=False).status_code == 401
+    assert own.visitor.get(f"{own.api.url}/metrics").status_code == 401
 
 
 def test_a_designer_decides_only_in_a_test_chat_and_a_revoked_key_ends_its_sessions(shared):
     designer = key_for(shared, "designer")
     agent = shared.add_agent(flows={"review": REVIEW.replace("TIMEOUT", "1h")})
-    with httpx.Client(base_url=shared.admin.base_url, trust_env=False, timeout=60) as http:
+    with http_client(shared.admin.base_url) as http:
         session = http.post("/session", json={"key": designer["Authorization"].split()[1]}).json()
         http.headers["X-XSRF-TOKEN"] = session["csrfToken"]
         sandbox = Chat(http, http.post("/sandboxes", json={"flow": "review"}).json()["id"])

@@ -159,7 +159,7 @@ def test_an_answer_of_ninety_seconds_is_not_cut_and_a_quiet_stream_is_kept_alive
         raw.sendall(f"GET /api/v1{quiet.path}/events HTTP/1.1\r\nHost: here\r\n\r\n".encode())
         question = provider.script(Answer(numbered(1, 90), pause=1))
         with shared.chat().streaming(question) as live:
-            eventually(lambda: "close" in types(live.events), seconds=150)
+            eventually(lambda: "close" in types(live.events))
         assert raw.recv(65536).count(b": keep-alive\n\n") >= 6
     assert shown(live.events) == ["".join(numbered(1, 90))]
     assert "reset" not in types(live.events)

@@ -5,7 +5,6 @@ import socket
 from contextlib import ExitStack
 from threading import Event
 
-import httpx
 import psutil
 import pytest
 
@@ -42,8 +41,8 @@ def test_a_first_start_with_nothing_set(data, tmp_path):
         up.ready()
         key = up.wait_for(r"Admin key: (\S+)")[1]
         assert up.visitor.get("/project", headers={"Key": key}).status_code == 200
-        assert httpx.get(f"{up.url}/readyz").status_code == 200
-        assert httpx.get(up.wait_for(r"Temporal +(http\S+)")[1]).status_code == 200
+        assert up.visitor.get(f"{up.url}/readyz").status_code == 200
+        assert up.visitor.get(up.wait_for(r"Temporal +(http\S+)")[1]).status_code == 200
         assert (data / "admin.key").stat().st_mode & 0o077 == 0
 
         chat = Chat.begin(up.visitor, flow="demo")
@@ -124,7 +123,7 @@ def test_whatever_dies_mid_answer_is_restarted_and_nothing_is_lost(data, project
             assert shown(live.events) == [f"{name} died."]
             if name in ("Valkey", "MongoDB"):
                 assert len(provider.calls_about(question)) == 1
-            eventually(lambda: httpx.get(f"{up.url}/readyz", timeout=30).status_code == 200)
+            eventually(lambda: up.visitor.get(f"{up.url}/readyz").status_code == 200)
 
         killed = up.child("API")
         killed.kill()
