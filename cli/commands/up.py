@@ -22,7 +22,8 @@ from cli.project_files import EXAMPLE_PROJECT
     metavar="MODEL",
     envvar="TURNKEEPER_LOCAL_MODEL",
     help="What to run if the project names no model: a Hugging Face repository, a folder of "
-    "safetensors, or 'none'.  [default: SmolLM2-1.7B-Instruct, unless a provider key is set]",
+    "safetensors, a GGUF file, or 'none'.  "
+    "[default: SmolLM2-1.7B-Instruct, unless a provider key is set]",
 )
 @click.option("--no-local-model", is_flag=True, help="Never download or run a model.")
 def up(

@@ -29,4 +29,5 @@ if __name__ == "__main__":
     try:
         main(sys.argv[1], Path(sys.argv[2]))
     except Exception as error:
-        sys.exit(" ".join(str(error).split())[:200])
+        # The hub's client wraps a refusal or a network error in one that names neither.
+        sys.exit(str(error.__cause__ or error).partition("\n")[0][:300])

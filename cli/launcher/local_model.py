@@ -32,10 +32,11 @@ _LARGEST_WINDOW = 4096
 
 
 def check_choice(source: str) -> None:
-    if not (Path(source).is_dir() or re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source)):
+    repository = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source) and not source.endswith(".gguf")
+    if not (repository or Path(source).exists()):
         raise SetupError(
-            f"The local model {source!r} is neither a folder nor a Hugging Face repository: "
-            f"write it like {DEFAULT_MODEL}."
+            f"The local model {source!r} is not a file, a folder or a Hugging Face repository: "
+            f"check the path, or write it like {DEFAULT_MODEL}."
         )
 
 
@@ -48,8 +49,8 @@ class LocalModelRunner:
     def __init__(
         self, source: str, data: DataFolder, supervisor: Supervisor, meta: MetaStore
     ) -> None:
-        self._folder = Path(source).resolve() if Path(source).is_dir() else None
-        self._source = str(self._folder or source)
+        self._on_disk = Path(source).resolve() if Path(source).exists() else None
+        self._source = str(self._on_disk or source)
         self._data = data
         self._supervisor = supervisor
         self._meta = meta
@@ -71,7 +72,7 @@ class LocalModelRunner:
             await self._supervisor.start(server, essential=False)
             async with AsyncFileLock(self._home / "import.lock"):
                 if not self._imported.exists():
-                    await self._import(ollama, self._folder or await self._download())
+                    await self._import(ollama, self._on_disk or await self._download())
             status = await self._report("ready", instance=await self._load())
         except (SetupError, OSError, httpx.HTTPError) as error:
             await self._supervisor.stop("Ollama")
@@ -111,7 +112,9 @@ class LocalModelRunner:
         click.echo((await self._report("importing")).describe())
         recipe = self._home / "Modelfile"
         recipe.write_text(f'FROM "{weights}"\n')
-        arguments = ("create", _TAG, "--quantize", "q8_0", "--file", str(recipe))
+        # A GGUF file is usually quantised already, and cannot be quantised again.
+        quantising = () if weights.suffix == ".gguf" else ("--quantize", "q8_0")
+        arguments = ("create", _TAG, *quantising, "--file", str(recipe))
         status, last_line = await self._supervisor.run(self._ollama("Import", ollama, *arguments))
         if status:
             cause = last_line.rpartition("Error: ")[2]

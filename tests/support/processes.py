@@ -19,7 +19,6 @@ from tests.support.waiting import PATIENCE, eventually
 ROOT = Path(__file__).parents[2]
 TURNKEEPER = Path(sys.executable).with_name("turnkeeper")
 ADMIN_KEY = "the-admin-key"
-SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 _KEPT = ("TURNKEEPER_CACHE", "TURNKEEPER_CONDA_CHANNEL")
 _DROPPED = (
