@@ -27,6 +27,8 @@ def run_until_signalled(main: Callable[[asyncio.Event], Awaitable[None]]) -> Non
     _allow_many_connections()
     # Otherwise a full collection walks all that was imported, while turns wait.
     gc.freeze()
+    # Only a full collection frees a workflow that has left the cache, so those must not be rare.
+    gc.set_threshold(50_000, 1, 1)
 
     async def run() -> None:
         stop = asyncio.Event()

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from temporalio.api.common.v1 import Payload
-from temporalio.contrib.pydantic import PydanticPayloadConverter
+from temporalio.contrib.pydantic import PydanticJSONPlainPayloadConverter
 from temporalio.converter import (
+    CompositePayloadConverter,
     DataConverter,
     DefaultFailureConverterWithEncodedAttributes,
+    DefaultPayloadConverter,
     PayloadCodec,
 )
 
@@ -15,6 +17,8 @@ from turnkeeper.adapters.sealing import Seal, key_ids
 from turnkeeper.core.calls import Label
 
 _ENCRYPTED = b"binary/encrypted"
+# Temporal makes a converter for each workflow. Sharing this part builds each type's validator once.
+_JSON = PydanticJSONPlainPayloadConverter()
 
 
 def data_converter(secret: str) -> DataConverter:
@@ -26,7 +30,11 @@ def data_converter(secret: str) -> DataConverter:
     )
 
 
-class _Converter(PydanticPayloadConverter):
+class _Converter(CompositePayloadConverter):
+    def __init__(self) -> None:
+        usual = DefaultPayloadConverter.default_encoding_payload_converters
+        super().__init__(*(_JSON if part.encoding == _JSON.encoding else part for part in usual))
+
     def to_payloads(self, values: Sequence[Any]) -> list[Payload]:
         payloads = super().to_payloads(values)
         for value, payload in zip(values, payloads, strict=True):
