@@ -13,7 +13,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # Begun first, so that the others fill the time in which these wait.
-LONGEST = ("streaming", "erasure", "providers", "console", "up", "faults", "packaging", "fuzzing")
+LONGEST = (
+    "streaming",
+    "erasure",
+    "providers",
+    "console",
+    "up",
+    "faults",
+    "packaging",
+    "fuzzing",
+    "local_model",
+)
 
 
 def pytest_collection_modifyitems(items):

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 from threading import Event
+from unittest.mock import AsyncMock
 
 import httpx
 import pytest
@@ -185,3 +186,24 @@ def test_a_reader_ends_whenever_it_is_cancelled(shared):
         return (await asyncio.wait(readers, timeout=30))[1]
 
     assert not shared.with_backend(cancel_at_every_moment)
+
+
+def test_an_idle_reader_polls_seldom_and_still_learns_what_the_stream_never_told(
+    shared, monkeypatch
+):
+    monkeypatch.setattr(relay, "LONGEST_READ_SECONDS", 0.02)
+    chat = shared.chat()
+
+    async def idle_and_then_deaf(backend):
+        conversation = await backend.conversations.get(chat.id)
+        start = await relay.checkpoint(backend, conversation)
+        polls = AsyncMock(wraps=backend.conversations.state)
+        monkeypatch.setattr(backend.conversations, "state", polls)
+        reader = relay.follow_state(backend, conversation, start, relay.LONGEST_READ_SECONDS)
+        assert [await anext(reader) for _ in range(40)] == [None] * 40
+        assert 5 <= polls.await_count <= 10
+        await asyncio.to_thread(chat.say, "Hello")
+        monkeypatch.setattr(backend.streams, "read", AsyncMock(return_value=[]))
+        return [await anext(reader) for _ in range(10)]
+
+    assert [now.state.cursor for now in shared.with_backend(idle_and_then_deaf) if now] == [1]

@@ -21,8 +21,9 @@ from turnkeeper.services import transcript
 from turnkeeper.services.backend import Backend
 
 _POLL_SECONDS = 1
-# Readers of a backlog must not add to the load that causes it.
-_SLOWEST_POLL_SECONDS = 6
+# While nothing changes, polls get this many times rarer. Readers of a backlog must not add to the
+# load that causes it, and an idle reader should cost little.
+_MOST_SLOWING = 6
 # A transition is committed first and announced just after, so its events get a moment to arrive.
 _GRACE_SECONDS = 0.3
 # For events rebuilt from the record. A reader that resumes from here gets a snapshot.
@@ -168,20 +169,22 @@ async def _follow(
         if position is None or not _can_go_on(position, latest.position):
             position = latest.position
             yield latest
+        silent = 0.0
         while True:
             behind = position.revision < latest.position.revision
-            seconds = _GRACE_SECONDS if behind else patience
+            seconds = _GRACE_SECONDS if behind else min(patience, LONGEST_READ_SECONDS)
             _raise_if_cancelled()
             entries = await _read(backend, conversation, position, seconds)
-            position, fresh, gap = _advance(position, entries)
+            position, fresh, gap = _advance(position, entries or [])
             yield fresh
-            if gap or not entries:
+            silent, patience = (0, poll_seconds) if entries else (silent + seconds, patience)
+            if gap or entries is None or (silent and behind) or silent >= patience:
                 break
         if gap or behind:
             position = None
         while (newer := await _try_checkpoint(backend, conversation)) is None:
             yield []
-        slower = max(poll_seconds, min(patience * 1.5, _SLOWEST_POLL_SECONDS))
+        slower = min(patience * 1.5, poll_seconds * _MOST_SLOWING)
         patience = slower if newer.state.revision == latest.state.revision else poll_seconds
         latest = newer
 
@@ -219,12 +222,13 @@ def _advance(
 
 async def _read(
     backend: Backend, conversation: Conversation, position: Position, seconds: float
-) -> list[Entry]:
+) -> list[Entry] | None:
+    """None if Valkey is down."""
     try:
         return await backend.streams.read(conversation.id, position, seconds)
     except StreamUnavailableError:
         await asyncio.sleep(min(seconds, _POLL_SECONDS))
-        return []
+        return None
 
 
 async def _try_checkpoint(backend: Backend, conversation: Conversation) -> Checkpoint | None:
