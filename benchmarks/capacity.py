@@ -123,7 +123,7 @@ async def measure(site, conversations, streams, minutes):
 @click.command(help=__doc__)
 @click.option("--conversations", default=10_000)
 @click.option("--streams", default=2000)
-@click.option("--minutes", default=8, help="Of the soak.")
+@click.option("--minutes", default=12, help="Of the soak.")
 def main(**options):
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))

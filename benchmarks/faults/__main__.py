@@ -25,7 +25,7 @@ from tests.support.client import types
 @click.option(
     "--sabotage",
     type=click.Choice(["at-most-once", "keys", "resets", "inbox"]),
-    help="Break this in the workers, so that the run must fail.",
+    help="Break this in the workers. The run then fails, once a fault lands where it matters.",
 )
 @click.option("--log", type=click.File("w"), default="/dev/null", help="For the roles' output.")
 def main(log, **options):

@@ -37,6 +37,8 @@ def project(provider_url):
         "context_messages": CONTEXT_MESSAGES,
         "auto_title": False,
         "auto_summary": False,
+        # Or waiting conversations would close in the middle of a long run.
+        "idle_seconds": 86_400,
     }
     files = {
         "llms/main.yaml": {"vendor": "openai_compat", "url": f"{provider_url}/v1", "model": "m"},
