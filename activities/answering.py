@@ -1,6 +1,7 @@
 """One attempt at having a model write the next message, while readers watch."""
 
 import asyncio
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from temporalio import activity
@@ -11,7 +12,7 @@ from turnkeeper.core import calls, events
 from turnkeeper.core.censor import Censor, censored
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog
-from turnkeeper.core.flows import expressions, wording
+from turnkeeper.core.flows import expressions, inputs, templates, wording
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.flows.nodes import ModelStep, Node, Question
 from turnkeeper.core.flows.templates import TemplateError
@@ -79,6 +80,19 @@ class Attempt:
             return self._message(self.live.text, "stopped")
         except ModelError as error:
             return await self._after_failure(error)
+
+    def offer(self, flows: tuple[inputs.Offer, ...]) -> Message:
+        """In place of an answer: which of these flows does the visitor mean?"""
+        closest, locale = self.catalog.flows[flows[0].flow], self.conversation.locale
+        source = wording.button(closest, "which_flow", locale)
+        with suppress(TemplateError):
+            source = templates.render(source, self.request.state.flows.public_slots)
+        return self._message(source, "complete").but(
+            verbatim=True,
+            lineup=(),
+            offers=flows,
+            quick_replies=wording.offer_buttons(closest, flows, locale),
+        )
 
     @property
     def _node(self) -> Node | None:

@@ -5,16 +5,14 @@ from datetime import UTC, datetime
 from temporalio import activity
 
 from activities.attempts import attempt_number
-from turnkeeper.core import calls, events
+from turnkeeper.core import calls, events, languages
 from turnkeeper.core.conversation import ConversationState
-from turnkeeper.core.flows.fields import pick
 from turnkeeper.core.flows.inputs import Answered, Decided, FlowInput, TimeUp
-from turnkeeper.core.flows.phrases import PHRASES
 from turnkeeper.core.work import Work
 from turnkeeper.services import roles, transcript
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.live_answer import speaker_for
-from turnkeeper.services.reading.interpreter import is_cancellation
+from turnkeeper.services.reading.acts import is_cancellation
 
 
 class Approvals:
@@ -27,10 +25,10 @@ class Approvals:
         assert before
         conversation = await backend.conversations.get(news.conversation)
         agent = roles.role_of(await backend.definitions.catalog(), conversation, before.agents).name
-        event = news.input or await self._read_message(news)
+        event = news.input or await self._read_message(news, conversation.locale)
         work, answers = _after(before, event), []
         if news.begins and work.parked:
-            holding = news.answer(pick(PHRASES["holding"], conversation.locale), now)
+            holding = news.answer(languages.phrase("holding", conversation.locale), now)
             answers = [await backend.messages.add_answer(holding.but(verbatim=True, agent=agent))]
         transition = news.transition(
             "approval",
@@ -49,9 +47,9 @@ class Approvals:
         await backend.streams.announce(speaker_for(news, attempt_number()), told)
         return committed.state
 
-    async def _read_message(self, news: calls.ApprovalNews) -> Answered:
+    async def _read_message(self, news: calls.ApprovalNews, locale: str | None) -> Answered:
         entry = await self._backend.messages.at(news.conversation, news.number, 0)
-        cancels = entry and not entry.starts and is_cancellation(entry.content)
+        cancels = entry and not entry.starts and is_cancellation(entry, locale)
         return Answered(command="cancel" if cancels else None)
 
 

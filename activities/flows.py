@@ -13,7 +13,7 @@ from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.core.flows.fields import pick
 from turnkeeper.core.flows.inputs import HandedBack
-from turnkeeper.core.flows.nodes import Node
+from turnkeeper.core.flows.nodes import Node, Question
 from turnkeeper.core.flows.state import FlowState, Step
 from turnkeeper.core.flows.wording import word_step
 from turnkeeper.core.messages import Message
@@ -85,9 +85,14 @@ class Flows:
         step, worded = word_step(flows, commit.step, conversation.locale)
         answers = [
             commit.answer(text, now, index).but(
-                verbatim=True, spoken_at=place, quick_replies=replies, input=hint
+                verbatim=True,
+                spoken_at=place,
+                quick_replies=replies,
+                input=hint,
+                guess=guess,
+                asking=step.state.asking,
             )
-            for index, (place, text, replies, hint) in enumerate(worded)
+            for index, (place, text, replies, hint, guess) in enumerate(worded)
         ]
         if step.failure:
             log.warning("%s", step.failure.message)
@@ -139,6 +144,8 @@ class Flows:
 
 
 def _request_of(node: Node, state: FlowState) -> str:
+    if isinstance(node, Question):
+        return "The visitor asked for a person."
     source = pick(node.texts().get(("request",)) or {"*": ""}, None)
     try:
         return templates.render(source, state.slots)

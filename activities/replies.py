@@ -11,7 +11,7 @@ from activities.tool_calls import cancel_unfinished
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core import calls, context, events
 from turnkeeper.core.flows import expressions
-from turnkeeper.core.flows.inputs import Returned
+from turnkeeper.core.flows.inputs import Offer, Returned
 from turnkeeper.core.flows.nodes import ModelStep
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Message
@@ -39,15 +39,18 @@ class Replies:
             backend.definitions.catalog(),
         )
         stored = next((m for m in messages if m.step == request.first_step), None)
+        offers: tuple[Offer, ...] = ()
         if request.begins and not stored and (messages[0].starts or not request.stopped):
             flows = request.state.flows
             understanding = Understanding(backend, catalog, conversation, flows, messages[0])
-            if started := await understanding.flow_to_start():
-                return calls.ReplyResult(started=started)
+            decided = await understanding.outside_a_flow()
+            if not isinstance(decided, tuple):
+                return calls.ReplyResult(started=decided)
+            offers = decided
         if request.stopped and request.state.work:
             await cancel_unfinished(backend, request)
         attempt = Attempt(backend, self._toolbox, request, conversation, catalog)
-        answer = stored or await attempt.answer()
+        answer = stored or (attempt.offer(offers) if offers else await attempt.answer())
         if isinstance(answer, calls.RetryLater):
             return calls.ReplyResult(retry=answer)
         settling = asyncio.ensure_future(self._settle(attempt, answer))
@@ -76,11 +79,11 @@ class Replies:
         ending = await transcript.ending(backend, conversation, request, committed, [stored], agent)
         hands_over = [events.finished(agent)] * bool(work and not work.calls)
         await attempt.live.announce(stored, hands_over + ending)
-        if conversation.payer:
+        if conversation.payer and not stored.offers:
             await allowances.spend_tokens(
                 backend.streams.counters, conversation.payer, _tokens(stored)
             )
-        answered = stored.status in ("complete", "truncated") and not work
+        answered = stored.status in ("complete", "truncated") and not (work or stored.offers)
         untitled = not (request.state.flows.call or conversation.title)
         settings = attempt.settings.conversations
         return calls.Replied(
@@ -92,6 +95,7 @@ class Replies:
     async def _after(self, attempt: Attempt, stored: Message) -> tuple[FlowState, Work | None]:
         """From the stored message alone, which may be another attempt's."""
         flows, work = attempt.request.state.flows, attempt.request.state.work
+        flows = flows.but(offers=stored.offers)
         work = work or Work(agents=(), since=stored.place)
         if stored.tool_calls:
             pending = tuple(

@@ -125,10 +125,15 @@ class Choices(Body):
     tools: ToolNames | None = None
 
 
+ReplyTo = Annotated[str, Field(min_length=1, max_length=200)]
+
+
 class NewMessage(Body):
     text: Annotated[str, AfterValidator(check_text)]
     id: MessageId | None = None
     """Sending the same id again gives the same turn, so a failed request is safe to repeat."""
+    reply_to: ReplyTo | None = None
+    """The id of the question that it answers. A yes then never counts for a later question."""
 
 
 class MessageWithFiles(Body):
@@ -136,6 +141,7 @@ class MessageWithFiles(Body):
 
     text: str = ""
     id: MessageId | None = None
+    reply_to: ReplyTo | None = None
 
 
 class FlowStart(Body):

@@ -47,6 +47,8 @@ class RouteView(Wire):
     flow: str | None
     candidates: tuple[Candidate, ...]
     method: Method
+    clarify: tuple[str, ...]
+    """For a close call that no model settled: the flows that the visitor is offered."""
 
 
 class DecisionView(RouteView):

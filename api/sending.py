@@ -51,6 +51,7 @@ async def send(
     text: str,
     *,
     id: str | None = None,
+    reply_to: str | None = None,
     uploads: Sequence[File] = (),
     starts: Started | None = None,
 ) -> Sent:
@@ -65,7 +66,8 @@ async def send(
         backend,
         conversation,
         limits,
-        answered=start.state.cursor,
+        state=start.state,
+        reply_to=reply_to,
         id=id,
         content=catalog.flows[starts.flow.id].name if starts else text,
         starts=starts,

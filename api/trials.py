@@ -10,16 +10,17 @@ from quart import Blueprint, Response
 from quart_schema import document_request, document_response, security_scheme
 
 from api.bodies import Body, read_body
-from api.context import require_admin
+from api.context import current_backend, require_admin
 from api.openapi import downloads
 from api.responses import json_response
+from turnkeeper.adapters.embeddings import embedder
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.fields import Locale, TimeZone
 from turnkeeper.core.flows.slots import Slot, SlotValue
 from turnkeeper.core.project.schemas import SCHEMAS, json_schema
 from turnkeeper.services.reading.interpreter import try_slot
-from turnkeeper.services.reading.reply import Reply, Situation
+from turnkeeper.services.reading.reply import Situation, prepare
 
 blueprint = Blueprint("trials", __name__)
 
@@ -36,9 +37,12 @@ class SlotTrial(Body):
 
 
 class SlotReading(Wire):
-    """Null if the flow would ask again, or ask the model."""
+    """At most one is set. With neither, the flow would ask again, or ask the model."""
 
     value: SlotValue
+    """What the flow would store."""
+    guess: SlotValue
+    """What it would ask the visitor to confirm."""
 
 
 @blueprint.post("/slots/try")
@@ -54,8 +58,11 @@ async def try_reading() -> Response:
         raise RefusedError(Code.INVALID_REQUEST, "now: must be between the years 1900 and 3000.")
     zone = ZoneInfo(body.timezone) if body.timezone else now.tzinfo or UTC
     now = now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
-    reply = Reply(body.answer, Situation(now, body.locale), body.question)
-    return json_response(SlotReading(value=await asyncio.to_thread(try_slot, body.slot, reply)))
+    model = embedder((await current_backend().settings()).router.embedding_model)
+    situation = Situation(now, body.locale, model.embed_now)
+    reply = await asyncio.to_thread(prepare, body.answer, situation, body.question)
+    value, guess = await asyncio.to_thread(try_slot, body.slot, reply)
+    return json_response(SlotReading(value=value, guess=guess))
 
 
 @blueprint.get("/schemas/<kind>.json")

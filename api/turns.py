@@ -138,14 +138,16 @@ async def _send(
     catalog: Catalog, conversation: Conversation, kind: type[NewMessage | FlowStart]
 ) -> Sent:
     if kind is NewMessage and uploads.is_multipart():
-        texts, files = await uploads.read_multipart("text", "id")
+        texts, files = await uploads.read_multipart("text", "id", "replyTo")
         form = parse_body(MessageWithFiles if files else NewMessage, json.dumps(texts))
         assert isinstance(form, MessageWithFiles | NewMessage)
-        return await send(catalog, conversation, form.text, id=form.id, uploads=files)
+        return await send(
+            catalog, conversation, form.text, id=form.id, reply_to=form.reply_to, uploads=files
+        )
     most = with_overrides(catalog.settings).limits.message_chars * _BYTES_PER_CHARACTER + 4096
     body = await read_body(kind, most)
     if isinstance(body, NewMessage):
-        return await send(catalog, conversation, body.text, id=body.id)
+        return await send(catalog, conversation, body.text, id=body.id, reply_to=body.reply_to)
     flow = starting.pin_flow(catalog, starting.Address.of(conversation), body.flow)
     return await send(catalog, conversation, "", id=body.id, starts=flow)
 

@@ -1,14 +1,19 @@
-"""How often the slot reader and the router are right, with no language model.
+"""How often the reader and the router are right.
 
-    python -m benchmarks.understanding --slots FILE --routing FILE --flows FILE
+    python -m benchmarks.understanding --slots FILE --replies FILE --routing FILE
 
 A slots row has `type`, `question`, `answer`, `expected` and, for a choice, `choices`; it may also
-have `today` and `locale`. A routing row has `text` and `flow` (null for none). The flows file is a
-list of `name` and `examples`.
+have `today` and `locale`. A replies row has `kind`, `slot`, `question`, `answer`, `locale`, `now`
+and `accept`, the right values: none if the reply is no answer. A routing row has `text` and `flow`
+(null for none), and NAME-flows.json beside NAME.jsonl lists each flow's `name` and `examples`.
+
+A third of the rows, chosen by a hash of their text, is held out. Tune with `--part tuning` alone.
 """
 
 import asyncio
+import hashlib
 import json
+import statistics
 import time
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
@@ -17,73 +22,131 @@ from pathlib import Path
 import click
 from pydantic import TypeAdapter
 
+from turnkeeper.adapters.embeddings import embedder
 from turnkeeper.core.flows.slots import Slot
+from turnkeeper.core.llm import LlmInstance
 from turnkeeper.core.settings import RouterSettings
 from turnkeeper.services import router
-from turnkeeper.services.reading.interpreter import try_slot
-from turnkeeper.services.reading.reply import Reply, Situation
+from turnkeeper.services.model_choice import Chosen
+from turnkeeper.services.reading import interpreter
+from turnkeeper.services.reading.by_model import read_with_model
+from turnkeeper.services.reading.reply import Situation, prepare
+from turnkeeper.services.reading.scenes import trial_scene
+from turnkeeper.services.topics import Topic
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+READINGS = ("right", "right guess", "wrong", "wrong guess", "asked again")
+ROUTINGS = ("right", "offered it", "wrong flow", "offered others", "missed")
 
 
-def rows_of(file):
-    return [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
+def rows_of(file, part):
+    rows = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
+    return [row for row in rows if part in ("all", part_of(row.get("answer", row.get("text"))))]
 
 
-def report(name, tally):
-    shares = ", ".join(f"{count / tally.total():.1%} {verdict}" for verdict, count in tally.items())
-    print(f"{name:10} {tally.total():4} rows: {shares}")
+def part_of(text):
+    return "tuning" if int(hashlib.sha256(text.encode()).hexdigest(), 16) % 3 else "held-out"
 
 
-def measure_slots(rows, today):
-    tallies = defaultdict(lambda: Counter({"right": 0, "wrong": 0, "asked again": 0}))
-    slots = TypeAdapter(Slot)
+def as_reply_row(row, today):
+    slot = {key: row[key] for key in ("type", "choices") if key in row}
+    now = f"{row.get('today', today)}T12:00"
+    return row | {"kind": row["type"], "slot": slot, "accept": [row["expected"]], "now": now}
+
+
+def report(name, tally, verdicts):
+    shares = ", ".join(f"{tally[verdict] / tally.total():.1%} {verdict}" for verdict in verdicts)
+    print(f"{name:18} {tally.total():4} rows: {shares}")
+
+
+def verdict_on(answered, accept):
+    if (value := answered.values.get("_")) is not None:
+        return "right" if value in accept else "wrong"
+    if answered.guess is not None:
+        return "right guess" if answered.guess in accept else "wrong guess"
+    return "asked again" if accept else "right"
+
+
+async def measure_reading(name, rows, model, show):
+    tallies, milliseconds, calls = defaultdict(Counter), [], 0
+    embed = embedder(RouterSettings().embedding_model)
+    embed.start_loading().result()
+    interpreter.load_ahead()
     for row in rows:
-        slot = slots.validate_python({key: row[key] for key in ("type", "choices") if key in row})
-        now = datetime.fromisoformat(row.get("today", today)).replace(hour=12, tzinfo=UTC)
-        reply = Reply(row["answer"], Situation(now, row.get("locale")), row["question"])
-        value = try_slot(slot, reply)
-        verdict = (
-            "right" if value == row["expected"] else "wrong" if value is not None else "asked again"
-        )
-        for name in ("slots", f"  {row['type']}"):
-            tallies[name][verdict] += 1
-    for name, tally in tallies.items():
-        report(name, tally)
+        scene = trial_scene(TypeAdapter(Slot).validate_python(row["slot"]))
+        now = datetime.fromisoformat(row["now"]).replace(tzinfo=UTC)
+        started = time.perf_counter()
+        situation = Situation(now, row.get("locale"), embed.embed_now)
+        reply = prepare(row["answer"], situation, row["question"])
+        reading = interpreter.interpret(scene, reply)
+        milliseconds.append((time.perf_counter() - started) * 1e3)
+        answered = reading.answered
+        if model and reading.doubtful:
+            answered, calls = (await read_with_model(model, scene, reply, answered))[0], calls + 1
+        verdict = verdict_on(answered, row["accept"])
+        for group in (name, f"  {row['kind']}"):
+            tallies[group][verdict] += 1
+        if show and verdict != "right":
+            found = answered.model_dump(exclude_defaults=True)
+            print(verdict, row["question"][-60:], row["answer"], row["accept"], found, sep=" | ")
+    for group in (name, *sorted(tallies.keys() - {name})):
+        report(group, tallies[group], READINGS)
+    median, slow = (statistics.quantiles(milliseconds, n=100)[i] for i in (49, 94))
+    print(f"{'':18} {median:.1f} ms at the median, {slow:.1f} ms at p95, {calls} model calls")
 
 
-async def measure_routing(rows, flows):
-    topics = {
-        f["name"]: router.Topic(f["name"].replace("_", " "), tuple(f["examples"])) for f in flows
-    }
-    tally = Counter({"right": 0, "wrong flow": 0, "missed": 0, "started needlessly": 0})
-    await router.route(RouterSettings(), topics, "load the model")
+async def measure_routing(name, rows, flows, show):
+    topics = {f["name"]: Topic(f["name"].replace("_", " "), tuple(f["examples"])) for f in flows}
+    tally = Counter()
+    embedder(RouterSettings().embedding_model).start_loading().result()
+    await router.route(RouterSettings(), topics, "fit the flows")
     started = time.perf_counter()
     for row in rows:
-        flow = (await router.route(RouterSettings(), topics, row["text"])).flow
-        if flow == row["flow"]:
-            tally["right"] += 1
+        routing = await router.route(RouterSettings(), topics, row["text"])
+        if routing.clarify:
+            verdict = "offered it" if row["flow"] in routing.clarify else "offered others"
+        elif routing.flow == row["flow"]:
+            verdict = "right"
         else:
-            tally[
-                "missed" if not flow else "wrong flow" if row["flow"] else "started needlessly"
-            ] += 1
-    report("routing", tally)
-    print(f"{'':10} {(time.perf_counter() - started) / len(rows) * 1e3:.1f} ms a message")
+            verdict = "wrong flow" if routing.flow else "missed"
+        tally[verdict] += 1
+        if show and verdict != "right":
+            print(verdict, row["text"], row["flow"], routing.candidates[:3], sep=" | ")
+    report(name, tally, ROUTINGS)
+    print(f"{'':18} {(time.perf_counter() - started) / len(rows) * 1e3:.1f} ms a message")
 
 
 @click.command(help=__doc__)
 @click.option("--slots", type=FILE)
+@click.option("--replies", type=FILE)
 @click.option("--today", default="2019-03-01", show_default=True)
-@click.option("--routing", type=FILE)
-@click.option("--flows", type=FILE, help="[default: routing-flows.json, beside --routing]")
-def main(slots, today, routing, flows):
-    if not (slots or routing):
-        raise click.UsageError("Give --slots, --routing or both.")
-    if slots:
-        measure_slots(rows_of(slots), today)
-    if routing:
-        described = json.loads((flows or routing.with_name("routing-flows.json")).read_bytes())
-        asyncio.run(measure_routing(rows_of(routing), described))
+@click.option("--routing", type=FILE, multiple=True)
+@click.option("--flows", type=FILE, help="In place of NAME-flows.json.")
+@click.option("--part", type=click.Choice(["all", "tuning", "held-out"]), default="all")
+@click.option("--sample", type=int, help="Only so many rows, evenly spread.")
+@click.option("--model-url", help="An OpenAI-compatible server that reads doubtful replies.")
+@click.option("--show", is_flag=True, help="Print the rows that are not right at once.")
+def main(slots, replies, today, routing, flows, part, sample, model_url, show):
+    if not (slots or replies or routing):
+        raise click.UsageError("Give --slots, --replies or --routing.")
+
+    def rows_in(file):
+        rows = rows_of(file, part)
+        return [rows[i * len(rows) // sample] for i in range(sample)] if sample else rows
+
+    async def measure():
+        llm = model_url and LlmInstance(vendor="openai_compat", model="any", url=model_url)
+        model = llm and Chosen("reader", llm)
+        if slots:
+            rows = [as_reply_row(row, today) for row in rows_in(slots)]
+            await measure_reading(slots.stem, rows, model, show)
+        if replies:
+            await measure_reading(replies.stem, rows_in(replies), model, show)
+        for file in routing:
+            described = (flows or file.with_name(f"{file.stem}-flows.json")).read_bytes()
+            await measure_routing(file.stem, rows_in(file), json.loads(described), show)
+
+    asyncio.run(measure())
 
 
 if __name__ == "__main__":

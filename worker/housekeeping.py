@@ -10,6 +10,7 @@ from turnkeeper.adapters.models.vendors import chat_model
 from turnkeeper.services import inbox
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import choose_model
+from turnkeeper.services.reading import interpreter
 from turnkeeper.services.toolbox import Toolbox
 
 log = logging.getLogger(__name__)
@@ -30,11 +31,12 @@ async def run(backend: Backend, toolbox: Toolbox) -> None:
 
 
 async def load_ahead(backend: Backend) -> None:
-    """Load provider packages and embeddings early, so that no answer and no takeover waits."""
+    """Load providers, embeddings and word lists early, so that no answer or takeover waits."""
     catalog = await backend.definitions.catalog()
-    triggers = any(flow.trigger for flow in catalog.flows.values())
-    if triggers or any(persona.examples for persona in catalog.personas.values()):
+    if catalog.flows or any(persona.examples for persona in catalog.personas.values()):
         embedder(with_overrides(catalog.settings).router.embedding_model).start_loading()
+    if catalog.flows:
+        await asyncio.to_thread(interpreter.load_ahead)
     for llm_id in catalog.llms or [None]:
         # A model that cannot be set up is reported by the turn that needs it.
         with suppress(Exception):

@@ -20,6 +20,7 @@ with workflow.unsafe.imports_passed_through():
     from turnkeeper.core.flows import machine
     from turnkeeper.core.flows.definition import Flow, FlowRef
     from turnkeeper.core.flows.inputs import (
+        Amended,
         Decided,
         FlowInput,
         HandedBack,
@@ -310,8 +311,8 @@ class ConversationWorkflow:
         committed = await activity_calls.try_locally(*call) if locally else None
         self._state = committed or await activity_calls.start(*call)
 
-    async def _reply(self, turn: Turn) -> Started | None:
-        """Have the model answer, unless the turn turns out to start a flow."""
+    async def _reply(self, turn: Turn) -> Started | Amended | None:
+        """Have the model answer, unless the turn turns out to start a flow or to correct one."""
         failures = count()
         while (result := await self._try_reply(turn, next(failures))).retry:
             with suppress(TimeoutError):

@@ -201,7 +201,9 @@ def test_a_side_question_is_answered_and_costs_no_retry():
     assert visit.reply("Is Team cheaper?") == visit.reply("what is Team?") == "Words. Plan?"
     assert visit.reply("Team. How much is a seat?") == "Words. Seats?"
     visit._results = {"seats": Returned(status="failed")}
-    assert visit.reply("why?!  Why do you ask?") == "Sorry, I cannot answer that right now. Seats?"
+    assert (
+        visit.reply("What does a seat include?") == "Sorry, I cannot answer that right now. Seats?"
+    )
 
 
 def test_a_question_is_taken_as_text_only_by_a_verbatim_slot():
@@ -224,4 +226,4 @@ def test_wording_and_commands_can_be_overridden_for_each_locale():
     visit = Visit(locale="pt-PT", f=custom)
     assert visit.reply("cancelar") == "Opa! What is your work email?"
     assert visit.reply("Chega!") == "Certo, parei por aqui."
-    assert Visit(locale="de", f=custom).reply("x").startswith("Try one email address")
+    assert Visit(locale="it", f=custom).reply("x").startswith("Try one email address")

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from turnkeeper.core.flows.slots import Slot
 from turnkeeper.services.reading.interpreter import try_slot
-from turnkeeper.services.reading.reply import Reply, Situation
+from turnkeeper.services.reading.reply import Situation, prepare
 
 WEDNESDAY = datetime(2027, 6, 16, 10, tzinfo=ZoneInfo("UTC"))
 PLANS = {"type": "choice", "choices": ["Team", "Team Plus", "Básico", "C++", "No", "Enterprise"]}
@@ -36,7 +36,8 @@ CASES = {
         **{"0": 0, "none": 0, "We need 60 seats.": 60, "twenty-five": 25, "just one": 1, "-3": -3},
         **{"１２": 12, "1,200": 1200, "$1,760": 1760, "3 of us on June 20th at 7 pm": 3},
         **{"4, sorry, I meant 5": 5, "not 4 but 5": 5, "how about six?": 6, "vinte": 20},
-        **dict.fromkeys(["1.200", "2.5", "10-20", "5 or 6", "5k", "lots", "not 5", "2 dozen"]),
+        **dict.fromkeys(["1.200", "2.5", "10-20", "5 or 6", "lots", "not 5"]),
+        **{"5k": 5000, "2 dozen": 24, "me and 2 others": 3},
         **dict.fromkeys(
             [
                 "more than 50",
@@ -45,7 +46,6 @@ CASES = {
                 "Do you take 100 seats?",
                 "9" * 400,
                 "1," * 400 + "1",
-                "me and 2 others",
             ]
         ),
     },
@@ -80,7 +80,7 @@ CASES = {
     ("boolean", "pt"): {"sim, pode ser": True, "não, obrigado": False, "não sei": None},
     ("boolean", "es"): {"Sí, claro": True, "no, gracias": False, "tal vez": None},
     ("plan", None): {
-        **{"team": "Team", "Team Plus, please": "Team Plus", "o basico": "Básico", "c++": "C++"},
+        **{"team": "Team", "Team Plus, please": "Team Plus", "basico": "Básico", "c++": "C++"},
         **{"no": "No", "enterprize": "Enterprise", "the second one": "Team Plus", "3": "Básico"},
         "not Team, Enterprise": "Enterprise",
         **dict.fromkeys(["not Team", "Team or Básico", "what is Team?", "steam", "9"]),
@@ -90,7 +90,8 @@ CASES = {
         "Team but not C++": ["Team"],
         "what?": None,
     },
-    ("named", "pt"): {"pequeno": "s", "a big one": "l"},
+    ("named", "pt"): {"pequeno": "s", "o pequeno": "s"},
+    ("named", None): {"a big one": "l"},
     ("phone", "en-US"): {
         "call (202) 555-0123": "+12025550123",
         "+351 912 345 678": "+351912345678",
@@ -217,17 +218,19 @@ def slot_of(kind):
 @pytest.mark.parametrize(("kind", "locale"), CASES)
 def test_replies(kind, locale):
     situation, expected = Situation(WEDNESDAY, locale), CASES[kind, locale]
-    assert {text: try_slot(slot_of(kind), Reply(text, situation)) for text in expected} == expected
+    assert {
+        text: try_slot(slot_of(kind), prepare(text, situation)).value for text in expected
+    } == expected
 
 
 def test_tomorrow_is_the_visitors_own():
     now = datetime.fromisoformat("2026-03-01T02:30Z").astimezone(ZoneInfo("America/Los_Angeles"))
-    assert try_slot(slot_of("date"), Reply("tomorrow", Situation(now))) == "2026-03-01"
+    assert try_slot(slot_of("date"), prepare("tomorrow", Situation(now))).value == "2026-03-01"
 
 
 def test_the_question_says_which_number_is_meant():
-    reply = Reply("four bedrooms and three baths", Situation(WEDNESDAY), "How many baths?")
-    assert try_slot(slot_of("integer"), reply) == 3
+    reply = prepare("four bedrooms and three baths", Situation(WEDNESDAY), "How many baths?")
+    assert try_slot(slot_of("integer"), reply).value == 3
 
 
 fragments = sorted({word for cases in CASES.values() for text in cases for word in text.split()})
@@ -237,5 +240,5 @@ texts = st.text() | st.lists(st.sampled_from(fragments), max_size=8).map(" ".joi
 @given(texts, st.sampled_from([None, "pt-BR", "es", "fr", "ja", "ar-EG"]))
 def test_any_reply_gives_a_valid_value_or_none(text, locale):
     for slot in map(slot_of, sorted({kind for kind, _ in CASES})):
-        value = try_slot(slot, Reply(text, Situation(WEDNESDAY, locale)))
+        value = try_slot(slot, prepare(text, Situation(WEDNESDAY, locale))).value
         assert value is None or slot.accepts(value)

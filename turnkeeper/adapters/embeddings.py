@@ -4,8 +4,8 @@ import asyncio
 import logging
 import threading
 import time
-from concurrent.futures import Future
-from functools import cache
+from concurrent.futures import Future, wait
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class Embedder:
         self._name = name
         self._model: Future[Any] | None = None
         self._begun_at = 0.0
-        self._patient_until = time.monotonic() + _PATIENCE_SECONDS
+        self._patient_until = 0.0
 
     def start_loading(self) -> Future[Any]:
         failed = self._model and self._model.done() and self._model.result() is None
@@ -40,6 +40,7 @@ class Embedder:
             failed and time.monotonic() - self._begun_at > _SECONDS_BETWEEN_LOADS
         ):
             self._model, self._begun_at = Future(), time.monotonic()
+            self._patient_until = self._patient_until or self._begun_at + _PATIENCE_SECONDS
             # A daemon, so that a download in progress cannot keep the process from ending.
             threading.Thread(target=self._load, args=[self._model], daemon=True).start()
         return self._model
@@ -51,10 +52,15 @@ class Embedder:
             await asyncio.wait([asyncio.wrap_future(loading)], timeout=left)
         if not loading.done() or (model := loading.result()) is None:
             return None
-        vectors: Vectors = await asyncio.to_thread(
-            lambda: np.stack(list(model.embed(texts, _UNPADDED)))
-        )
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)  # type: ignore[no-any-return]
+        return await asyncio.to_thread(_unit_vectors, model, texts)
+
+    def embed_now(self, texts: tuple[str, ...]) -> Vectors | None:
+        """The same, for code that has a thread to itself. Lists of texts are remembered."""
+        loading = self.start_loading()
+        wait([loading], timeout=max(self._patient_until - time.monotonic(), 0))
+        if not loading.done() or (model := loading.result()) is None:
+            return None
+        return (_remembered if len(texts) > 1 else _unit_vectors)(model, texts)
 
     def _load(self, result: Future[Any]) -> None:
         try:
@@ -66,6 +72,14 @@ class Embedder:
                 error,
             )
             result.set_result(None)
+
+
+def _unit_vectors(model: Any, texts: tuple[str, ...]) -> Vectors:
+    vectors = np.stack(list(model.embed(texts, _UNPADDED)))
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+
+_remembered = lru_cache(maxsize=1024)(_unit_vectors)
 
 
 @cache

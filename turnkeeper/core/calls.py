@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from turnkeeper.core.base import Record
 from turnkeeper.core.conversation import ConversationState
-from turnkeeper.core.flows.inputs import Answered, FlowInput, Started
+from turnkeeper.core.flows.inputs import Amended, Answered, FlowInput, Started
 from turnkeeper.core.flows.state import Step
 from turnkeeper.core.messages import Failure
 from turnkeeper.core.people import PersonInput
@@ -125,7 +125,7 @@ class ReplyResult(Record):
 
     replied: Replied | None = None
     retry: RetryLater | None = None
-    started: Started | None = None
+    started: Started | Amended | None = None
 
 
 class ToolRequest(Record):

@@ -6,6 +6,8 @@ from typing import Literal
 from turnkeeper.core.base import Record
 from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows.definition import FlowRef, NodeRef
+from turnkeeper.core.flows.inputs import Offer
+from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.sites import Source
 
 Role = Literal["user", "assistant", "system"]
@@ -60,6 +62,13 @@ class InputHint(Record):
     accept: tuple[str, ...] = ()
 
 
+class Guess(Record):
+    """A value that a message asks the visitor to confirm."""
+
+    slot: str
+    value: SlotValue
+
+
 class Message(Record):
     conversation: str
     id: str
@@ -86,6 +95,13 @@ class Message(Record):
     spoken_at: NodeRef | None = None
     quick_replies: tuple[str, ...] = ()
     input: InputHint | None = None
+    guess: Guess | None = None
+    offers: tuple[Offer, ...] = ()
+    """The flows that it asks the visitor to choose from, outside any flow."""
+    asking: int | None = None
+    """`FlowState.asking`: when it was written, or as its sender had last seen it."""
+    replies_to: NodeRef | None = None
+    """The question that its sender said it answers."""
     files: tuple[FileInfo, ...] = ()
     notices: tuple[str, ...] = ()
     """What this answer had to do without, such as a file or a tool."""

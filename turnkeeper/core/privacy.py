@@ -45,6 +45,9 @@ class Masker:
         self._values = {name: value for name, value in (starting or {}).items() if not off}
         self._given: dict[int | None, list[JsonValue]] = {}
         for transition in () if off else transitions:
+            for value in _personal_guesses(transition):
+                self._values[f"pii_{len(self._values)}"] = value
+                self._given.setdefault(transition.turn, []).append(value)
             for write in (w for w in transition.writes if is_personal(w.slot) and w.new):
                 self._values[f"pii_{len(self._values)}"] = write.new
                 if write.origin in ("node", "extract"):
@@ -66,8 +69,20 @@ class Masker:
     def message(self, message: Message) -> str:
         """A reply that gave a value in another form, as phone numbers are given, goes whole."""
         given = self._given.get(message.turn, []) if message.role == "user" else []
+        if message.guess and is_personal(message.guess.slot) and not self._off:
+            given = [message.guess.value]
         return (
             MASK
             if any(str(value) not in message.content for value in given)
             else self.text(message.gist)
         )
+
+
+def _personal_guesses(transition: Transition) -> list[JsonValue]:
+    """One that the visitor refuses is never written to its slot, and is theirs all the same."""
+    guesses = (
+        guess
+        for run in transition.state.flows.runs
+        for guess in (*run.later_guesses.items(), (run.guessed or "", run.guess))
+    )
+    return [value for slot, value in guesses if is_personal(slot) and not isinstance(value, bool)]

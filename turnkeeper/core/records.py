@@ -59,6 +59,8 @@ class Routing(Record):
     flow: str | None
     candidates: tuple[Candidate, ...] = ()
     method: Method = "procedural"
+    clarify: tuple[str, ...] = ()
+    """For a close call that no model settled: the flows that the visitor is offered."""
 
 
 class RouterDecision(Routing):

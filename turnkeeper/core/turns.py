@@ -56,6 +56,7 @@ class Turn(Record):
             role="assistant",
             content=content,
             at=at,
+            asking=self.state.flows.asking,
         )
 
     def notice_of(self, failure: Failure, at: datetime, index: int = 0) -> Message:
@@ -79,6 +80,8 @@ class Turn(Record):
         self, answers: list[Message], flows: FlowState, work: Work | None, at: datetime
     ) -> ConversationState:
         """A turn goes on for as long as there is something to do."""
+        if self.begins and flows.ended == self.state.flows.ended:
+            flows = flows.after_a_turn()
         state = ConversationState(
             revision=self.revision,
             active_at=at,

@@ -157,6 +157,11 @@ class InputView(Wire):
     accept: tuple[str, ...]
 
 
+class GuessView(Wire):
+    slot: str
+    value: JsonValue
+
+
 class MessageView(Wire):
     id: str
     role: Role
@@ -176,6 +181,8 @@ class MessageView(Wire):
     quick_replies: tuple[str, ...] = ()
     input: InputView | None = None
     """Set on a flow's question. Any text is still taken as an answer."""
+    guess: GuessView | None = None
+    """The value that this message asks the visitor to confirm. It is not stored until they do."""
     agent: str | None = None
     by_person: bool = False
     """Then `agent` is that person's name."""
@@ -203,6 +210,7 @@ class MessageView(Wire):
             flow=FlowView.of(message.spoken_at),
             quick_replies=message.quick_replies,
             input=InputView(**dict(message.input)) if message.input else None,
+            guess=GuessView(**dict(message.guess)) if message.guess else None,
             agent=message.agent,
             by_person=message.by_person,
             files=tuple(map(FileView.of, message.files)),

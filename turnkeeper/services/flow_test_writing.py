@@ -4,7 +4,15 @@ from typing import Any
 
 from turnkeeper.core.conversation import Conversation, StubResult, Transition
 from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.core.flows.inputs import Answered, Decided, HandedBack, Resumed, Started, TimeUp
+from turnkeeper.core.flows.inputs import (
+    Amended,
+    Answered,
+    Decided,
+    HandedBack,
+    Resumed,
+    Started,
+    TimeUp,
+)
 from turnkeeper.core.messages import Message
 from turnkeeper.core.project.yaml_source import as_yaml
 from turnkeeper.services.backend import Backend
@@ -52,6 +60,8 @@ def _action(beat: Beat, entry: Message | None) -> dict[str, Any]:
             return {"start": flow.id}
         case Answered() if entry:
             return {"attach": entry.files[0].name} if entry.files else {"say": entry.content}
+        case Amended() if entry:
+            return {"say": entry.content}
         case Decided(approved=approved):
             return {"decide": "approve" if approved else "reject"}
         case Resumed(values=values):
@@ -73,6 +83,7 @@ def _expectations(beat: Beat) -> dict[str, Any]:
         "slots": {
             n: v for n in sorted(written) if not isinstance(v := beat.after.slots.get(n), dict)
         },
+        "guess": {run.guessed: run.guess for run in beat.after.runs[-1:] if run.guessed},
         "waiting": parked and parked.kind,
         "outcome": next((ending.outcome for ending in endings_of(beat.transitions)), None),
     }

@@ -95,7 +95,7 @@ class _Runner:
             simulation.give(HandedBack())
         elif isinstance(step.wait, float):
             simulation.wait(step.wait)
-        elif step.say is not None and simulation.state.runs:
+        elif step.say is not None and (simulation.state.runs or simulation.state.ended):
             simulation.say(step.say)
         elif step.attach and simulation.state.runs:
             kind = MimeTypes().guess_type(step.attach)[0] or Reading().media_type
@@ -124,6 +124,11 @@ class _Runner:
         if step.node and step.node != (state.waiting_at and state.waiting_at.node):
             yield f"the node {step.node!r}"
         yield from _differences("the slot", step.slots, state.slots)
+        guesses = _guesses(state)
+        if step.guess is not None and (
+            step.guess.keys() != guesses.keys() or any(_differences("", step.guess, guesses))
+        ):
+            yield f"the guess {json.dumps(step.guess)}"
         if step.waiting and step.waiting != (state.parked and state.parked.kind):
             yield f"a wait of the kind {step.waiting}"
         if step.outcome and step.outcome not in outcomes:
@@ -136,7 +141,9 @@ class _Runner:
 
     def _where(self) -> str:
         place = self.simulation.state.waiting_at
-        return f"at {place.node!r}" if place else "over"
+        guesses = _guesses(self.simulation.state)
+        guessing = f" with the guess {json.dumps(guesses, ensure_ascii=False)}" * bool(guesses)
+        return f"at {place.node!r}{guessing}" if place else "over"
 
     def _answer_call(self, call: Call, node: Node) -> Returned:
         name = node.tool if isinstance(node, ToolCall) else call.place.node
@@ -156,6 +163,10 @@ class _Runner:
         return Returned(
             status=stub.status, value=stub.returns, cause="its stub failed", repeatable=safe
         )
+
+
+def _guesses(state: FlowState) -> dict[str, SlotValue]:
+    return {run.guessed: run.guess for run in state.runs[-1:] if run.guessed}
 
 
 def _differences(

@@ -117,7 +117,9 @@ def _retrace(catalog: Catalog, conversation: Conversation, exchanges: list[_Exch
     """
     start = state = conversation.starting_flows
     for exchange in exchanges[-_EXCHANGES_TO_RETRACE:]:
-        options = [None] * bool(state.runs) + list(topics_of(catalog, conversation, state))
+        options = [None] * bool(state.runs or state.ended) + list(
+            topics_of(catalog, conversation, state)
+        )
         results = (_attempt(catalog, conversation, state, flow, exchange) for flow in options)
         state = next(filter(None, results), start)
     return state
@@ -141,7 +143,9 @@ def _attempt(
     except _UnretraceableError:
         return None
     wording = [_squeezed(text) for text in visit.said if text]
-    agrees = all(text in _squeezed(exchange.answer) for text in wording) and (wording or not flow)
+    agrees = all(text in _squeezed(exchange.answer) for text in wording) and (
+        wording or (state.runs and not flow)
+    )
     return visit.state.without_reminder() if agrees and not visit.state.parked else None
 
 

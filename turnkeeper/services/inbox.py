@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from turnkeeper.adapters import telemetry
 from turnkeeper.core import events
-from turnkeeper.core.conversation import Conversation
+from turnkeeper.core.conversation import Conversation, ConversationState
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.inputs import Started
 from turnkeeper.core.json_values import MAX_INTEGER
@@ -31,14 +31,17 @@ async def send(
     conversation: Conversation,
     limits: Limits,
     *,
-    answered: int,
+    state: ConversationState,
     id: str | None,
     content: str,
+    reply_to: str | None = None,
     starts: Started | None = None,
     uploads: Sequence[File] = (),
 ) -> Message:
     """Return the inbox entry, which for a repeated `id` is the one stored the first time."""
     check_message(content * (not starts), uploads, limits)
+    answered = state.cursor
+    question = await _question(backend, conversation, reply_to) if reply_to else None
     files = await Shelf(backend.files, conversation.id, limits).accept(uploads)
     unplaced = Message(
         conversation=conversation.id,
@@ -50,6 +53,8 @@ async def send(
         starts=starts.flow if starts else None,
         callees=starts.callees if starts else (),
         files=files,
+        asking=(question.asking or 0) if question else state.flows.last_asked,
+        replies_to=question.spoken_at if question else None,
         traceparent=telemetry.current_traceparent(),
     )
     async with _locks.setdefault(conversation.id, asyncio.Lock()):
@@ -83,6 +88,16 @@ async def sweep(backend: Backend) -> None:
                 await _deliver(backend, (await backend.messages.of_turn(id, last_turn))[0])
             again = datetime.now(UTC) + _NEXT_SWEEP_AFTER
             await backend.messages.mark_swept(id, state.cursor, again)
+
+
+async def _question(backend: Backend, conversation: Conversation, id: str) -> Message:
+    found = await backend.messages.by_id(conversation.id, id)
+    if found is None or found.role != "assistant":
+        detail = (
+            f"replyTo: the agent has written no message with the id {id!r} in this conversation."
+        )
+        raise RefusedError(Code.MESSAGE_NOT_FOUND, detail)
+    return found
 
 
 async def _place(backend: Backend, unplaced: Message, answered: int, queue_limit: int) -> Message:

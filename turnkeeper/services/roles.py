@@ -13,11 +13,11 @@ from turnkeeper.core.messages import Message
 from turnkeeper.core.personas import Persona
 from turnkeeper.core.sites import KNOWLEDGE_BASE
 from turnkeeper.core.tools import SITE_TOOLS, ungrouped
-from turnkeeper.services import router
 from turnkeeper.services.asking import ask_for_json
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import model_if_any
 from turnkeeper.services.starting import searchable
+from turnkeeper.services.topics import Topic, score
 
 _COORDINATING = (
     "You coordinate a team of agents. Given the agents and a conversation, name the agent best "
@@ -137,5 +137,5 @@ def _named_in(answer: dict[str, object], members: dict[str, Agent]) -> tuple[str
 
 
 async def _nearest(catalog: Catalog, members: dict[str, Agent], asked: Message) -> str:
-    topics = {id: router.Topic(a.name, (_purpose(a) or a.name,)) for id, a in members.items()}
-    return (await router.score(with_overrides(catalog.settings).router, topics, asked.gist))[0].flow
+    topics = {id: Topic(a.name, (_purpose(a) or a.name,)) for id, a in members.items()}
+    return (await score(with_overrides(catalog.settings).router, topics, asked.gist))[0].flow

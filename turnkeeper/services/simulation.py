@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from turnkeeper.adapters.embeddings import embedder
+from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows import machine
 from turnkeeper.core.flows.definition import Flow, FlowRef
-from turnkeeper.core.flows.inputs import FlowInput, Returned, TimeUp
+from turnkeeper.core.flows.inputs import Amended, FlowInput, Returned, TimeUp
 from turnkeeper.core.flows.nodes import Node
 from turnkeeper.core.flows.state import Call, FlowState, Step
 from turnkeeper.core.flows.wording import word_step
 from turnkeeper.services.reading import scenes
-from turnkeeper.services.reading.interpreter import interpret
+from turnkeeper.services.reading.interpreter import amendment, interpret
+from turnkeeper.services.reading.reply import Situation
 
 _MOST_TIMERS_IN_ONE_WAIT = 10_000
 
@@ -49,16 +52,32 @@ class Simulation:
 
     def start(self, flow: str, text: str) -> None:
         """As if `text` had triggered it."""
-        situation = scenes.situation_of(self.state, self.now, self.locale)
-        scene, reply = scenes.opening_scene(self.catalog.flows[flow], text, situation)
-        self.give(self.catalog.pin(flow).but(values=interpret(scene, reply).answered.values))
+        scene, reply = scenes.opening_scene(self.catalog.flows[flow], text, self._situation())
+        answered = interpret(scene, reply).answered
+        self.give(
+            self.catalog.pin(flow).but(values=answered.values, guesses=answered.other_guesses)
+        )
 
     def say(self, text: str, files: Iterable[FileInfo] = ()) -> None:
-        situation = scenes.situation_of(self.state, self.now, self.locale)
-        scene, reply = scenes.current_scene(self._flows, self.state, text, situation)
+        """Once the flow has ended, only a correction has any effect."""
+        if not self.state.runs:
+            return self._amend(text)
+        scene, reply = scenes.current_scene(self._flows, self.state, text, self._situation())
         answered = interpret(scene, reply).answered
         attached = scenes.files_for(scene, files, self.state.slots)
-        self.give(answered.but(values=answered.values | attached))
+        return self.give(answered.but(values=answered.values | attached))
+
+    def _amend(self, text: str) -> None:
+        if ended := self.state.ended:
+            scene, reply = scenes.closing_scene(self._flows, self.state, text, self._situation())
+            if answered := amendment(scene, reply, just_ended=not ended.turns_since):
+                self.give(Amended(reply=answered))
+            else:
+                self.state = self.state.after_a_turn()
+
+    def _situation(self) -> Situation:
+        embed = embedder(with_overrides(self.catalog.settings).router.embedding_model).embed_now
+        return scenes.situation_of(self.state, self.now, self.locale, embed)
 
     def wait(self, seconds: float) -> None:
         until = self.now + timedelta(seconds=seconds)

@@ -7,8 +7,8 @@ from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.personas import BrandContext, Example, Persona
 from turnkeeper.core.tools import ToolError
-from turnkeeper.services import router
 from turnkeeper.services.toolbox import Toolbox
+from turnkeeper.services.topics import Topic, score
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +28,8 @@ async def guidance(toolbox: Toolbox, catalog: Catalog, persona: Persona, questio
 async def _nearest(catalog: Catalog, examples: tuple[Example, ...], question: str) -> list[Example]:
     if len(examples) <= _EXAMPLES_SHOWN:
         return list(examples)
-    topics = {str(n): router.Topic(e.question, (e.question,)) for n, e in enumerate(examples)}
-    ranked = await router.score(with_overrides(catalog.settings).router, topics, question)
+    topics = {str(n): Topic(e.question, (e.question,)) for n, e in enumerate(examples)}
+    ranked = await score(with_overrides(catalog.settings).router, topics, question)
     return [examples[int(candidate.flow)] for candidate in ranked[:_EXAMPLES_SHOWN]]
 
 

@@ -30,7 +30,14 @@ class SubmissionStore:
                     slots=ending.submitted,
                     at=transition.at,
                 )
-                await self.add(submission)
+                await (self._amend(submission) if ending.amends else self.add(submission))
+
+    async def _amend(self, submission: Submission) -> None:
+        """Never over a later correction, which an attempt that was given up for dead could do."""
+        await self.add(submission)
+        same_run = {"conversation": submission.conversation, "run": submission.run}
+        older = same_run | {"at": {"$lte": submission.at}}
+        await self._submissions.update_one(older, {"$set": submission.model_dump()})
 
     async def of_flow(self, id: str, skip: int = 0, limit: int = 0) -> AsyncIterator[Submission]:
         """Newest first."""

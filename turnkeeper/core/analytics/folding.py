@@ -109,7 +109,9 @@ def _note_experiments(row: Row, transition: Transition) -> None:
             )
     for ending in (ending for ending in transition.endings if ending.submitted is not None):
         for exposure in (known for known in row.experiments if known.flow == ending.flow.id):
-            exposure.outcome = exposure.outcome or ending.outcome
+            exposure.outcome = (
+                ending.outcome if ending.amends else exposure.outcome or ending.outcome
+            )
     if row.experiments:
         row.experiment_key, row.variant_label = row.experiments[0].key, row.experiments[0].label
 

@@ -27,7 +27,7 @@ def _check_node(flow: Flow, at: Location, node: nodes.Node) -> Iterator[Finding]
     for key, name in node.writes().items():
         yield from _check_slots_exist(flow, (*at, *key), {name})
     for key, texts in node.texts().items():
-        extra = PHRASE_VARIABLES if key[0] in ("retry", "holding", "remind") else frozenset()
+        extra = PHRASE_VARIABLES if key[0] in ("retry", "why", "holding", "remind") else frozenset()
         yield from _check_texts(flow, (*at, *key), texts, extra)
     for key, source in node.expressions().items():
         yield from _check_expression(flow, (*at, *key), source, node)

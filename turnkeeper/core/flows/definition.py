@@ -6,12 +6,14 @@ from typing import Literal
 from pydantic import Field
 
 from turnkeeper.core.base import Authored, Identifier, Name, Record, Wording
-from turnkeeper.core.flows.fields import Localized, SlotName
+from turnkeeper.core.flows.fields import Duration, Localized, SlotName
 from turnkeeper.core.flows.nodes import Node, Question, SubFlow
 from turnkeeper.core.flows.phrases import PhraseName
 from turnkeeper.core.flows.slots import Slot
 
-Command = Literal["cancel", "skip", "back"]
+Command = Literal[
+    "cancel", "skip", "decline", "back", "wait", "greet", "why", "repeat", "person", "resume"
+]
 Strictness = Literal["heuristic", "structured", "judge"]
 
 
@@ -34,6 +36,8 @@ class Flow(Authored):
     wording: dict[PhraseName, Localized] = Field({})
     commands: dict[Command, tuple[Name, ...]] = Field({})
     """Replaces the built-in words for a command. An empty list turns it off."""
+    handoff_timeout: Duration = 86_400
+    """How long a visitor who asks for a person waits, before the question is put again."""
     slots: dict[SlotName, Slot] = Field({}, max_length=100)
     start: Identifier
     nodes: dict[Identifier, Node] = Field(min_length=1, max_length=500)

@@ -18,6 +18,15 @@ class Started(Record):
     """Every flow that it may call, pinned at the same moment."""
     values: Values = Field(default_factory=dict)
     """Answers that the triggering message already gave."""
+    guesses: Values = Field(default_factory=dict)
+    """Those that it may have given. Each is put to the visitor in place of its question."""
+
+
+class Offer(Record):
+    """A flow that a message may have asked for, as a button."""
+
+    flow: str
+    label: str
 
 
 class Answered(Record):
@@ -30,8 +39,23 @@ class Answered(Record):
     aside: bool = False
     """The visitor asked a question of their own."""
     guess: SlotValue = None
-    """A model's reading that the reply's own words do not show. It needs confirming."""
+    """A likely value for the slot that was asked. It needs confirming."""
+    other_guesses: Values = Field(default_factory=dict)
+    refused: bool = False
+    """A no to the guess that was put."""
+    revise: str | None = None
+    """A slot that the visitor wants to answer again."""
+    outdated: bool = False
+    """It was meant for an earlier question."""
+    offers: tuple[Offer, ...] = ()
     by_model: bool = False
+
+
+class Amended(Record):
+    """A correction to the flow that has just ended."""
+
+    type: Literal["amended"] = "amended"
+    reply: Answered
 
 
 class Written(Record):
@@ -86,6 +110,15 @@ class Moved(Record):
 
 
 FlowInput = Annotated[
-    Started | Answered | Written | Returned | Decided | Resumed | TimeUp | HandedBack | Moved,
+    Started
+    | Answered
+    | Amended
+    | Written
+    | Returned
+    | Decided
+    | Resumed
+    | TimeUp
+    | HandedBack
+    | Moved,
     Field(discriminator="type"),
 ]

@@ -9,7 +9,7 @@ from typing import Any
 from turnkeeper.core.flows import expressions, templates
 from turnkeeper.core.flows.definition import Flow, Flows, NodeRef
 from turnkeeper.core.flows.nodes import Node, Question
-from turnkeeper.core.flows.phrases import PhraseName
+from turnkeeper.core.flows.phrases import GUESS_PHRASES, PhraseName
 from turnkeeper.core.flows.slots import BooleanSlot, Slot, SlotValue, as_stored
 from turnkeeper.core.flows.state import (
     Call,
@@ -56,6 +56,7 @@ class Ledger:
         self._edges: list[Edge] = []
         self._writes: list[SlotWrite] = []
         self._audited = dict(state.slots)
+        self._question_before = _question_in(state)
 
     @property
     def run(self) -> Run:
@@ -135,10 +136,15 @@ class Ledger:
         if isinstance(self.node, Question):
             source = getattr(self.flow.slots[self.node.slot], "choices_from", None)
             names |= expressions.names_in(source) if source else set()
-        values = self.values_of(names)
-        if phrase == "guess" and about:
-            values[about] = self.run.guess
-        self._speech.append(Speak(place=self.run.place, phrase=phrase, about=about, values=values))
+        speak = Speak(
+            place=self.run.place,
+            phrase=phrase,
+            about=about,
+            values=self.values_of(names),
+            guess=self.run.guess if phrase in GUESS_PHRASES else None,
+            offers=self.state.offers if phrase == "which_flow" else (),
+        )
+        self._speech.append(speak)
 
     def call(self, kind: CallKind, arguments: dict[str, SlotValue] | None = None) -> None:
         if arguments is None:
@@ -172,14 +178,19 @@ class Ledger:
         self.move_to(place.but(node=to))
 
     def move_to(self, place: NodeRef) -> None:
-        self.update(place=place, retries=0, guess=None, reminders=0, remind_at=None, parked=None)
+        self.update(place=place, retries=0, reminders=0, remind_at=None, parked=None)
+        self.drop_guess()
+
+    def drop_guess(self) -> None:
+        self.update(guess=None, guessed=None)
 
     def step(self) -> Step:
         # Whatever a correction took away and did not give back.
         for name in sorted({*self._audited, *self.slots}):
             self.write(name, self.slots.get(name), "node")
+        is_new = self._edges or _question_in(self.state) != self._question_before
         return Step(
-            state=self.state,
+            state=self.state.but(asking=self.state.asking + bool(is_new)),
             speech=tuple(self._speech),
             visits=tuple(self.visits),
             edges=tuple(self._edges),
@@ -187,6 +198,14 @@ class Ledger:
             endings=tuple(self.endings),
             failure=self.failure,
         )
+
+
+def _question_in(state: FlowState) -> object:
+    """What a yes would agree to. A guess at yes or no only repeats its question."""
+    return [
+        (run.number, run.place.node, None if isinstance(run.guess, bool) else run.guess)
+        for run in state.runs[-1:]
+    ]
 
 
 def _names_in_texts(flow: Flow, node: Node) -> set[str]:

@@ -5,8 +5,9 @@ wait, or on a call that it needs made. An input moves it from node to node (`wal
 again or ends. `repair` handles replies, and `rewind` handles changes of mind. The machine never
 reads a reply, words a message or makes a call, so the workflow, flow tests and replay all run it.
 
-This is workflow code. A change to what `advance` returns for the same arguments, here or in the
-modules that it uses, needs `workflow.patched`.
+This is workflow code. On replay its step is worked out again and then dropped for the one that was
+committed, so a change needs `workflow.patched` only if it alters `flows_needed` or `applies`, or
+makes `advance` raise, for an input that a history may hold.
 """
 
 from contextlib import suppress
@@ -16,6 +17,7 @@ from turnkeeper.core.flows import moving, nodes, repair, walk
 from turnkeeper.core.flows.definition import FlowRef, Flows, NodeRef
 from turnkeeper.core.flows.expressions import ExpressionError
 from turnkeeper.core.flows.inputs import (
+    Amended,
     Answered,
     Decided,
     FlowInput,
@@ -36,7 +38,8 @@ _ORIGINS: dict[str, Origin] = {"model": "node", "extract": "extract"}
 
 def flows_needed(state: FlowState, event: FlowInput | None = None) -> list[FlowRef]:
     started = [event.flow, *event.callees] if isinstance(event, Started | Moved) else []
-    return [ref for run in state.runs for ref in run.pinned] + started
+    ended = state.ended.run.pinned if state.ended and isinstance(event, Amended) else ()
+    return [*(ref for run in state.runs for ref in run.pinned), *started, *ended]
 
 
 def applies(state: FlowState, event: FlowInput) -> bool:
@@ -46,6 +49,8 @@ def applies(state: FlowState, event: FlowInput) -> bool:
     if isinstance(event, Decided | Resumed):
         kind = "approval" if isinstance(event, Decided) else "suspension"
         return bool(state.parked and (state.parked.number, state.parked.kind) == (event.wait, kind))
+    if isinstance(event, Amended):
+        return bool(state.ended) and not state.parked
     if isinstance(event, TimeUp):
         return state.deadline is not None
     return bool(state.runs) or not isinstance(event, Answered)
@@ -57,6 +62,8 @@ def advance(flows: Flows, state: FlowState, event: FlowInput, now: datetime) -> 
     if isinstance(event, Moved):
         return Step(state=moving.moved(flows, state, event))
     ledger = Ledger(flows, state, now)
+    if isinstance(event, Started | Answered | Amended):
+        ledger.state = state.but(offers=())
     _take(ledger, event)
     return ledger.step()
 
@@ -68,6 +75,8 @@ def _take(ledger: Ledger, event: FlowInput) -> None:
             _start(ledger, event)
         case Answered():
             repair.take_reply(ledger, event)
+        case Amended():
+            repair.amend(ledger, event.reply)
         case Written():
             _write(ledger, event)
         case Returned() if state.call:
@@ -84,16 +93,20 @@ def _take(ledger: Ledger, event: FlowInput) -> None:
 
 
 def _time_up(ledger: Ledger) -> None:
-    if parked := ledger.state.parked:
-        _leave_wait(ledger, "next" if parked.kind == "timer" else "on_timeout")
-    else:
+    if not (parked := ledger.state.parked):
         _remind(ledger)
+    elif isinstance(ledger.node, nodes.Question):
+        ledger.speak("person_absent")
+        _take_back(ledger)
+    else:
+        _leave_wait(ledger, "next" if parked.kind == "timer" else "on_timeout")
 
 
 def _take_back(ledger: Ledger) -> None:
     if isinstance(ledger.node, nodes.Handoff):
         _leave_wait(ledger, "next")
-    else:
+    elif isinstance(ledger.node, nodes.Question):
+        ledger.update(parked=None)
         walk.ask(ledger)
 
 
@@ -119,6 +132,7 @@ def _start(ledger: Ledger, event: Started) -> None:
     ledger.state = state.but(
         hidden=tuple(sorted({*state.hidden, *(n for n, slot in declared if is_hidden(slot))})),
         started=tuple(sorted({*state.started, event.flow.id})),
+        ended=None,
     )
     place = NodeRef(flow=event.flow, node=ledger.flows[event.flow].start)
     run = Run(number=ledger.next_number(), pinned=pinned, place=place, given=given, offered=given)
@@ -131,6 +145,7 @@ def _start(ledger: Ledger, event: Started) -> None:
     for name, value in repair.usable(ledger, event.values).items():
         ledger.write(name, value, "extract", ledger.slot(name))
         ledger.offer(name)
+    ledger.update(later_guesses=repair.usable(ledger, event.guesses))
     walk.go(ledger)
 
 
@@ -144,7 +159,7 @@ def _write(ledger: Ledger, event: Written) -> None:
             if ledger.state.runs:
                 ledger.offer(name)
     if answers and isinstance(question, nodes.Question):
-        repair.take_values(ledger, question, answers, "endpoint")
+        repair.take_values(ledger, question.slot, answers, "endpoint")
 
 
 def _return(ledger: Ledger, call: Call, result: Returned) -> None:
@@ -154,10 +169,9 @@ def _return(ledger: Ledger, call: Call, result: Returned) -> None:
     if call.then:
         if result.status != "ok":
             ledger.speak("no_answer")
-        if repair.usable(ledger, call.then.values):
-            repair.take_reply(ledger, call.then)
-        else:
-            walk.ask(ledger)
+        assert isinstance(node, nodes.Question)
+        if not repair.take_what_was_said(ledger, node, call.then):
+            walk.ask_again(ledger)
     elif isinstance(node, nodes.Question | nodes.Say | nodes.End):
         _after_wording(ledger, node, worded=result.status == "ok")
     elif walk.attempt(ledger, lambda: _after_work(ledger, result)):
@@ -226,7 +240,8 @@ def _remind(ledger: Ledger) -> None:
     node, sent = ledger.node, ledger.run.reminders + 1
     assert isinstance(node, nodes.Question) and node.remind  # noqa: PT018 - narrows the types
     again = ledger.now + timedelta(seconds=node.remind.after)
-    ledger.update(reminders=sent, guess=None, remind_at=again if sent < node.remind.times else None)
+    ledger.drop_guess()
+    ledger.update(reminders=sent, remind_at=again if sent < node.remind.times else None)
     ledger.speak("reminder")
     ledger.speak()
     if node.remind.webhook:

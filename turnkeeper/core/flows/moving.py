@@ -89,6 +89,7 @@ def _moved(flows: Flows, run: Run, move: Moved) -> Run:
     gone = (i for i, passed in enumerate(run.trail) if not _carries_over(flows, passed, move))
     pinned = {ref.id: ref for ref in run.pinned} | {move.flow.id: move.flow}
     after = run.but(
+        later_guesses={},
         pinned=(*pinned.values(), *(ref for ref in move.callees if ref.id not in pinned)),
         place=place(run.place),
         callers=tuple(map(place, run.callers)),

@@ -26,7 +26,7 @@ class NodeBase(Authored):
         return {}
 
     def texts(self) -> dict[Location, dict[str, str]]:
-        keys = ("ask", "say", "retry", "holding", "instruction", "request")
+        keys = ("ask", "say", "retry", "why", "holding", "instruction", "request")
         return {(key,): text for key in keys if (text := getattr(self, key, None))}
 
     def writes(self) -> dict[Location, str]:
@@ -72,6 +72,8 @@ class Question(NodeBase):
     confirm: bool = False
     """Asked again after any correction."""
     retry: Localized | None = None
+    why: Localized | None = None
+    """The answer to a visitor who asks why this is needed."""
     max_retries: int | None = Field(None, ge=0, le=100)
     remind: Reminder | None = None
     next: Identifier

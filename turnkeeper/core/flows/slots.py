@@ -8,7 +8,7 @@ import datetime
 import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 import re2
 from pydantic import AfterValidator, Field, JsonValue, model_validator
@@ -45,6 +45,11 @@ def _is_text(value: object, pattern: str) -> bool:
     return isinstance(value, str) and len(value) <= 2000 and bool(re.fullmatch(pattern, value))
 
 
+def _is_number(value: object) -> bool:
+    is_numeric = isinstance(value, int | float) and not isinstance(value, bool)
+    return is_numeric and abs(cast("float", value)) <= MAX_INTEGER
+
+
 class TextSlot(SlotBase):
     type: Literal["text"]
     max_length: int = Field(2000, ge=1, le=8000)
@@ -56,6 +61,30 @@ class TextSlot(SlotBase):
 
     def example(self) -> SlotValue:
         return "1"
+
+
+class NameSlot(SlotBase):
+    """A person's name, without the words around it."""
+
+    type: Literal["name"]
+
+    def accepts(self, value: object) -> bool:
+        return _is_text(value, r"\S[^\n]{0,199}")
+
+    def example(self) -> SlotValue:
+        return "Ana Lee"
+
+
+class AddressSlot(SlotBase):
+    """A postal address, as it was typed."""
+
+    type: Literal["address"]
+
+    def accepts(self, value: object) -> bool:
+        return _is_text(value, r"(?s)\S.{0,499}")
+
+    def example(self) -> SlotValue:
+        return "1 Main Street"
 
 
 class _Bounded(SlotBase):
@@ -90,12 +119,31 @@ class NumberSlot(_Bounded):
     max: float | None = Field(None, allow_inf_nan=False)
 
     def accepts(self, value: object) -> bool:
-        if isinstance(value, bool) or not isinstance(value, int | float):
-            return False
-        return abs(value) <= MAX_INTEGER and self.within(value)
+        return _is_number(value) and self.within(value)
 
     def example(self) -> SlotValue:
         return self.max or self.min or 1.5
+
+
+class MoneySlot(_Bounded):
+    """Holds an `amount`, and a `currency` that is null unless the reply or the slot has one."""
+
+    type: Literal["money"]
+    currency: Annotated[str, Field(pattern=r"^[A-Z]{3}$")] | None = None
+    """The only one that it takes, such as EUR. By default, any."""
+    min: float | None = Field(None, allow_inf_nan=False)
+    max: float | None = Field(None, allow_inf_nan=False)
+
+    def accepts(self, value: object) -> bool:
+        if not isinstance(value, dict) or value.keys() != {"amount", "currency"}:
+            return False
+        amount, currency = value["amount"], value["currency"]
+        known = currency is None or _is_text(currency, "[A-Z]{3}")
+        fits = known and self.currency in (None, currency)
+        return fits and _is_number(amount) and self.within(amount)
+
+    def example(self) -> SlotValue:
+        return {"amount": self.max or self.min or 1.5, "currency": self.currency or "USD"}
 
 
 class BooleanSlot(SlotBase):
@@ -309,8 +357,11 @@ class FileSlot(SlotBase):
 
 Slot = Annotated[
     TextSlot
+    | NameSlot
+    | AddressSlot
     | IntegerSlot
     | NumberSlot
+    | MoneySlot
     | BooleanSlot
     | ChoiceSlot
     | EmailSlot
@@ -332,4 +383,6 @@ def is_hidden(slot: Slot) -> bool:
 
 def as_stored(slot: Slot, value: SlotValue) -> SlotValue:
     """CEL does not mix integers and doubles, so a number slot always holds a double."""
+    if isinstance(slot, MoneySlot) and isinstance(value, dict):
+        return {**value, "amount": float(cast("float", value["amount"]))}
     return float(value) if isinstance(slot, NumberSlot) and isinstance(value, int) else value

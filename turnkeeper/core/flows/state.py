@@ -7,7 +7,7 @@ from pydantic import Field
 
 from turnkeeper.core.base import Record
 from turnkeeper.core.flows.definition import FlowRef, NodeRef
-from turnkeeper.core.flows.inputs import Answered, Returned, Values
+from turnkeeper.core.flows.inputs import Answered, Offer, Returned, Values
 from turnkeeper.core.flows.phrases import PhraseName
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.messages import Failure
@@ -15,6 +15,8 @@ from turnkeeper.core.messages import Failure
 Origin = Literal["node", "tool", "endpoint", "extract"]
 CallKind = Literal["tool", "webhook", "reminder", "think", "speak", "aside", "extract"]
 WaitKind = Literal["approval", "suspension", "timer", "person"]
+
+TURNS_TO_AMEND = 5
 
 
 class Passed(Record):
@@ -68,9 +70,23 @@ class Run(Record):
     undone: tuple[Passed, ...] = ()
     retries: int = 0
     guess: SlotValue = None
+    """What the visitor is being asked to confirm."""
+    guessed: str | None = None
+    """Its slot. None stands for the question's own."""
+    later_guesses: Values = Field(default_factory=dict)
+    """For questions that are still to come."""
     reminders: int = 0
     remind_at: datetime | None = None
     parked: Parked | None = None
+    submitted: Values | None = None
+    """Set once it has ended. If a correction is then given up, these answers stand."""
+
+
+class Ended(Record):
+    """A run that can still be corrected."""
+
+    run: Run
+    turns_since: int = 0
 
 
 class FlowState(Record):
@@ -84,6 +100,11 @@ class FlowState(Record):
     counter: int = 0
     """Numbers runs, calls and waits, so that each has an identity that survives any retry."""
     timezone: str = "UTC"
+    asking: int = 0
+    """Goes up whenever another question is put, so that a late reply can be told from a new one."""
+    ended: Ended | None = None
+    offers: tuple[Offer, ...] = ()
+    """The flows that the visitor was just asked to choose from."""
 
     @property
     def waiting_at(self) -> NodeRef | None:
@@ -103,6 +124,19 @@ class FlowState(Record):
     def public_slots(self) -> dict[str, SlotValue]:
         return {name: value for name, value in self.slots.items() if name not in self.hidden}
 
+    @property
+    def last_asked(self) -> int:
+        """`asking`, as far as a visitor can have seen: a model may still be wording it."""
+        unwritten = self.call and self.call.kind == "speak" and not self.call.returned
+        return self.asking - bool(unwritten)
+
+    def after_a_turn(self) -> Self:
+        """The longer a visitor talks of other things, the less "make that 3" is about a flow."""
+        if not self.ended:
+            return self
+        ended = self.ended.but(turns_since=self.ended.turns_since + 1)
+        return self.but(ended=ended if ended.turns_since < TURNS_TO_AMEND else None)
+
     def without_reminder(self) -> Self:
         active = [run.but(remind_at=None) for run in self.runs[-1:]]
         return self.but(runs=(*self.runs[:-1], *active))
@@ -115,6 +149,9 @@ class Speak(Record):
     about: str | None = None
     values: Values = Field(default_factory=dict)
     """The slots that its wording uses, as they were at that moment."""
+    guess: SlotValue = None
+    """For the slot that it is `about`."""
+    offers: tuple[Offer, ...] = ()
 
 
 class Edge(Record):
@@ -137,6 +174,8 @@ class Ending(Record):
     outcome: str
     submitted: dict[str, SlotValue] | None = None
     """None unless it reached an `end` node."""
+    amends: bool = False
+    """It had ended before, and was corrected."""
 
 
 class Step(Record):

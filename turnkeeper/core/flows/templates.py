@@ -34,6 +34,12 @@ def _as_written(value: object) -> object:
         return ", ".join(str(_as_written(item)) for item in value)
     if isinstance(value, dict) and {"name", "mediaType"} <= value.keys():
         return value["name"]
+    if isinstance(value, dict) and value.keys() == {"amount", "currency"}:
+        amount = value["amount"]
+        cents = isinstance(amount, float) and not amount.is_integer() and round(amount, 2) == amount
+        return (
+            f"{f'{amount:.2f}' if cents else _as_written(amount)} {value['currency'] or ''}".strip()
+        )
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return "" if value is None else value

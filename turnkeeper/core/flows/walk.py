@@ -10,8 +10,9 @@ from turnkeeper.core.flows import expressions, nodes, rewind
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.expressions import ExpressionError
 from turnkeeper.core.flows.ledger import Ledger
-from turnkeeper.core.flows.slots import ChoiceSlot, SlotValue
-from turnkeeper.core.flows.state import Ending, Origin, Parked, WaitKind
+from turnkeeper.core.flows.phrases import PhraseName
+from turnkeeper.core.flows.slots import BooleanSlot, ChoiceSlot, SlotValue
+from turnkeeper.core.flows.state import Ended, Ending, Origin, Parked, Run, WaitKind
 from turnkeeper.core.messages import Failure
 
 # Checks rule out endless loops, but sub-flows that call sub-flows can still multiply.
@@ -64,21 +65,31 @@ def abort(ledger: Ledger, cause: str) -> None:
     """Give up the active flow, and those waiting below it. Slots are kept."""
     ledger.failure = failure_at(ledger.run.place, cause)
     for run in ledger.state.runs:
-        ledger.endings.append(Ending(run=run.number, flow=run.pinned[0], outcome="failed"))
+        ledger.endings.append(_ending(run, "failed"))
     ledger.state = ledger.state.but(runs=(), call=None)
 
 
 def end_run(ledger: Ledger, outcome: str, *, submit: bool) -> None:
     run = ledger.run
-    names = {name for ref in run.pinned for name in ledger.flows[ref].slots}
-    submitted = ledger.values_of(names) if submit else None
-    ledger.endings.append(
-        Ending(run=run.number, flow=run.pinned[0], outcome=outcome, submitted=submitted)
-    )
-    ledger.state = ledger.state.but(runs=ledger.state.runs[:-1])
+    submitted = ledger.values_of(slot_names(ledger)) if submit else None
+    ledger.endings.append(_ending(run, outcome).but(submitted=submitted))
+    leave_run(ledger, Ended(run=run.but(submitted=submitted)) if submit else None)
+
+
+def leave_run(ledger: Ledger, ended: Ended | None) -> None:
+    ledger.state = ledger.state.but(runs=ledger.state.runs[:-1], ended=ended)
     if ledger.state.runs:
         ledger.speak("returning")
         ask(ledger)
+
+
+def slot_names(ledger: Ledger) -> set[str]:
+    return {name for ref in ledger.run.pinned for name in ledger.flows[ref].slots}
+
+
+def _ending(run: Run, outcome: str) -> Ending:
+    amends = run.submitted is not None
+    return Ending(run=run.number, flow=run.pinned[0], outcome=outcome, amends=amends)
 
 
 def ask(ledger: Ledger) -> None:
@@ -86,13 +97,49 @@ def ask(ledger: Ledger) -> None:
     node = ledger.node
     if not isinstance(node, nodes.Question):
         return
-    ledger.update(guess=None)
-    if node.remind:
-        ledger.update(remind_at=ledger.now + timedelta(seconds=node.remind.after), reminders=0)
+    ledger.drop_guess()
+    later = dict(ledger.run.later_guesses)
+    guess = later.pop(node.slot, None)
+    ledger.update(later_guesses=later)
+    if ledger.slot(node.slot).accepts(guess):
+        put_guess(ledger, node.slot, guess, "guess_other")
+    else:
+        _put_question(ledger, node)
+
+
+def ask_again(ledger: Ledger) -> None:
+    """After an interruption. A guess that was waiting still does."""
+    run, node = ledger.run, ledger.node
+    if isinstance(node, nodes.Question) and not isinstance(run.guess, bool | None):
+        put_guess(ledger, run.guessed or node.slot, run.guess, "guess_other")
+    else:
+        ask(ledger)
+
+
+def put_guess(ledger: Ledger, name: str, guess: SlotValue, phrase: PhraseName) -> None:
+    node = ledger.node
+    assert isinstance(node, nodes.Question)
+    ledger.update(guess=guess, guessed=name)
+    if isinstance(guess, bool):
+        # Nobody could tell what a yes to "Did you mean No?" means.
+        ledger.speak("yes_or_no", about=name)
+        _put_question(ledger, node)
+    else:
+        _set_reminder(ledger, node)
+        ledger.speak(phrase, about=name)
+
+
+def _put_question(ledger: Ledger, node: nodes.Question) -> None:
+    _set_reminder(ledger, node)
     if node.instruction:
         ledger.call("speak")
     else:
         ledger.speak()
+
+
+def _set_reminder(ledger: Ledger, node: nodes.Question) -> None:
+    if node.remind:
+        ledger.update(remind_at=ledger.now + timedelta(seconds=node.remind.after), reminders=0)
 
 
 def pass_question(ledger: Ledger, node: nodes.Question, edge: str = "next") -> None:
@@ -134,7 +181,13 @@ def _question(ledger: Ledger, node: nodes.Question) -> bool:
     slot = ledger.slot(node.slot)
     if isinstance(slot, ChoiceSlot) and not slot.choices:
         raise NodeError(f"there is nothing to choose from for {node.slot!r}")
-    if node.slot in ledger.run.offered and slot.accepts(ledger.slots.get(node.slot)):
+    # A yes that the slot holds from elsewhere was no yes to this.
+    must_ask = node.confirm and isinstance(slot, BooleanSlot)
+    if (
+        node.slot in ledger.run.offered
+        and slot.accepts(ledger.slots.get(node.slot))
+        and not must_ask
+    ):
         pass_question(ledger, node)
     elif not rewind.pass_as_before(ledger):
         ask(ledger)

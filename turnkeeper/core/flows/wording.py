@@ -1,18 +1,32 @@
 """The words for what the machine says."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import date, time
 from typing import NamedTuple
 
+from babel import dates
+
+from turnkeeper.core import languages
 from turnkeeper.core.flows import expressions, templates
 from turnkeeper.core.flows.definition import Flow, Flows, NodeRef
 from turnkeeper.core.flows.fields import pick
+from turnkeeper.core.flows.inputs import Offer
 from turnkeeper.core.flows.nodes import Node, Question
-from turnkeeper.core.flows.phrases import EXPECTED, PHRASES, RANGES, PhraseName
+from turnkeeper.core.flows.phrases import PhraseName
 from turnkeeper.core.flows.slots import BooleanSlot, ChoiceSlot, FileSlot, Slot, SlotValue
 from turnkeeper.core.flows.state import Speak, Step
 from turnkeeper.core.flows.walk import failure_at
-from turnkeeper.core.messages import InputHint
+from turnkeeper.core.messages import Guess, InputHint
+
+# By whether there is a minimum and a maximum.
+_BOUNDS = {(True, False): "from_min", (False, True): "up_to_max", (True, True): "from_min_to_max"}
+_NODE_KEYS = {
+    "retry": ("retry",),
+    "why": ("why",),
+    "holding": ("holding",),
+    "reminder": ("remind", "say"),
+}
 
 
 class Worded(NamedTuple):
@@ -20,6 +34,7 @@ class Worded(NamedTuple):
     text: str
     quick_replies: tuple[str, ...] = ()
     input: InputHint | None = None
+    guess: Guess | None = None
 
 
 def word_step(flows: Flows, step: Step, locale: str | None) -> tuple[Step, list[Worded]]:
@@ -41,9 +56,14 @@ def _word(flow: Flow, speak: Speak, locale: str | None) -> Worded:
     variables = dict(speak.values)
     if own is None:
         variables |= _phrase_variables(flow, node, speak, locale)
-    text = templates.render(pick(own or _phrase(flow, node, speak.phrase), locale), variables)
-    if speak.phrase == "guess":
-        return Worded(speak.place, text, (button(flow, "yes", locale), button(flow, "no", locale)))
+    source = pick(own, locale) if own else _phrase(flow, node, speak.phrase or "ask", locale)
+    text = templates.render(source, variables)
+    if speak.offers:
+        return Worded(speak.place, text, offer_buttons(flow, speak.offers, locale))
+    if speak.guess is not None and speak.about:
+        buttons = button(flow, "yes", locale), button(flow, "no", locale)
+        guess = Guess(slot=speak.about, value=speak.guess)
+        return Worded(speak.place, text, buttons * (speak.phrase != "yes_or_no"), guess=guess)
     if speak.phrase or not isinstance(node, Question):
         return Worded(speak.place, text)
     asked = flow, node, speak.values, locale
@@ -84,26 +104,33 @@ def input_hint(
 
 
 def button(flow: Flow, name: PhraseName, locale: str | None) -> str:
-    return pick(flow.wording.get(name, PHRASES[name]), locale)
+    own = flow.wording.get(name)
+    return pick(own, locale) if own else languages.phrase(name, locale)
+
+
+def offer_buttons(flow: Flow, offers: Iterable[Offer], locale: str | None) -> tuple[str, ...]:
+    return (*(offer.label for offer in offers), button(flow, "something_else", locale))
 
 
 def expects(slot: Slot, locale: str | None = None) -> str:
     if isinstance(slot, ChoiceSlot):
         choices = (pick(slot.display.get(choice, {"*": choice}), locale) for choice in slot.choices)
-        return pick(EXPECTED["choices" if slot.multiple else "choice"], locale) + ", ".join(choices)
+        return languages.expected("choices" if slot.multiple else "choice", locale) + ", ".join(
+            choices
+        )
     if isinstance(slot, FileSlot) and slot.accept:
-        return f"{pick(EXPECTED['file'], locale)} ({', '.join(slot.accept)})"
-    limits = {key: getattr(slot, key, None) for key in ("min", "max", "max_length")}
+        return f"{languages.expected('file', locale)} ({', '.join(slot.accept)})"
+    limits = {key: getattr(slot, key, None) for key in ("min", "max", "max_length", "currency")}
     limits = {key: f"{v:.15g}" if isinstance(v, float) else v for key, v in limits.items()}
-    bounds = RANGES[limits["min"] is not None, limits["max"] is not None]
-    return (pick(EXPECTED[slot.type], locale) + pick(bounds, locale)).format(**limits)
+    bounds = _BOUNDS.get((limits["min"] is not None, limits["max"] is not None))
+    parts = (slot.type, limits["currency"] and "in_currency", bounds)
+    return "".join(languages.expected(part, locale) for part in parts if part).format(**limits)
 
 
-def _phrase(flow: Flow, node: Node, name: PhraseName | None) -> dict[str, str]:
+def _phrase(flow: Flow, node: Node, name: PhraseName, locale: str | None) -> str:
     """The node's own wording for it, else the flow's, else ours."""
-    keys = {"retry": ("retry",), "holding": ("holding",), "reminder": ("remind", "say")}
-    own = node.texts().get(keys.get(name or "", ()))
-    return own or flow.wording.get(name or "ask") or PHRASES[name or "ask"]
+    own = node.texts().get(_NODE_KEYS.get(name, ()))
+    return pick(own, locale) if own else button(flow, name, locale)
 
 
 def _phrase_variables(
@@ -113,15 +140,25 @@ def _phrase_variables(
     name = speak.about or (node.slot if isinstance(node, Question) else None)
     if name:
         variables |= {"label": name.removeprefix("pii_").replace("_", " ")}
-        variables |= {"value": speak.values.get(name)}
+        variables |= {"value": speak.values.get(name) if speak.guess is None else speak.guess}
     if name in flow.slots:
         slot = expressions.with_choices(flow.slots[name], speak.values)
         variables["expects"] = expects(slot, locale)
         variables["value"] = (
             None if slot.private else _shown(flow, slot, variables["value"], locale)
         )
+        if speak.guess is not None and slot.type in ("date", "time"):
+            variables["value"] = _spelt_out(slot, str(speak.guess), locale)
         variables |= {"label": pick(slot.label, locale)} if slot.label else {}
     return variables
+
+
+def _spelt_out(slot: Slot, value: str, locale: str | None) -> str:
+    """A wrong "next Friday" is easier to see with its weekday than as 2027-01-22."""
+    conventions = languages.conventions(locale)
+    if slot.type == "date":
+        return dates.format_date(date.fromisoformat(value), "full", conventions)
+    return dates.format_time(time.fromisoformat(value), "short", locale=conventions)
 
 
 def _shown(flow: Flow, slot: Slot, value: SlotValue, locale: str | None) -> str:

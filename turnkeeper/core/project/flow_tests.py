@@ -49,6 +49,8 @@ class TestStep(Authored):
     node: Identifier | None = None
     slots: dict[SlotName, AnyValue] = Field({})
     """Null means unset."""
+    guess: dict[SlotName, AnyValue] | None = None
+    """The value that the visitor is asked to confirm, by its slot. Empty means none."""
     waiting: WaitKind | None = None
     outcome: Identifier | None = None
     calls: dict[Identifier, dict[SlotName, AnyValue]] | None = None

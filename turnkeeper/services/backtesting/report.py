@@ -44,6 +44,15 @@ class OutcomeChange(Wire):
     count: int
 
 
+class Guessing(Wire):
+    """Replies to one question that the draft would not store without asking "Did you mean …?"."""
+
+    node: str
+    slot: str
+    count: int
+    examples: list[Example]
+
+
 class Backtest(Wire):
     """How past conversations would have gone. The commonest differences come first."""
 
@@ -54,6 +63,7 @@ class Backtest(Wire):
     undetermined: int
     differences: list[Parting]
     outcomes: list[OutcomeChange]
+    guesses: list[Guessing]
 
 
 async def backtest(
@@ -112,7 +122,10 @@ async def _rerun(
 
 def _summary(id: str, results: list[tuple[Example, Result]]) -> Backtest:
     groups: dict[Difference, list[Example]] = defaultdict(list)
+    guesses: dict[tuple[str, str], list[Example]] = defaultdict(list)
     for example, result in results:
+        for node, slot, turn in result.guesses:
+            guesses[node, slot].append(example.model_copy(update={"turn": turn}))
         if result.difference:
             groups[result.difference].append(example)
     verdicts: Mapping[str, int] = Counter(
@@ -130,5 +143,9 @@ def _summary(id: str, results: list[tuple[Example, Result]]) -> Backtest:
         outcomes=[
             OutcomeChange(recorded=was, draft=now, count=n)
             for (was, now), n in outcomes.most_common()
+        ],
+        guesses=[
+            Guessing(node=node, slot=slot, count=len(found), examples=found[:_EXAMPLES])
+            for (node, slot), found in sorted(guesses.items(), key=lambda group: -len(group[1]))
         ],
     )

@@ -44,6 +44,14 @@ class Difference(NamedTuple):
     """Where the draft goes."""
 
 
+class Guessed(NamedTuple):
+    """A reply that the draft would ask the visitor to confirm."""
+
+    node: str
+    slot: str
+    turn: int
+
+
 @dataclass(frozen=True)
 class Result:
     difference: Difference | None
@@ -51,6 +59,7 @@ class Result:
     recorded_outcome: str | None
     draft_outcome: str | None
     """None if the flow does not end with what the record holds."""
+    guesses: tuple[Guessed, ...] = ()
 
 
 class Rerun:
@@ -63,11 +72,17 @@ class Rerun:
 
     def run(self) -> Result:
         recorded = self._outcome(self._past.transitions)
+        guesses: tuple[Guessed, ...] = ()
         for beat in self._beats:
-            if difference := self._follow(beat):
+            asking, difference = self._state.asking, self._follow(beat)
+            for run in self._state.runs[-1:]:
+                is_new = self._state.asking != asking or isinstance(run.guess, bool)
+                if run.guessed and is_new and run.place.flow.id == self._id:
+                    guesses += (Guessed(run.place.node, run.guessed, beat.turn),)
+            if difference:
                 self._project(beat)
-                return Result(difference, beat.turn, recorded, self._outcome(self._steps))
-        return Result(None, None, recorded, recorded)
+                return Result(difference, beat.turn, recorded, self._outcome(self._steps), guesses)
+        return Result(None, None, recorded, recorded, guesses)
 
     def _follow(self, beat: Beat) -> Difference | None:
         if doubt := self._doubt_about(beat):
@@ -146,7 +161,7 @@ class Rerun:
                 (self._flows, self._state),
             ),
         )
-        if not (entry and self._state.runs and beat.before.runs):
+        if recorded.outdated or not (entry and self._state.runs and beat.before.runs):
             return recorded
         old, new = (
             (askable_slots(*side), side[0][side[1].runs[-1].place.flow].commands) for side in sides
@@ -198,6 +213,8 @@ class Rerun:
                 reason = f"{new.node} is new, and the record has no answer to it."
                 return Difference("undetermined", node, reason, new.node)
         stays = "would ask again" if resting else "would end"
+        if resting and self._state.runs[-1].guessed:
+            stays = "would ask the visitor to confirm a guess"
         does = f"would go to {new.node}" if new else stays
         did = f"went to {old.node}" if old else "stayed" if beat.after.runs else "ended"
         return Difference(

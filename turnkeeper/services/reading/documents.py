@@ -11,11 +11,10 @@ from turnkeeper.core.flows.slots import Slot, SlotValue
 from turnkeeper.core.flows.wording import expects
 from turnkeeper.services.asking import ask_for_json
 from turnkeeper.services.model_choice import Chosen
-from turnkeeper.services.reading import vocabulary
 from turnkeeper.services.reading.by_model import as_value, values_schema
-from turnkeeper.services.reading.picker import cues_of
-from turnkeeper.services.reading.reply import Reply, Situation, fold, words
-from turnkeeper.services.reading.values import LONGEST_TYPED_REPLY, candidates, read_value
+from turnkeeper.services.reading.reply import SMALL_WORDS, Reply, Situation, prepare, target_of
+from turnkeeper.services.reading.tokens import fold
+from turnkeeper.services.reading.values import candidates, read_value
 
 _INSTRUCTIONS = (
     "You fill in a form from a document, as JSON: "
@@ -30,13 +29,14 @@ _MOST_LINES = 1000
 
 def read_labels(text: str, slots: Mapping[str, Slot], situation: Situation) -> dict[str, SlotValue]:
     """Lines like "Total: 12", and values of a kind that the document has only one of."""
-    labelled = _LABELLED.findall(text)[:_MOST_LINES]
+    lines = _LABELLED.findall(text)[:_MOST_LINES]
+    labelled = [(prepare(label.replace("-", ""), situation), value) for label, value in lines]
     found: dict[str, SlotValue] = {}
     for name, slot in slots.items():
         given = [
-            read_value(slot, Reply(value.strip(), situation))
+            read_value(slot, prepare(value, situation, label.text)).value
             for label, value in labelled
-            if _is_label_of(name, slot, Reply(label, situation))
+            if _is_label_of(name, slot, label)
         ]
         if not given and isinstance(slot, _UNMISTAKABLE):
             given = _everywhere(slot, text, situation)
@@ -62,7 +62,7 @@ async def read_by_model(
     if answer is None or not isinstance(proposed := answer.get("values"), dict):
         return None
     quoted = answer["quotes"] if isinstance(answer.get("quotes"), dict) else {}
-    values = {n: as_value(s, proposed.get(n), Reply("", situation)) for n, s in slots.items()}
+    values = {n: as_value(s, proposed.get(n), situation) for n, s in slots.items()}
     return {
         name: value
         for name, value in values.items()
@@ -73,17 +73,24 @@ async def read_by_model(
 
 def _is_label_of(name: str, slot: Slot, label: Reply) -> bool:
     """Every word of it is about the slot, so that "Company name" is not taken for "name"."""
-    cues = cues_of(name, slot, label)
-    content = [word for word in words(label.text.replace("-", "")) if word not in vocabulary.FILLER]
-    needed = cues_of(name, slot.but(cues=(), label=None), label)
-    said = label.stems(" ".join(content))
+    cues = target_of(slot, label, name).cues
+    needed = target_of(slot.but(cues=(), label=None), label, name).cues
+    words = (i for i in label.places if not (label.is_sign(i) or label.is_a(i, *SMALL_WORDS)))
+    # "Number" and "address" add nothing to "Invoice" and "Email".
+    said = {
+        label.stems[i] for i in words if label.stems[i] in cues or not label.is_a(i, "harmless")
+    }
     return bool(said) and said <= cues and (said >= needed or bool(said - needed))
 
 
 def _everywhere(slot: Slot, text: str, situation: Situation) -> list[SlotValue]:
     lines = [line for line in text.splitlines() if re.search(r"[@\d]", line)][:_MOST_LINES]
-    replies = (Reply(line[:LONGEST_TYPED_REPLY], situation) for line in lines)
-    return [found.value for reply in replies for found in candidates(slot, reply, asked=False)]
+    return [value for line in lines for value in _values_in(slot, prepare(line, situation))]
+
+
+def _values_in(slot: Slot, text: Reply) -> list[SlotValue]:
+    given = candidates(text, target_of(slot, text))
+    return [found.value for found in (*given.found, *given.denied)]
 
 
 def _borne_out(slot: Slot, value: SlotValue, quote: Any, text: str, situation: Situation) -> bool:
@@ -98,5 +105,4 @@ def _borne_out(slot: Slot, value: SlotValue, quote: Any, text: str, situation: S
         return False
     if isinstance(slot, types.BooleanSlot | types.ChoiceSlot):
         return True
-    reply = Reply(quote[:LONGEST_TYPED_REPLY], situation)
-    return value in [found.value for found in candidates(slot, reply, asked=True)]
+    return value in _values_in(slot, prepare(quote, situation))

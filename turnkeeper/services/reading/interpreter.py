@@ -1,186 +1,294 @@
-"""What a whole reply means to a flow, with no model: answers, corrections, commands, questions."""
+"""What a whole reply means to a flow, with no model. Acts are decided before any slot is filled."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
 
+from turnkeeper.core import languages
 from turnkeeper.core.flows import slots as types
 from turnkeeper.core.flows import wording
-from turnkeeper.core.flows.definition import Command, Flow
+from turnkeeper.core.flows.definition import Command
+from turnkeeper.core.flows.fields import pick
 from turnkeeper.core.flows.inputs import Answered
-from turnkeeper.core.flows.nodes import End
-from turnkeeper.core.flows.slots import Slot, SlotValue
-from turnkeeper.services.reading import vocabulary
-from turnkeeper.services.reading.choices import exact_choice, read_yes_or_no
-from turnkeeper.services.reading.picker import Picker, Scene, cues_of
-from turnkeeper.services.reading.reply import Reply, fold, words
-from turnkeeper.services.reading.values import (
-    LONGEST_TYPED_REPLY,
-)
+from turnkeeper.core.flows.slots import Slot
+from turnkeeper.services.reading import acts, meanings, texts
+from turnkeeper.services.reading.picker import Picked, Picker, is_correcting, typed_target
+from turnkeeper.services.reading.questions import asks_something
+from turnkeeper.services.reading.readers.choices import exact_choice
+from turnkeeper.services.reading.readers.yes_no import read_yes_or_no
+from turnkeeper.services.reading.reply import Found, Reply, Situation, prepare, prepared
+from turnkeeper.services.reading.scenes import Scene, trial_scene
+from turnkeeper.services.reading.values import Outcome, read_value
 
-# With this many words left unexplained, a reply says more than was asked.
-_SAYS_MORE = 3
 _SHORT_TEXT_WORDS = 10
-_NEVER_JUST_TEXT = ("integer", "number", "email")
-_STATEMENT = re.compile(
-    r"(?P<subject>.{2,60}?) (?:is|to|should be|é|es|para) (?P<value>[^,?@]{1,80}?)[.!]?", re.I
-)
-_ROUTE = re.compile(r"\b(?:from|de|desde) .+ (?:to|para|a) ")
-_CLAUSES = re.compile(r"\s*(?:[;\n]|,(?=\s))\s*(?:(?:and|e|y)\s+)?|\s+(?:and|e|y)\s+", re.I)
-_INTRODUCTION = re.compile(
-    r"(?:(?:hi|hello|ol[aá]|oi|hola)\W+)?(?:my name(?: is|'s)|i'm|i am|it's|this is|call me|"
-    r"(?:o )?meu nome [eé]|(?:eu )?me chamo|(?:eu )?sou(?: [oa])?|me llamo|mi nombre es|soy)\s+",
-    re.I,
-)
-_PREPOSITION = re.compile(r"(?:to|from|in|at|for|para|pra|de|desde|em|en|a)\s+(?=\w)", re.I)
+_WORDS_AFTER_AN_ACT = 4
+_EVEN_VERBATIM = ("cancel", "skip", "back")
+_COUNTS = ("integer", "number", "money")
+_NOTHING = Answered()
 
 
 @dataclass(frozen=True)
 class Reading:
     answered: Answered
     doubtful: bool = False
-    """Nothing was understood, or the reply says more than was. A model may do better."""
+    """It gave no value, or says more than was understood. A model may do better."""
+    is_a_request: bool = False
+    """It is worded as asking for something, which may be another flow."""
 
 
 def interpret(scene: Scene, reply: Reply) -> Reading:
-    asked = scene.slots.get(scene.asked or "")
-    is_a_choice = isinstance(asked, types.ChoiceSlot) and exact_choice(reply, asked)
-    # A parked flow asks nothing, but can still be cancelled.
-    if (
-        (asked or not scene.slots)
-        and not is_a_choice
-        and (command := command_in(scene.flow, reply))
-    ):
-        return Reading(Answered(command=command))
-    if asked and not getattr(asked, "verbatim", False) and (named := _named_text(scene, reply)):
-        return Reading(Answered(values=named))
-    if isinstance(asked, types.TextSlot):
-        return _text_answer(scene, reply, asked)
-    if len(reply.text) > LONGEST_TYPED_REPLY:
-        return Reading(Answered(), doubtful=True)
-    values, unexplained = Picker(scene, reply).pick()
-    aside = bool(asked) and _asks_something(reply, understood=bool(values))
-    if scene.guess is not None and not values and (agreed := read_yes_or_no(reply)) is not None:
-        return Reading(
-            Answered(values={str(scene.asked): scene.guess} if agreed else {}, by_model=agreed)
-        )
-    if aside or not values:
-        return Reading(
-            Answered(values=values, aside=aside),
-            doubtful=not aside and (bool(asked) or _has_details(reply)),
-        )
-    says_more = len(unexplained) >= _SAYS_MORE or any(w[0].isdigit() for w in unexplained)
-    return Reading(Answered(values=values), doubtful=says_more and len(values) < len(scene.slots))
+    if not scene.slots:
+        # A parked flow asks nothing, but can still be cancelled.
+        cancels = acts.whole_act(reply, scene.flow) == "cancel"
+        return Reading(Answered(command="cancel" if cancels else None))
+    if scene.asked is None:
+        return _opening(scene, reply)
+    answered = _settling_a_guess(scene, reply) or _answer(scene, reply)
+    if scene.outdated:
+        answered = _as_outdated(scene, reply, answered)
+    if scene.awaits_person:
+        return Reading(_while_waiting(scene, reply, answered))
+    is_verbatim = getattr(scene.slots[scene.asked], "verbatim", False) or _is_quick_reply(
+        scene, reply
+    )
+    is_a_request = bool(reply.anywhere("request")) and len(reply.tokens) > _WORDS_AFTER_AN_ACT
+    is_a_request = (is_a_request and not is_verbatim) or answered.command == "person"
+    return Reading(answered, _is_doubtful(scene, reply, answered), is_a_request)
 
 
-def try_slot(slot: Slot, reply: Reply) -> SlotValue:
-    """What a flow that asks only for this slot would store."""
-    flow = Flow(name="Trial", start="end", nodes={"end": End(type="end")})
-    value = interpret(Scene(flow, {"it": slot}, "it"), reply).answered.values.get("it")
-    return value if slot.accepts(value) else None
+def amendment(scene: Scene, reply: Reply, *, just_ended: bool) -> Answered | None:
+    """A correction to a flow that has ended. Later on, it has to name what it changes."""
+    if reply.is_too_long or not is_correcting(reply):
+        return None
+    if name := texts.slot_to_revise(scene, reply):
+        return Answered(revise=name)
+    named = texts.named_text(scene, reply)
+    picked = named and Picked(named.values, named.other_guesses, frozenset())
+    values, guesses, _ = picked or Picker(scene, reply).pick()
 
+    def is_meant(name: str, *, sure: bool) -> bool:
+        is_named = not scene.target(name, reply).cues.isdisjoint(reply.stems)
+        return name in scene.answered and (is_named or (just_ended and (sure or replaces)))
 
-def _has_details(reply: Reply) -> bool:
-    """A number or a name, in a message that would otherwise only ask for the flow."""
-    return bool(re.search(r"\d", reply.plain) or re.search(r"[a-z,] [A-Z][a-z]", reply.text))
-
-
-def command_in(flow: Flow, reply: Reply) -> Command | None:
-    """Only a reply that is nothing but the command counts."""
-    said = " ".join(words(reply.text[:100]))
-    bare = vocabulary.COMMAND_WRAPPING.sub("", said)
-    skip_button = " ".join(words(wording.button(flow, "skip", reply.situation.locale)))
-    if said and said == skip_button:
-        return "skip"
-    for command, pattern in vocabulary.COMMANDS.items():
-        if command in flow.commands:
-            if {said, bare} & {" ".join(words(phrase)) for phrase in flow.commands[command]}:
-                return command
-        elif pattern.fullmatch(bare) or pattern.fullmatch(said):
-            return command
+    replaces = bool(reply.having("replace"))
+    values = {name: value for name, value in values.items() if is_meant(name, sure=True)}
+    guesses = {name: value for name, value in guesses.items() if is_meant(name, sure=False)}
+    if values or (guesses and not any(q.form == "open" for q in asks_something(reply))):
+        return Answered(values=values, other_guesses=guesses)
     return None
 
 
-def is_cancellation(text: str) -> bool:
-    """Outside any flow, so in the built-in words."""
-    said = " ".join(words(text[:100]))
-    return bool(vocabulary.COMMANDS["cancel"].fullmatch(vocabulary.COMMAND_WRAPPING.sub("", said)))
+def try_slot(slot: Slot, reply: Reply) -> Outcome:
+    """What a flow that asks only for this slot would store, or put to the visitor."""
+    answered = interpret(trial_scene(slot), reply).answered
+    value = answered.values.get("_")
+    return Outcome.of(slot, answered.guess if value is None else value, sure=value is not None)
 
 
-def _asks_something(reply: Reply, *, understood: bool) -> bool:
-    sentences = re.findall(r"[^.!?]+[.!?]*", reply.plain)
-    questions = [s for s in sentences if s.rstrip().endswith("?") and len(words(s)) > 1]
-    if not understood:
-        return bool(
-            questions or (vocabulary.OPEN_QUESTION.match(reply.plain) and " " in reply.plain)
-        )
-    # "How about four?" is the answer, not a question besides it.
-    clauses = [clause for question in questions for clause in re.split(r", ", question)]
-    return any(map(vocabulary.OPEN_QUESTION.match, clauses)) or any(
-        vocabulary.CLOSED_QUESTION.match(question)
-        for question in questions
-        if question != sentences[0]
-    )
+@cache
+def load_ahead() -> None:
+    """The first reply in each language would otherwise wait for its lists and patterns."""
+    for code in languages.codes():
+        situation = Situation(datetime.now(UTC), code)
+        for slot in (types.NameSlot(type="name"), types.IntegerSlot(type="integer")):
+            try_slot(slot, prepare("Xanthippe 1", situation))
 
 
-def _named_text(scene: Scene, reply: Reply) -> dict[str, SlotValue]:
-    """A short statement about another text slot: "actually, my name is Bo"."""
-    statement = _STATEMENT.fullmatch(reply.original)
-    if not statement or len(words(statement["value"])) > _SAYS_MORE + 1:
-        return {}
-    subject = words(vocabulary.CORRECTION.sub(" ", fold(statement["subject"])))
-    for name, slot in scene.slots.items():
-        if name != scene.asked and isinstance(slot, types.TextSlot) and not slot.private:
-            cues = cues_of(name, slot, reply)
-            named = [word for word in subject if reply.stems(word) & cues]
-            if named and all(word in named or word in vocabulary.FILLER for word in subject):
-                return {name: statement["value"]}
-    return {}
+def _opening(scene: Scene, reply: Reply) -> Reading:
+    if reply.is_too_long:
+        return Reading(_NOTHING, doubtful=True)
+    values, guesses, explained = Picker(scene, reply).pick()
+    details = (i for i in reply.places if reply.number(i) or _is_proper_noun(reply, i))
+    says_more = not explained.issuperset(details) and len(values) < len(scene.slots)
+    return Reading(Answered(values=values, other_guesses=guesses), says_more)
 
 
-def _text_answer(scene: Scene, reply: Reply, slot: types.TextSlot) -> Reading:
+def _is_proper_noun(reply: Reply, place: int) -> bool:
+    opens = reply.sentences[place].start == place
+    return reply.is_unknown(place) and reply.is_capitalised(place) and not opens
+
+
+def _settling_a_guess(scene: Scene, reply: Reply) -> Answered | None:
+    if not scene.guess or scene.guess.slot not in scene.slots:
+        return None
+    name, value = scene.guess.slot, scene.guess.value
+    # The value stands in for the question, so that "yes, 5" is a plain yes.
+    target = replace(scene.target(name, reply), question=prepared(str(value), reply.lexicon.code))
+    answer = _by_button(scene, reply) or read_yes_or_no(reply, target)
+    if answer.value and answer.sure:
+        return Answered(values={name: value}, aside=bool(asks_something(reply)))
+    if answer.value is False and answer.sure and _is_all_no(reply, answer):
+        return Answered(refused=True)
+    if name != scene.asked and scene.slots[name].type != "text":
+        anew = Picker(replace(scene, asked=name), reply).pick()
+        if name in anew.values and (answer.value is False or is_correcting(reply)):
+            return Answered(values=anew.values)
+    answered = _answer(scene, reply)
+    if answer.value is None or answered not in (_NOTHING, Answered(values={name: reply.text})):
+        return answered
+    # "Yes, I suppose so, probably" is put again.
+    return Answered(command="resume") if answer.value else Answered(refused=True)
+
+
+def _is_all_no(reply: Reply, answer: Found) -> bool:
+    rest = (place for place in reply.places if place not in answer.places)
+    return all(reply.is_sign(i) or reply.is_a(i, "no", "courtesy", "pronoun") for i in rest)
+
+
+def _by_button(scene: Scene, reply: Reply) -> Found | None:
+    """In whatever words the flow gave them."""
+    for answer, name in ((True, "yes"), (False, "no")):
+        if acts.is_button(reply, wording.button(scene.flow, name, reply.situation.locale)):  # type: ignore[arg-type]
+            return Found(answer, 0, len(reply.tokens))
+    return None
+
+
+def _answer(scene: Scene, reply: Reply) -> Answered:
     name = str(scene.asked)
-    if slot.verbatim or len(reply.text) > LONGEST_TYPED_REPLY:
-        return Reading(Answered(values={name: reply.original}))
-    if reply.plain.endswith("?"):
-        asking = vocabulary.OPEN_QUESTION.match(reply.plain) or vocabulary.CLOSED_QUESTION.match(
-            reply.plain
-        )
-        if asking:
-            return Reading(Answered(aside=True), doubtful=True)
-    others, correcting = _only_other_values(scene, reply), vocabulary.CORRECTION.search(reply.plain)
-    # "2 adults" is no destination, though "Team" may well be a name.
-    if others and (correcting or all(scene.slots[n].type in _NEVER_JUST_TEXT for n in others)):
-        return Reading(Answered(values=others))
-    short = len(words(reply.text)) <= _SHORT_TEXT_WORDS
-    if short and scene.answered and re.match(r"(actually|na verdade|en realidad)\b", reply.plain):
-        return Reading(Answered(), doubtful=True)
-    values: dict[str, SlotValue] = {}
-    clauses = [clause for clause in _CLAUSES.split(reply.original) if clause]
-    rest = []
-    for clause in clauses if len(clauses) > 1 else ():
-        found = _only_other_values(scene, Reply(clause, reply.situation))
-        values |= found
-        rest += [] if found else [clause]
-    if len(rest) != 1 or not values:
-        other_cues = (cues_of(n, s, reply) for n, s in scene.slots.items() if n != name)
-        names_another = reply.stems(reply.text) & set().union(*other_cues) or _ROUTE.search(
-            reply.plain
-        )
-        whole = Answered(values={name: _without_introduction(name, reply.original)})
-        return Reading(whole, doubtful=short and bool(names_another))
-    text = _without_introduction(name, rest[0])
-    lead = _PREPOSITION.match(text)
-    return Reading(
-        Answered(values={name: text[lead.end() if lead else 0 :].rstrip(".!"), **values})
+    slot = scene.slots[name]
+    if isinstance(slot, types.ChoiceSlot) and (choice := exact_choice(reply, slot)):
+        return Answered(values={name: [choice] if slot.multiple else choice})
+    if slot.type == "text" and _is_quick_reply(scene, reply):
+        return Answered(values={name: reply.text})
+    if command := _whole_act(scene, reply):
+        return Answered(command=command)
+    if slot.type == "text" and (getattr(slot, "verbatim", False) or reply.is_too_long):
+        return Answered(values={name: reply.text})
+    if reply.is_too_long:
+        return _NOTHING
+    if revise := texts.slot_to_revise(scene, reply):
+        return Answered(revise=revise)
+    if named := texts.named_text(scene, reply):
+        return named
+    answered = texts.read_text(scene, reply) if slot.type == "text" else _typed(scene, reply)
+    command = _likely_act(scene, reply, answered)
+    return Answered(command=command) if command else answered
+
+
+def _is_quick_reply(scene: Scene, reply: Reply) -> bool:
+    offered = (scene.node and scene.node.quick_replies) or ()
+    return any(acts.is_button(reply, pick(label, reply.situation.locale)) for label in offered)
+
+
+def _whole_act(scene: Scene, reply: Reply) -> Command | None:
+    target = typed_target(scene, str(scene.asked), reply)
+    slot, is_optional = target.slot, bool(scene.node and scene.node.optional)
+    command = acts.whole_act(reply, scene.flow, target)
+    if getattr(slot, "verbatim", False):
+        return command if command in _EVEN_VERBATIM else None
+    if command is None and is_optional and "decline" in acts.built_in(scene.flow):
+        answer = read_yes_or_no(reply, target)
+        command = "decline" if answer.value is False and _is_all_no(reply, answer) else None
+    if command is None or command in scene.flow.commands:
+        return command
+    # "No need" is a no, "none" is 0 children, and "5 minutes" may be what was asked for.
+    may_be_value = slot.type in ("boolean", "choice", *_COUNTS) and command in (
+        "decline",
+        "wait",
+        "resume",
     )
+    if may_be_value and read_value(slot, reply).value is not None:
+        return None
+    # "Nothing" answers "What went wrong?".
+    is_an_answer = command == "resume" or (command == "decline" and not is_optional)
+    return None if slot.type == "text" and is_an_answer and not scene.awaits_person else command
 
 
-def _only_other_values(scene: Scene, reply: Reply) -> dict[str, SlotValue]:
-    values, unexplained = Picker(scene, reply).pick()
-    return {} if unexplained else values
+def _likely_act(scene: Scene, reply: Reply, answered: Answered) -> Command | None:
+    """An act in more words than its phrase. It gives way to any typed value."""
+    name, allowed = str(scene.asked), acts.built_in(scene.flow)
+    is_free_text = scene.slots[name].type == "text" and answered.values.keys() == {name}
+    if answered.other_guesses or (answered.values and not is_free_text):
+        return None
+    is_optional = bool(scene.node and scene.node.optional)
+    if act := acts.opening_act(reply, scene.flow):
+        if is_free_text:
+            rest = [i for i in reply.places if i >= act.places.stop and not reply.is_sign(i)]
+            is_brief = (
+                len(rest) <= _WORDS_AFTER_AN_ACT and reply.clauses[act.places.start].start <= 2
+            )
+            counts = is_brief and act.command != "decline" and not meanings.is_like_an_answer(reply)
+        else:
+            # "I don't have a preference, so Team" is no reason to skip.
+            counts = answered.guess is None or act.command not in ("skip", "decline")
+            counts &= answered.guess is None or len(act.places) > 1
+            counts &= is_optional or act.command != "decline" or not answered.aside
+        if counts:
+            return act.command
+    if is_free_text and not reply.anywhere("pronoun", "self", "request"):
+        return None
+    strict = is_free_text or answered.aside or answered.guess is not None
+    return meanings.act_by_meaning(reply, allowed, strict=strict)
 
 
-def _without_introduction(slot_name: str, text: str) -> str:
-    about_a_name = re.search(r"name|nome|nombre", fold(slot_name))
-    lead = _INTRODUCTION.match(text.replace("\u2019", "'")) if about_a_name else None
-    return text[lead.end() :].rstrip(".!") if lead else text
+def _typed(scene: Scene, reply: Reply) -> Answered:
+    name = str(scene.asked)
+    values, guesses, explained = Picker(scene, reply).pick()
+    questions = asks_something(reply)
+    aside = any(explained.isdisjoint(q.places) for q in questions)
+    if guesses and not values:
+        # "Can I have Team with SSO?" is answered by confirming it.
+        aside = any(q.form in ("open", "closed") for q in questions)
+    corrects = any(
+        n in scene.answered and scene.answered[n] != v for n, v in (values | guesses).items()
+    )
+    if scene.slots[name].type == "boolean" and not corrects:
+        target = scene.target(name, reply)
+        answer = _by_button(scene, reply) or read_yes_or_no(reply, target, explained)
+        # Whoever agrees and asks what it costs has not yet agreed to the cost.
+        is_hasty = answer.value and aside and bool(scene.node and scene.node.confirm)
+        if answer.value is not None and not is_hasty:
+            (values if answer.sure else guesses)[name] = answer.value
+    guess = guesses.pop(name, None)
+    guesses = {n: value for n, value in guesses.items() if scene.answered.get(n) != value}
+    return Answered(values=values, guess=guess, other_guesses=guesses, aside=aside)
+
+
+def _as_outdated(scene: Scene, reply: Reply, answered: Answered) -> Answered:
+    """Visitors type ahead, so a late reply answers, unless it could be consent or a repeat."""
+    name, earlier = str(scene.asked), scene.meant_for
+    answer = _by_button(scene, reply) or read_yes_or_no(reply, scene.target(name, reply))
+    passes = answered.command in ("skip", "decline")
+    if answer.value is not None and answer.sure and (answer.value or _is_all_no(reply, answer)):
+        return Answered(outdated=True)
+    if not (name in answered.values or answered.guess is not None or passes or answered.refused):
+        return answered
+    others = {n: value for n, value in answered.values.items() if n != name}
+    if scene.needs_consent or answered.refused or (passes and earlier):
+        return Answered(values=others, aside=answered.aside, outdated=True)
+    if earlier in scene.answered and earlier not in others:
+        slot = scene.slots[earlier]
+        value = read_value(slot, reply).value
+        if value is not None and value == scene.answered[earlier]:
+            return Answered(outdated=True)
+        if value is not None and slot.type not in ("text", "name", "boolean"):
+            return Answered(other_guesses={earlier: value})
+    return answered
+
+
+def _while_waiting(scene: Scene, reply: Reply, answered: Answered) -> Answered:
+    """What is written for the person who is coming must not end up in a slot."""
+    if (command := acts.whole_act(reply, scene.flow)) in ("cancel", "resume"):
+        return Answered(command=command)
+    is_typed = (
+        scene.slots[str(scene.asked)].type not in ("text", "name") and not scene.needs_consent
+    )
+    return Answered(values=answered.values) if is_typed else _NOTHING
+
+
+def _is_doubtful(scene: Scene, reply: Reply, answered: Answered) -> bool:
+    name = str(scene.asked)
+    is_text = scene.slots[name].type == "text"
+    if answered.command or answered.revise or answered.refused or answered.outdated:
+        return False
+    if not answered.values:
+        # To "How can we help?", a question may be the answer.
+        return is_text or not answered.aside
+    if is_text and answered.values == {name: reply.text} and not scene.guess:
+        others = (scene.target(other, reply).cues for other in scene.slots if other != name)
+        names_another = any(not cues.isdisjoint(reply.stems) for cues in others)
+        is_route = sum(reply.is_a(i, "preposition") for i in reply.places) > 1
+        is_short = len(reply.text.split()) <= _SHORT_TEXT_WORDS
+        verbatim = getattr(scene.slots[name], "verbatim", False)
+        return is_short and not verbatim and (names_another or (is_route and len(scene.slots) > 1))
+    return False

@@ -1,186 +1,206 @@
 """Sharing out the typed values in one reply among a flow's slots."""
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 from turnkeeper.core.flows import slots as types
-from turnkeeper.core.flows.definition import Flow
-from turnkeeper.core.flows.slots import Slot, SlotValue
-from turnkeeper.services.reading import vocabulary
-from turnkeeper.services.reading.reply import Found, Reply, blank, words
-from turnkeeper.services.reading.values import (
-    RANGE_WORDS,
-    candidates,
-    read_value,
-    settle,
-    word_after,
-)
+from turnkeeper.core.flows.inputs import Values
+from turnkeeper.services.reading.accounting import WARNINGS
+from turnkeeper.services.reading.readers.names import is_own_name
+from turnkeeper.services.reading.reply import SMALL_WORDS, Found, Reply, Target, places_of, prepared
+from turnkeeper.services.reading.scenes import Scene
+from turnkeeper.services.reading.values import SHAPED, Candidates, Outcome, candidates, settle
 
-_COUNTED = (types.IntegerSlot, types.NumberSlot)
-_UNMISTAKABLE = (types.EmailSlot, types.PhoneSlot, types.BrazilianIdSlot)
-_OWNED = re.compile(r"\b(?:my|our|whole|meu|minha|nosso|nossa|mi|nuestro|nuestra) $")
-_FOR = re.compile(r"\b(?:for|para|pra) $")
-_PEOPLE = re.compile(r"\W*(?:$|(?:people|persons?|guests|pessoas|personas)\b)")
+_COUNTS = ("integer", "number", "money")
+_UNTYPED = ("text", "boolean", "file", "json")
+_BESIDE_A_CUE = (*SMALL_WORDS, "harmless", "at", "change", "replace", "request")
+_FARTHEST_CUE = 4
 
 
-@dataclass(frozen=True)
-class Scene:
-    """What a reply is read against."""
-
-    flow: Flow
-    slots: dict[str, Slot]
-    """Those that a reply may fill."""
-    asked: str | None = None
-    """None for the message that starts the flow."""
-    answered: dict[str, SlotValue] = field(default_factory=dict)
-    """Earlier answers, the latest last."""
-    guess: SlotValue = None
-    """What the visitor was just asked to confirm."""
+class Picked(NamedTuple):
+    values: Values
+    guesses: Values
+    explained: frozenset[int]
+    """The places that the values account for."""
 
 
-def cues_of(name: str, slot: Slot, reply: Reply) -> set[str]:
-    named = " ".join((name.removeprefix("pii_"), *(slot.label or {}).values()))
-    own = " ".join(word for word in words(named.replace("_", " ")) if word not in vocabulary.FILLER)
-    return reply.stems(f"{own or name} {' '.join(slot.cues)}")
+def is_correcting(reply: Reply) -> bool:
+    """It has "actually" or "make it", or opens with "No,"."""
+    opening = next((i for i in reply.places if not reply.is_a(i, "courtesy")), 0)
+    return bool(reply.having("change", "replace")) or reply.is_a(opening, "no")
+
+
+def typed_target(scene: Scene, name: str, reply: Reply) -> Target:
+    """A text slot that asks for the visitor's own name is read as a name."""
+    target = scene.target(name, reply)
+    slot = target.slot
+    if isinstance(slot, types.TextSlot) and not slot.verbatim and is_own_name(target):
+        return replace(target, slot=types.NameSlot(type="name", private=slot.private))
+    return target
 
 
 class Picker:
-    """Shares out the typed values in a reply among the slots."""
-
     def __init__(self, scene: Scene, reply: Reply) -> None:
-        self._scene = scene
-        self._reply = reply
-        self._values: dict[str, SlotValue] = {}
-        self._taken: list[Found] = []
-        self._slots = {
-            name: slot
-            for name, slot in scene.slots.items()
-            if not isinstance(slot, types.TextSlot | types.BooleanSlot)
-            and (name == scene.asked or not slot.private)
+        self._scene, self._reply = scene, reply
+        targets = {name: typed_target(scene, name, reply) for name in scene.slots}
+        self._cues = {name: target.cues for name, target in targets.items()}
+        self._targets = {
+            name: target
+            for name, target in targets.items()
+            if target.slot.type not in _UNTYPED and (target.asked or not target.slot.private)
+            if not (target.asked and scene.slots[name].type == "text")
         }
-        self._cues = {name: cues_of(name, slot, reply) for name, slot in scene.slots.items()}
-        self._found = {
-            name: candidates(slot, reply, asked=name == scene.asked)
-            for name, slot in self._slots.items()
-        }
-        self._correcting = bool(vocabulary.CORRECTION.search(reply.plain))
+        self._given = {name: candidates(reply, target) for name, target in self._targets.items()}
+        self._prefer_choices()
+        self._claims: dict[str, list[Found]] = {}
+        self._unnamed: set[str] = set()
 
-    def pick(self) -> tuple[dict[str, SlotValue], list[str]]:
-        """The values, and the words that they leave unexplained."""
+    def pick(self) -> Picked:
         asked = self._scene.asked
-        # Digits inside a phone or document number are not counts.
-        for name in sorted(self._slots, key=lambda n: isinstance(self._slots[n], _COUNTED)):
-            if name == asked and isinstance(self._slots[name], (*_UNMISTAKABLE, types.PatternSlot)):
-                self._take(name, self._free(name))
-            else:
-                self._take(name, [f for f in self._free(name) if self._is_cued(name, f)])
-        if self._correcting:
-            self._take_correction()
-        if asked in self._slots:
-            self._take(asked, self._free(asked))
-        self._take_volunteered()
-        if asked and isinstance(slot := self._scene.slots[asked], types.BooleanSlot):
-            corrected = any(self._values.get(n, v) != v for n, v in self._scene.answered.items())
-            if not corrected and (answer := read_value(slot, self._reply)) is not None:
-                return {**self._values, asked: answer}, self._unexplained(self._taken)[1:]
-        return self._values, self._unexplained(self._taken)
+        if asked in self._targets and self._targets[asked].slot.type in SHAPED:
+            self._claim(asked, self._free(asked))
+        # Digits inside a date or a phone number are not counts.
+        for name in sorted(self._targets, key=lambda n: self._targets[n].slot.type in _COUNTS):
+            self._claim(name, [found for found in self._free(name) if self._is_cued(name, found)])
+        self._claim_by_noun()
+        if is_correcting(self._reply):
+            self._claim_correction()
+        if asked in self._targets:
+            self._claim(asked, self._free(asked))
+        self._claim_volunteered()
+        return self._settle()
+
+    def _prefer_choices(self) -> None:
+        """Where Solo is a plan, it is no number of people."""
+        choices = (n for n, target in self._targets.items() if target.slot.type == "choice")
+        named = places_of(found for name in choices for found in self._given[name].found)
+        for name, target in self._targets.items():
+            if target.slot.type in _COUNTS and (not target.asked or is_correcting(self._reply)):
+                found = self._given[name].found
+                found[:] = [one for one in found if not named.issuperset(one.places)]
 
     def _free(self, name: str) -> list[Found]:
-        def overlaps(a: Found, b: Found) -> bool:
-            return a == b or (a.start < b.end and b.start < a.end)
+        taken = places_of(found for claim in self._claims.values() for found in claim)
+        return [found for found in self._given[name].found if taken.isdisjoint(found.places)]
 
-        return [f for f in self._found[name] if not any(overlaps(f, t) for t in self._taken)]
-
-    def _take(self, name: str, found: list[Found]) -> None:
-        if name not in self._values and found:
-            value = settle(self._slots[name], self._reply, found)
-            if self._slots[name].accepts(value):
-                self._values[name] = value
-            # Even if it cannot be used, it was meant for this slot and for no other.
-            self._taken += found
+    def _claim(self, name: str, found: list[Found]) -> None:
+        """Even what cannot be used was meant for this slot, and for no other."""
+        if found and name not in self._claims:
+            self._claims[name] = found
 
     def _is_cued(self, name: str, found: Found) -> bool:
-        """Whether a word beside it names this slot and no other of its type."""
-        reply, slot = self._reply, self._slots[name]
-        if found.start == found.end or self._is_in_a_range(name, found):
-            return False
-        rivals = [
-            other for other, s in self._slots.items() if other != name and s.type == slot.type
-        ]
-        own = self._cues[name].difference(*(self._cues[other] for other in rivals))
-        if after := word_after(reply, found) & set().union(*self._cues.values()):
-            return bool(after & own)
-        preceding = words(re.split(r"[,;.\d_]", reply.plain[: found.start])[-1])[-4:]
-        while (
-            preceding
-            and preceding[-1] in vocabulary.FILLER
-            and not reply.stems(preceding[-1]) & own
+        """Whether a word beside it names this slot, and no other of its type."""
+        reply, kind = self._reply, self._targets[name].slot.type
+        rivals = (n for n, t in self._targets.items() if n != name and t.slot.type == kind)
+        own = self._cues[name].difference(*(self._cues[rival] for rival in rivals))
+        # "5 or 6 seats" names the slot, but not one value for it.
+        if any(
+            0 <= found.start - other.end <= 1 and not self._is_listed(other)
+            for other in self._free(name)
         ):
-            preceding.pop()
-        counts_something_else = isinstance(slot, _COUNTED) and word_after(reply, found)
-        return bool(preceding and reply.stems(preceding[-1]) & own) and not counts_something_else
+            return False
+        noun = found.end - 1 if found.fitting and kind in _COUNTS else found.end
+        named = set().union(*self._cues.values())
+        if noun in reply.places and reply.stems[noun] in named and reply.word(noun).isalpha():
+            return reply.stems[noun] in own
+        if kind in _COUNTS and reply.is_unknown(found.end):
+            return False
+        for place in reversed(range(max(found.start - _FARTHEST_CUE, 0), found.start)):
+            if reply.stems[place] in own:
+                return not reply.number(place - 1)
+            if not (reply.is_a(place, *_BESIDE_A_CUE, "my_name_is") or reply.word(place) in ":="):
+                break
+        return False
 
-    def _is_in_a_range(self, name: str, found: Found) -> bool:
-        """ "5 or 6 seats" names the slot, but not one value for it."""
-        others = (f for f in self._free(name) if f != found)
-        gaps = (
-            self._reply.plain[min(f.end, found.end) : max(f.start, found.start)] for f in others
-        )
-        return any(gap.strip() in RANGE_WORDS for gap in gaps)
+    def _is_listed(self, found: Found) -> bool:
+        return found.fitting or self._reply.word(found.end) == ","
 
-    def _take_correction(self) -> None:
+    def _claim_by_noun(self) -> None:
+        """ "90 people" is for the one slot that counts people."""
+        fitting = {
+            name: [found for found in self._free(name) if found.fitting]
+            for name, target in self._targets.items()
+            if target.slot.type in _COUNTS and name not in self._claims
+        }
+        asked = self._scene.asked
+        for name, found in fitting.items():
+            rivals = [f for other in fitting if other != name for f in fitting[other]]
+            rivals += self._free(asked) if asked in fitting else []
+            if name != asked and places_of(found).isdisjoint(places_of(rivals)):
+                self._claim(name, found)
+
+    def _claim_correction(self) -> None:
         """An unnamed value after "actually" replaces the latest answer that it could."""
-        scene = self._scene
-        asked = self._slots.get(scene.asked or "")
-        for age, name in enumerate(reversed(scene.answered)):
-            found = self._free(name) if name in self._slots else []
-            same_type = asked is not None and asked.type == scene.slots[name].type
-            fits_asked = asked is not None and any(f.value for f in self._free(str(scene.asked)))
+        scene, asked = self._scene, self._targets.get(self._scene.asked or "")
+        for_asked = self._free(str(scene.asked)) if asked else []
+        fits_asked = places_of(found for found in for_asked if found.value is not None)
+        earlier = [name for name in reversed(scene.answered) if name in self._targets]
+        for name in earlier:
+            found = self._free(name)
             # "Make it 3", straight after a number, is about that number.
-            about_the_last = (
-                age == 0 and same_type and vocabulary.REPLACEMENT.search(self._reply.plain)
-            )
-            if found and (not fits_asked or about_the_last) and len(self._unexplained(found)) < 2:
-                self._take(name, found)
+            is_last = name == list(scene.answered)[-1] and bool(self._reply.having("replace"))
+            is_last &= not any(found.fitting for found in for_asked)
+            if found and (is_last or fits_asked.isdisjoint(places_of(found))):
+                if len(self._rivals_for(name, earlier)) > 0 and name != list(scene.answered)[-1]:
+                    self._unnamed.add(name)
+                self._claim(name, found)
 
-    def _take_volunteered(self) -> None:
-        """Unnamed values for other slots count only if the reply holds nothing else."""
-        scene = self._scene
-        spare = {name: self._free(name) for name in self._slots if name not in self._values}
-        spare = {name: found for name, found in spare.items() if found and name != scene.asked}
-        everything = [*self._taken, *(place for found in spare.values() for place in found)]
-        only_values = not self._unexplained(everything)
-        for name, found in spare.items():
-            slot, before = self._slots[name], self._reply.plain[: found[0].start]
-            contested = any(
-                o != name and set(map(str, found)) & set(map(str, f)) for o, f in spare.items()
-            )
-            refusing = self._correcting or vocabulary.NO.match(self._reply.plain)
-            # An address has no place among the words, so no cue can stand beside it.
-            named = (
-                only_values
-                and not found[0].end
-                and self._reply.stems(self._reply.plain) & self._cues[name]
-            )
-            if (
-                contested
-                or _OWNED.search(before)
-                or (name in scene.answered and not (refusing or named))
-            ):
-                continue
-            if isinstance(slot, _COUNTED):
-                # "A table for 2", as a first message, or "no, 3" to a summary.
-                counted = word_after(self._reply, found[0])
-                people = not counted or _PEOPLE.match(self._reply.plain, found[0].end)
-                opening = scene.asked is None and _FOR.search(before) and people
-                wanted = bool(opening) or (name in scene.answered and only_values)
-            else:
-                wanted = only_values or isinstance(slot, _UNMISTAKABLE) or scene.asked is None
-            if wanted:
-                self._take(name, self._free(name))
+    def _rivals_for(self, name: str, among: Iterable[str]) -> list[str]:
+        places = places_of(self._free(name))
+        others = (other for other in among if other != name and other not in self._claims)
+        return [other for other in others if not places.isdisjoint(places_of(self._free(other)))]
 
-    def _unexplained(self, places: list[Found]) -> list[str]:
-        reply = self._reply
-        known = reply.stems(reply.question).union(*self._cues.values())
-        rest = words(vocabulary.CORRECTION.sub(" ", blank(reply.plain, places).replace("_", " ")))
-        return [w for w in rest if w not in vocabulary.FILLER and not reply.stems(w) <= known]
+    def _claim_volunteered(self) -> None:
+        scene, reply = self._scene, self._reply
+        spare = [name for name in self._targets if name not in (*self._claims, scene.asked)]
+        spare = [name for name in spare if scene.answered.get(name) is None]
+        for name in [name for name in spare if not self._rivals_for(name, spare)]:
+            found = self._free(name)
+            if self._targets[name].slot.type in _COUNTS:
+                # "A table for 2", as a first message.
+                found = [f for f in found if not scene.asked and reply.is_a(f.start - 1, "for")]
+            self._claim(name, found)
+
+    def _settle(self) -> Picked:
+        outcomes = {name: self._outcome(name) for name in self._claims}
+        unusable = [name for name, outcome in outcomes.items() if outcome == Outcome()]
+        if unusable and len(unusable) < len(outcomes):
+            # What gave no value is left over, and counts against the rest.
+            self._claims = {n: claim for n, claim in self._claims.items() if n not in unusable}
+            outcomes = {name: self._outcome(name) for name in self._claims}
+        values: Values = {n: one.value for n, one in outcomes.items() if one.value is not None}
+        guesses: Values = {n: one.guess for n, one in outcomes.items() if one.guess is not None}
+        return Picked(values, guesses, frozenset(self._places_for(values)))
+
+    def _outcome(self, name: str) -> Outcome:
+        claim, target = self._claims[name], self._targets[name]
+        others = self._places_for(self._claims) - places_of(claim)
+        if not target.asked:
+            others |= self._context(claim)
+        outcome = settle(self._reply, target, Candidates(claim, self._given[name].denied), others)
+        value = outcome.guess if outcome.value is None else outcome.value
+        sure = outcome.value is not None and name not in self._unnamed
+        return Outcome.of(self._scene.slots[name], value, sure=sure)
+
+    def _places_for(self, names: Iterable[str]) -> set[int]:
+        """Those slots' values, and the words that name them."""
+        names, reply = list(names), self._reply
+        cues = set[str]().union(*(self._cues[name] for name in names))
+        named = {i for i in reply.places if reply.stems[i] in cues and not reply.is_a(i, *WARNINGS)}
+        return named | places_of(found for name in names for found in self._claims[name])
+
+    def _context(self, claim: list[Found]) -> set[int]:
+        """What needs no explaining beside a value that nobody asked for."""
+        scene, reply = self._scene, self._reply
+        if scene.asked:
+            known, elsewhere = set(prepared(reply.question, reply.lexicon.code).stems), set()
+        else:
+            texts = (scene.flow.name, *(scene.flow.trigger.texts if scene.flow.trigger else ()))
+            known = {stem for text in texts for stem in prepared(text, reply.lexicon.code).stems}
+            # A first message tells its story. A correction has no such excuse.
+            own = {place for found in claim for place in reply.clauses[found.start]}
+            elsewhere = set() if scene.answered else set(reply.places) - own
+        familiar = {i for i in reply.places if reply.stems[i] in known and not reply.number(i)}
+        # "My team" is the visitor's own, whatever the question calls a team.
+        return {i for i in familiar | elsewhere if not reply.is_a(i, *WARNINGS)}

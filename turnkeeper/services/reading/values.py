@@ -1,117 +1,154 @@
-"""One slot's value in a reply, with no model."""
+"""One slot's value in a reply, with no model: a value, a guess, or nothing."""
 
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from turnkeeper.core.flows import slots
 from turnkeeper.core.flows.slots import Slot, SlotValue
-from turnkeeper.services.reading import contacts, vocabulary
-from turnkeeper.services.reading.choices import exact_choice, find_choices, read_yes_or_no
-from turnkeeper.services.reading.dates import find_dates
-from turnkeeper.services.reading.numbers import find_numbers
-from turnkeeper.services.reading.reply import Found, Reply
-from turnkeeper.services.reading.times import find_times
+from turnkeeper.services.reading import accounting
+from turnkeeper.services.reading.readers import contacts
+from turnkeeper.services.reading.readers.addresses import find_addresses
+from turnkeeper.services.reading.readers.choices import exact_choice, find_choices
+from turnkeeper.services.reading.readers.dates import find_dates
+from turnkeeper.services.reading.readers.money import find_money
+from turnkeeper.services.reading.readers.names import find_names
+from turnkeeper.services.reading.readers.numbers import find_numbers
+from turnkeeper.services.reading.readers.times import find_times
+from turnkeeper.services.reading.readers.yes_no import read_yes_or_no
+from turnkeeper.services.reading.reply import Found, Reply, Target, places_of, target_of
 
-# Nobody answers a typed question at such length, and it keeps every pattern quick.
-LONGEST_TYPED_REPLY = 1000
 _MOST_CANDIDATES = 12
-RANGE_WORDS = (
-    "-",
-    "\u2013",
-    "/",
-    ",",
-    "or",
-    "to",
-    "and",
-    "ou",
-    "o",
-    "a",
-    "e",
-    "y",
-    "maybe",
-    ", maybe",
-)
+# Values that do not depend on any language's words.
+SHAPED = ("email", "url", "phone", "pattern", "cpf", "cnpj", "cep")
 
 
-def read_value(slot: Slot, reply: Reply) -> SlotValue:
-    """The answer to a question for this slot; None if there is none, or more than one."""
+class Outcome(NamedTuple):
+    """At most one of the two is set."""
+
+    value: SlotValue = None
+    guess: SlotValue = None
+
+    @classmethod
+    def of(cls, slot: Slot, value: SlotValue, *, sure: bool) -> "Outcome":
+        if not slot.accepts(value):
+            return cls()
+        # A guess is shown to the visitor, which a private value never is.
+        return cls(value) if sure else cls(guess=None if slot.private else value)
+
+
+class Candidates(NamedTuple):
+    found: list[Found]
+    denied: list[Found]
+
+
+def read_value(slot: Slot, reply: Reply) -> Outcome:
+    """The answer to a question for this slot alone."""
+    target = target_of(slot, reply)
     if isinstance(slot, slots.TextSlot):
-        value: SlotValue = reply.original
-    elif len(reply.text) > LONGEST_TYPED_REPLY:
-        return None
-    elif isinstance(slot, slots.BooleanSlot):
-        value = read_yes_or_no(reply)
-    else:
-        value = settle(slot, reply, candidates(slot, reply, asked=True))
-    return value if slot.accepts(value) else None
+        return Outcome.of(slot, reply.text, sure=True)
+    if reply.is_too_long:
+        return Outcome()
+    if isinstance(slot, slots.BooleanSlot):
+        return Outcome.of(slot, (answer := read_yes_or_no(reply, target)).value, sure=answer.sure)
+    return settle(reply, target, candidates(reply, target))
 
 
-def candidates(slot: Slot, reply: Reply, *, asked: bool) -> list[Found]:
-    """Each place in the reply that reads as this type, unless it is denied or only asked about."""
-    if isinstance(slot, slots.ChoiceSlot) and (choice := exact_choice(reply, slot)):
-        return [Found(choice, 0, len(reply.plain))]
-    found = sorted(_find(slot, reply, asked), key=lambda place: place.start)
-    if len(found) > _MOST_CANDIDATES and not getattr(slot, "multiple", False):
-        return [Found(None, 0, len(reply.plain))]
-    return [f for f in found if not (reply.negated(f) or _only_asked_about(slot, reply, f))]
+def candidates(reply: Reply, target: Target) -> Candidates:
+    """Each place in the reply that reads as this type."""
+    whole = 0, len(reply.tokens)
+    if isinstance(target.slot, slots.ChoiceSlot) and (choice := exact_choice(reply, target.slot)):
+        return Candidates([Found(choice, *whole, fitting=True)], [])
+    found = sorted(_find(reply, target), key=lambda place: place.start)
+    if len(found) > _MOST_CANDIDATES and not getattr(target.slot, "multiple", False):
+        return Candidates([Found(None, *whole)], [])
+    denied = [one for one in found if accounting.is_denied(reply, target, one, found)]
+    return Candidates([one for one in found if one not in denied], denied)
 
 
-def settle(slot: Slot, reply: Reply, found: list[Found]) -> SlotValue:
-    if len({str(place.value) for place in found}) > 1 and not getattr(slot, "multiple", False):
-        found = _after_correction(reply, found) or _about_the_question(slot, reply, found)
-    distinct = list({str(place.value): place.value for place in found}.values())
+def settle(
+    reply: Reply, target: Target, given: Candidates, others: Collection[int] = ()
+) -> Outcome:
+    """`others` are places that belong to other slots."""
+    slot, chosen = target.slot, given.found
+    explained = set(others)
     if isinstance(slot, slots.ChoiceSlot) and slot.multiple:
-        return [choice for choice in slot.choices if choice in distinct] or None
-    return distinct[0] if len(distinct) == 1 else None
+        picked = [found.value for found in chosen]
+        value: SlotValue = [choice for choice in slot.choices if choice in picked]
+        value = None if None in picked else value
+    else:
+        if _differ(chosen) and (corrected := _after_correction(reply, chosen)):
+            explained |= places_of(chosen)
+            chosen = corrected
+        if _differ(chosen) and not _are_alternatives(reply, chosen):
+            rivals, chosen = chosen, _about_the_question(reply, target, chosen)
+            # The start of a stay needs no explaining beside its end.
+            explained |= places_of(rivals) if slot.type in ("date", "time") else set()
+        value = chosen[0].value if chosen and not _differ(chosen) else None
+    if value is None:
+        return Outcome()
+    explained |= accounting.corrected_away(reply, given.denied, chosen)
+    left = accounting.leftovers(reply, target, chosen, explained)
+    sure = any(found.sure for found in chosen) and not left
+    sure &= all(found.sure for found in chosen) or not isinstance(value, list)
+    return Outcome.of(slot, value, sure=sure and not _may_be_misread(reply, target, chosen))
 
 
-def word_after(reply: Reply, found: Found) -> set[str]:
-    """The stem of what a number counts, as in "2 adults"."""
-    following = reply.plain[found.end :].lstrip(" -").split(" ")[0]
-    counted = following[:1].isalpha() and following not in vocabulary.FILLER
-    return reply.stems(following) if counted else set()
-
-
-def _find(slot: Slot, reply: Reply, asked: bool) -> list[Found]:
-    match slot:
+def _find(reply: Reply, target: Target) -> Iterable[Found]:
+    match slot := target.slot:
         case slots.IntegerSlot() | slots.NumberSlot():
-            return find_numbers(reply, whole=slot.type == "integer")
+            return find_numbers(reply, target)
+        case slots.MoneySlot():
+            return find_money(reply, target, slot)
         case slots.ChoiceSlot():
-            return find_choices(reply, slot, loosely=asked)
+            return find_choices(reply, target, slot)
         case slots.DateSlot():
-            return find_dates(reply, past=slot.prefer == "past")
+            return find_dates(reply, target)
         case slots.TimeSlot():
-            # Asked for a time, a bare number is one.
-            bare = asked and reply.plain.strip(" .!").isdigit()
-            spoken = Reply(f"at {reply.plain}", reply.situation) if bare else reply
-            return find_times(spoken, slot.accepts)
-        case slots.FileSlot():
-            return []
+            return find_times(reply, target)
+        case slots.NameSlot():
+            return find_names(reply, target)
+        case slots.AddressSlot():
+            return find_addresses(reply, target)
         case _:
-            return list(contacts.find(slot, reply))
+            return contacts.find(slot, reply)
 
 
-def _only_asked_about(slot: Slot, reply: Reply, found: Found) -> bool:
-    """ "Is Enterprise cheaper?" chooses nothing. "Is 3 pm free?" does propose a time."""
-    sentence = reply.sentence_of(found)
-    if not sentence.endswith("?") or found.start == found.end:
-        return False
-    proposes = isinstance(slot, slots.DateSlot | slots.TimeSlot)
-    closed = not proposes and vocabulary.CLOSED_QUESTION.match(sentence)
-    return bool(closed or vocabulary.OPEN_QUESTION.match(sentence))
+def _differ(found: Sequence[Found]) -> bool:
+    return any(one.value != found[0].value for one in found)
 
 
 def _after_correction(reply: Reply, found: list[Found]) -> list[Found]:
     """ "4, sorry, I meant 5"."""
-    markers = [m.start() for m in vocabulary.CORRECTION.finditer(reply.plain, found[0].end)]
+    markers = [p.start for p in reply.having("change", "replace") if p.start >= found[0].end]
     return [place for place in found if markers and place.start > markers[-1]]
 
 
-def _about_the_question(slot: Slot, reply: Reply, found: list[Found]) -> list[Found]:
-    """Asked "How many bedrooms?", take the 4 of "4 bedrooms and 3 baths"."""
-    if not isinstance(slot, slots.IntegerSlot | slots.NumberSlot):
-        return []
-    # In "5 or 6 seats" the word belongs to both.
-    if any(reply.plain[a.end : b.start].strip() in RANGE_WORDS for a, b in pairwise(found)):
-        return []
-    topic = reply.stems(reply.question)
-    return [place for place in found if word_after(reply, place) & topic]
+def _are_alternatives(reply: Reply, found: list[Found]) -> bool:
+    """In "5 or 6 seats" the noun belongs to both."""
+    return any(
+        not first.fitting
+        and not any(map(reply.is_unknown, range(first.end, second.start)))
+        and second.start - first.end <= 2
+        for first, second in pairwise(found)
+    )
+
+
+def _about_the_question(reply: Reply, target: Target, found: list[Found]) -> list[Found]:
+    """The 3 of "4 beds and 3 baths", if baths were asked for. Likewise the two ends of a stay."""
+    if fitting := [place for place in found if place.fitting]:
+        return fitting
+    ends = [kind for kind in ("outset", "finish") if target.mentions(kind)]
+    marked = (
+        f
+        for f in found
+        if reply.is_a(reply.back_over(f.start, "link", "determiner", "at") - 1, *ends)
+    )
+    return list(marked) if len(ends) == 1 else found
+
+
+def _may_be_misread(reply: Reply, target: Target, chosen: list[Found]) -> bool:
+    """In a language with no file, "pet" and "once" need not be what they seem."""
+    if not reply.is_foreign or target.slot.type in (*SHAPED, "choice", "name"):
+        return False
+    return any(reply.word(place).isalpha() for place in reply.places)

@@ -1,12 +1,13 @@
 """Text as BM25 sees it. Qdrant supplies the inverse document frequencies."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from zlib import crc32
 
-from turnkeeper.services.reading.reply import fold, stem
+from turnkeeper.services.reading.tokens import stem
 
 _K1, _B = 1.2, 0.75
 _USUAL_LENGTH = 45
@@ -24,16 +25,18 @@ _COMMON = {
     "es": """a al como con cual cuando de del donde el en es la las lo los mi o para por que quien
         se son un una y""",
 }
+# Stored indexes hold these terms, so how they are folded and stemmed cannot change.
+_STEMMED = ("en", "pt", "es", "fr", "de")
 _STOP_WORDS = {language: frozenset(text.split()) for language, text in _COMMON.items()}
 
 
 def terms(text: str, language: str) -> list[str]:
     found: list[str] = []
-    for word in _WORD.findall(fold(text)):
+    for word in _WORD.findall(_folded(text)):
         if len(word) > 1 and re.match(_UNSPACED, word):
             found += map("".join, pairwise(word))
         elif word not in _STOP_WORDS.get(language, ()):
-            found.append(stem(word, language))
+            found.append(stem(word, language if language in _STEMMED else "en"))
     return found
 
 
@@ -56,6 +59,11 @@ def coverage(query: str, text: str, language: str) -> float:
     """The share of the query's words that the text has."""
     wanted = set(terms(query, language))
     return len(wanted & set(terms(text, language))) / len(wanted) if wanted else 0
+
+
+def _folded(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(char for char in decomposed if not unicodedata.combining(char))
 
 
 def _number(term: str) -> int:

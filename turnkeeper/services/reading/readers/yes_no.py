@@ -1,0 +1,118 @@
+"""Yes or no. A yes is only ever what was plainly said, with nothing beside it."""
+
+from turnkeeper.services.reading.questions import questions_in
+from turnkeeper.services.reading.reply import Found, Reply, Target
+
+_NOTHING = Found(None, 0, 0)
+_SPOILERS = ("negation", "condition", "contrast", "unsure", "no")
+_DOUBTS = (*_SPOILERS, "doubt", "bound", "change", "replace", "act:wait")
+_AFTER_NO = ("harmless", "request", "change", "replace", "courtesy", "no", "possessive")
+
+
+def read_yes_or_no(reply: Reply, target: Target, explained: frozenset[int] = frozenset()) -> Found:
+    """`explained` places hold values for other slots."""
+    asked = {place for asking in questions_in(reply) for place in asking.places}
+    words = [i for i in reply.places if not reply.is_sign(i) and i not in explained]
+    stated = [place for place in words if place not in asked]
+    lead = next((i for i in stated if not _is_lead_in(reply, i)), None)
+    if lead is not None and reply.is_a(lead, "no"):
+        answer = _no(reply, lead, stated)
+    elif any(reply.is_a(place, "yes", "okay") for place in stated):
+        answer = _yes(reply, target, stated, [place for place in words if place in asked])
+    else:
+        answer = _NOTHING
+    if answer.value is None and _restates(reply, target):
+        answer = Found(False, 0, 0, sure=_corrects_a_summary(reply, target))
+    # The Polish "no" is a yes, and the Greek "nai" too.
+    is_wordless = not any(reply.word(place).isalpha() for place in words)
+    return answer if is_wordless or not reply.is_foreign else answer._replace(sure=False)
+
+
+def _is_lead_in(reply: Reply, place: int) -> bool:
+    return reply.is_a(place, "courtesy", "change", "and") and not reply.is_a(
+        place, "yes", "okay", "no"
+    )
+
+
+def _no(reply: Reply, lead: int, stated: list[int]) -> Found:
+    end = next(phrase.end for phrase in reply.phrases if phrase.start <= lead < phrase.end)
+    rest = [place for place in stated if place >= end]
+    # "No, go ahead" and "no, unless it is free" say two things.
+    turns_round = any(
+        reply.is_a(i, "condition", "unsure", "contrast")
+        or (reply.is_a(i, "act:wait") and not reply.having("change", "replace"))
+        or (
+            reply.is_a(i, "yes")
+            and (reply.clauses[i].start == i or i == end)
+            and _is_whole(reply, i)
+        )
+        for i in rest
+    )
+    if turns_round:
+        return _NOTHING
+    # The "no" of "no rush" is no answer.
+    stands_alone = end not in rest or reply.is_a(end, *_AFTER_NO, "pronoun")
+    return Found(False, lead, end, sure=stands_alone and not reply.is_a(end, "one"))
+
+
+def _is_whole(reply: Reply, place: int) -> bool:
+    """Unlike the "I am" of "I am away"."""
+    return all(
+        reply.is_sign(i) or reply.is_a(i, "yes", "after_yes", "courtesy")
+        for i in reply.clauses[place]
+        if i >= place
+    )
+
+
+def _yes(reply: Reply, target: Target, stated: list[int], asked: list[int]) -> Found:
+    agreeing = [place for place in stated if reply.is_a(place, "yes", "okay")]
+    others = [place for place in stated if place not in agreeing]
+    doubts = [i for i in others if reply.is_a(i, *_DOUBTS) and not reply.is_a(i, "courtesy")]
+    hesitates = any(phrase.start not in agreeing for phrase in reply.anywhere("act:wait"))
+    is_firm = any(reply.is_a(place, "yes") for place in agreeing)
+    if doubts or hesitates or any(reply.is_a(i, "condition", "contrast", "change") for i in asked):
+        return _NOTHING
+    # "Okay, and what does it cost?" only nods.
+    if asked and not is_firm:
+        return _NOTHING
+    left = [place for place in others if not _goes_with_yes(reply, target, place)]
+    opens = all(reply.is_a(place, "courtesy") for place in others if place < agreeing[0])
+    if not opens and left:
+        return _NOTHING
+    # Asked "Any problem?", "no problem" is a no.
+    echoes = any(reply.stems[i] in target.topic for i in agreeing if _is_negated(reply, i))
+    is_aside = all(q.form in ("open", "closed", "request") for q in questions_in(reply))
+    sure = opens and not left and not echoes and is_aside
+    return Found(True, agreeing[0], agreeing[-1] + 1, sure)
+
+
+def _goes_with_yes(reply: Reply, target: Target, place: int) -> bool:
+    if reply.number(place):
+        return reply.number(place) in (token.number for token in target.question.tokens)
+    return reply.is_a(place, "after_yes", "courtesy") or reply.stems[place] in target.topic
+
+
+def _is_negated(reply: Reply, place: int) -> bool:
+    return bool(reply.ending_at(place, "negation")) and reply.kinds[place - 1] == reply.kinds[place]
+
+
+def _restates(reply: Reply, target: Target) -> bool:
+    """To "Is this right?", a visitor who says what they want has most likely said no."""
+    if reply.having("unsure", "condition", "act:wait", "open_question"):
+        return False
+    changes = [p for p in reply.having("change", "replace") if "courtesy" not in p.kinds]
+    requests = reply.having("request") and not reply.having("yes", "okay")
+    return bool(changes or (requests and target.question.anywhere("confirmation")))
+
+
+def _corrects_a_summary(reply: Reply, target: Target) -> bool:
+    """ "Actually, make it 12:30" says that the details are not right."""
+    changes = [p for p in reply.having("change", "replace") if "courtesy" not in p.kinds]
+    stated = {token.number for token in target.question.tokens if token.number}
+    has_new_number = any(token.number not in stated for token in reply.tokens if token.number)
+    is_a_change = has_new_number and bool(changes or reply.having("request"))
+    is_a_change |= bool(changes) and (len(changes) > 1 or bool(reply.having("replace")))
+    asks = "?" in target.question.text and not target.question.anywhere("confirmation")
+    return (
+        is_a_change and bool(target.question.tokens) and not (asks or reply.having("yes", "okay"))
+    )
