@@ -126,38 +126,45 @@ def test_without_embeddings_triggers_still_match_by_words(site):
 
 def test_the_model_reads_what_the_reader_cannot_and_is_held_to_the_reply(site, provider):
     chat = site.chat(site.agent, flow="table")
-    invented = reads(provider, "hmm, let me ask the others", party=0, day="2031-01-01", name="Zed")
+    invented = reads(provider, "whoever turns up", party=0, day="2031-01-01", name="Zed")
     assert chat.say(invented)["slots"] == {}
     assert chat.say(reads(provider, "5 or 6", party=6))["slots"] == {}
 
-    assert chat.say(reads(provider, "my wife and I", party=2))["reply"] == "Did you mean 2?"
+    assert chat.say(reads(provider, "Romeo and Juliet", party=2))["reply"] == "Did you mean 2?"
     assert chat.say("no")["slots"] == {}
-    assert chat.say(reads(provider, "a dozen", party=12))["slots"] == {}
+    assert chat.say(reads(provider, "the apostles", party=12))["slots"] == {}
     assert chat.say("Yes")["slots"] == {"party": 12}
 
     wordy = reads(provider, "tomorrow, booked under Okafor", day="tomorrow", name="Okafor")
     assert chat.say(wordy)["slots"]["name"] == "Okafor"
-    assert {w["origin"] for w in site.admin.get(f"{chat.path}/audit").json()["writes"]} == {
-        "extract"
-    }
+    assert site.admin.get(f"{chat.path}/audit").json()["writes"][-1]["origin"] == "extract"
     assert "json_schema" in provider.calls_about("Okafor", "read")[0].body["response_format"]
     leaving = reads(provider, "I have lost interest in this", "cancel")
     assert site.chat(site.agent, flow="table").say(leaving)["flow"] is None
 
 
-def test_a_failing_model_leaves_the_readers_answer(site, provider):
+def test_a_failing_model_leaves_the_readers_guess(site, provider):
     chat = site.chat(site.agent, flow="table")
     wordy = provider.script(
         Refuse(500), purpose="read", message="4, celebrating grandma's big birthday"
     )
-    assert chat.say(wordy)["slots"] == {"party": 4}
+    assert chat.say(wordy)["reply"] == "Did you mean 4?"
     assert len(provider.calls_about(wordy, "read")) == 1
+
+
+def test_one_call_reads_the_act_and_every_slot_and_may_overrule_a_guess(site, provider):
+    chat = site.chat(site.agent, flow="table")
+    stalling = reads(provider, "4 kettles are boiling over", "wait")
+    assert chat.say(stalling)["reply"] == "Take your time.\n\nFor how many?"
+    wordy = reads(provider, "4, celebrating grandma, tomorrow", party=4, day="tomorrow")
+    assert chat.say(wordy)["slots"].keys() == {"party", "day"}
+    assert [len(provider.calls_about(text, "read")) for text in (stalling, wordy)] == [1, 1]
 
 
 def test_strictness_decides_whether_the_model_is_asked(site, provider):
     flows = {mode: f"strictness: {mode}\n{TABLE}" for mode in ("heuristic", "judge")}
     agent = site.add_agent(flows=flows)
-    unsure = reads(provider, "myself and a cousin", party=2)
+    unsure = reads(provider, "Bonnie and Clyde", party=2)
     assert site.chat(agent, flow="heuristic").say(unsure)["slots"] == {}
     assert not provider.calls_about(unsure, "read")
 
@@ -169,8 +176,14 @@ def test_strictness_decides_whether_the_model_is_asked(site, provider):
 def test_dates_are_read_in_the_visitors_time_zone(site):
     trial = {"slot": {"type": "date"}, "question": "When?", "answer": "tomorrow"}
     trial |= {"now": "2026-03-01T02:30:00Z", "timezone": "America/Los_Angeles"}
-    assert site.admin.post("/slots/try", json=trial).json() == {"value": "2026-03-01"}
-    assert site.admin.post("/slots/try", json=trial | {"answer": "soon"}).json() == {"value": None}
+    assert [
+        site.admin.post("/slots/try", json=trial | {"answer": answer}).json()
+        for answer in ("tomorrow", "maybe tomorrow", "soon")
+    ] == [
+        {"value": "2026-03-01", "guess": None},
+        {"value": None, "guess": "2026-03-01"},
+        {"value": None, "guess": None},
+    ]
     assert site.admin.post("/slots/try", json=trial | {"slot": {"type": "x"}}).status_code == 400
     assert site.visitor.post("/slots/try", json=trial).status_code == 401
 

@@ -26,6 +26,7 @@ WordKind = Literal[
     "courtesy",
     "harmless",
     "scheduling",
+    "travel",
     "outset",
     "finish",
     "owning",
@@ -125,6 +126,7 @@ TableName = Literal[
     "feasts",
     "units",
     "implied_units",
+    "echoes",
     "periods",
     "hours",
 ]

@@ -197,6 +197,8 @@ words:
     fliege, reisen, bleiben, bleibe, geboren, geburtstag, (das|es) war, passiert, besuchen, besuche,
     sehen, essen, frühstück, mittagessen, abendessen, veranstaltung, flug, lieferung, vorbei kommen,
     vorbeikommen
+  travel: >-
+    reise, reisen, fahren, fahre, fliegen, fliege, flug, zug, abfahrt, ticket, tickets, hotel
   outset: >-
     beginn, beginnen, beginnt, start, starten, anfangen, ankunft, ankommen, anreise, anreisen,
     hinflug, hinfahrt, check in, einchecken, abholen, abholung

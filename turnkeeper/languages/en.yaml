@@ -234,15 +234,19 @@ words:
     mobile, cell, website, site, url, link, code, id, contact, reach, write, call, text,
     (work|personal|business) (email|address|phone|number), order, account, size, expected, needed,
     required, going to be, make, set, put, please make, interested, decided, consists of,
-    usually, always, military time, local time, 1:1, know, fly, watch, attend, event, events, category,
+    usually, always, military time, local time, 1:1, know, watch, attend, event, events, category,
     version, tier, package, partial to
   # Harmless beside a date, a time or a number, but not beside a choice: "We are leaving Team".
   scheduling: >-
     they, them, him, her, from, until, till, available, free, table, seating, room, booking, reservation,
     appointment, meeting, trip, stay, party, group, coming, attending, joining, dining, travelling,
     traveling, staying, come, go, going, leave, leaving, depart, departing, (was|were) born, born,
-    birthday, (it|that) was, happened, meet, visit, see, travel, owe, eat, dine, keep, have it,
+    birthday, (it|that) was, happened, meet, visit, see, travel, fly, owe, eat, dine, keep, have it,
     met, be there, arrange, set up, breakfast, lunch, dinner, show, flight, is when
+  # Of those, these may say when the visitor is away, unless the question is about travel too.
+  travel: >-
+    travel, travelling, traveling, trip, leave, leaving, depart, departing, departure, fly, flight,
+    bus, train, ticket, tickets, hotel, stay
   # The two ends of a stay. Asked about one, a reply about the other is a guess.
   outset: start, starting, begin, arrive, arriving, arrival, check [(me|us)] in, checking in, pick up, pick it up, picking up
   finish: >-
@@ -257,6 +261,7 @@ words:
     find, search, look for, looking for, looking to, look at, am looking, planning, plan to, hoping, try,
     buy, purchase, send, sending, transfer, pay, request, add, use, using, rent, let us, sign me up,
     put me down, how about, what about, (can|could|may) (i|we), (can|could|would|will) you, interested in,
+    want to fly, like to fly,
     (will|would) have, would like to (see|know|go to|have|do), go to, require, reserving, booking for
   determiner: a, an, the, some
   possessive: my, our, his, her, their, your
@@ -288,7 +293,8 @@ words:
     or, maybe, perhaps, probably, possibly, might, may, either, almost, nearly, other, another, else,
     different, alternative, opposite, each, per, every, times, twice, double, triple, extra, already,
     used to, had, first, still, kidding, joking, jk, (i|we) have (a|an|plans|something|to), out, off,
-    i am (at|in|with), we are (at|in|with), see you, yeah right, yes right, as if, rest, weekend, eve
+    i am (at|in|with), we are (at|in|with), see you, yeah right, yes right, sure you (do|will|are),
+    got it, i get it, i see, (is|seems) a lot, as if, rest, weekend, eve
   unsure: >-
     not [(so|too|quite|really)] (sure|certain), unsure, do not know, no idea, no clue, maybe, perhaps,
     it depends, undecided, cannot (say|decide|tell), do not (care|mind|remember), either way, whatever
@@ -497,6 +503,13 @@ tables:
   implied_units:
     years: old, age
     days: stay
+  # Each is a yes only to a question that has its key.
+  echoes:
+    are you: i am, we are
+    do you: i do, we do
+    did you: i did
+    have you: i have
+    will you: i will
   # `midday` and `small_hours` may be listed too.
   periods:
     morning: "[(in the|this)] morning"

@@ -170,6 +170,9 @@ words:
     viajar, viajo, viajamos, quedamos, quedarnos, nací, nació, nacido, nacida, nacimiento,
     cumpleaños, fue, ocurrió, ocurrirá, tendré, tendremos, celebrar, visitar, ver, comer, cenar,
     almorzar, desayuno, almuerzo, comida, cena, evento, vuelo, entrega
+  travel: >-
+    viaje, viajar, viajo, viajamos, salir, salgo, salimos, salida, vuelo, tren, autobús, billete,
+    billetes, hotel
   outset: >-
     inicio, empezar, empiezo, empieza, empezamos, empezando, comenzar, comienza, llegar, llego,
     llegas, llega, llegan, llegarás, llegamos, llegaré, llegaremos, llegando, llegada, entrada,
@@ -274,7 +277,7 @@ words:
   after_yes: >-
     yo, me, lo, la, el, los, las, es, eso, ese, esa, y, a, mi, para (mí|nosotros), por mí, soy,
     tengo, tenemos, estoy, quiero, queremos, me gustaría, necesito, reservar, reserva, resérvalo,
-    resérvala, enviar, envíalo, mándalo, hacer, comprar, ahora, ahora mismo, todo, mucho, así,
+    resérvala, enviar, envíalo, mándalo, hacer, comprar, ahora, ahora mismo, todo, así,
     perfectamente, totalmente, pedido, continuar, continúa, sigue, creo que
   no: >-
     no, n, negativo, nunca, jamás, tampoco, incorrecto, incorrecta, falso, para nada, en absoluto,

@@ -170,6 +170,9 @@ words:
     partirai, départ, voyager, voyageons, rester, reste, restons, [je] (suis|est|es) né,
     né (le|en|un), née, naissance, anniversaire, c'était, passer, visiter, voir, manger, dîner,
     déjeuner, événement, spectacle, vol, livraison
+  travel: >-
+    voyage, voyager, voyageons, partir, pars, partons, partirai, départ, vol, train, billet,
+    billets, hôtel
   outset: >-
     début, commencer, commence, commençons, arriver, arrive, arrivez, arrivons, arrivent, arriverai,
     arrivera, arriverons, arrivée, check in, récupérer, récupère, retrait

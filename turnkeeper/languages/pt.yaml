@@ -194,6 +194,9 @@ words:
     nascido, nascida, nascimento, aniversário, foi, aconteceu, acontece, ocorreu, ocorre, ocorrerá,
     comemorar, celebrar, visitar, ver, assistir, comer, jantar, almoçar, almoço, café da manhã,
     evento, show, voo, entrega
+  travel: >-
+    viagem, viajar, viajo, viajamos, sair, saio, saímos, partir, parto, partimos, partida, voo,
+    ônibus, passagem, hotel
   outset: >-
     início, começo, começa, começar, começamos, começando, chegar, chego, chega, chegam, chegamos,
     chegarei, chegaremos, chegando, chegada, entrada, entrar, entro, entramos, ida, check in,

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from turnkeeper.core.analytics.rows import Exposure, Row, Step, ToolUse, Verdict
 from turnkeeper.core.conversation import Transition
 from turnkeeper.core.flows.definition import NodeRef
-from turnkeeper.core.flows.inputs import Returned
+from turnkeeper.core.flows.inputs import Answered, FlowInput, Returned
 from turnkeeper.core.messages import Message
 from turnkeeper.core.privacy import Masker
 
@@ -86,9 +86,16 @@ def _follow_flow(row: Row, transition: Transition) -> None:
         step.state = "dropped" if state.outcome and not state.parked else "waiting"
         step.since = step.since or at
     retries = state.flows.runs[-1].retries if resting else 0
-    if retries > row.retries and not visited:
+    if (retries > row.retries or _needs_clearing_up(transition.input)) and resting and not visited:
         resting[-1].reasks += 1
     row.retries = retries
+
+
+def _needs_clearing_up(reply: FlowInput | None) -> bool:
+    """It uses up no retry, but shows as well as one that the question is hard."""
+    if not isinstance(reply, Answered) or reply.values:
+        return False
+    return reply.command == "repeat" or reply.guess is not None
 
 
 def _step(row: Row, place: NodeRef) -> Step:

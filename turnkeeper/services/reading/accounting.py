@@ -38,7 +38,7 @@ def is_denied(reply: Reply, target: Target, found: Found, rivals: Sequence[Found
     spoken_for = places_of(rivals)
     for phrase in reply.negations():
         is_own = phrase.start in reply.clauses[found.start] and phrase.start not in spoken_for
-        if is_own and not _is_opening_no(reply, phrase.start):
+        if is_own and not (phrase.start < found.start and _is_opening_no(reply, phrase.start)):
             bound = _value_after(reply, phrase.end, rivals)
             if bound is None or bound == found:
                 return True
@@ -122,6 +122,8 @@ def _is_harmless(reply: Reply, target: Target, place: int, chosen: Sequence[Foun
         return _is_the_end_asked_for(reply, target, place)
     if reply.is_a(place, "owning"):
         return kind != "choice" or reply.is_a(place, "pronoun") or _was_asked(reply, target, place)
+    if kind in ("date", "time") and _may_be_away(reply, target, place):
+        return False
     if reply.number(place):
         return reply.is_a(place, "harmless") and not reply.word(place).isdigit()
     if reply.is_a(place, *_HARMLESS, *SMALL_WORDS) or _was_asked(reply, target, place):
@@ -133,9 +135,8 @@ def _is_harmless(reply: Reply, target: Target, place: int, chosen: Sequence[Foun
         return True
     if reply.is_a(place, "group") and reply.is_a(place - 1, "possessive"):
         return True
-    if kind != "choice" and reply.is_a(place, "scheduling", "period"):
-        return True
-    if kind in ("date", "time") and reply.is_a(place, "people", "per_person"):
+    details = ("people", "per_person") if kind in ("date", "time") else ()
+    if kind != "choice" and reply.is_a(place, "scheduling", "travel", "period", *details):
         return True
     return _is_noun_like(reply, place) and (
         _only_describes(reply, target, place, chosen) or _is_described(reply, target, place, chosen)
@@ -147,6 +148,13 @@ def _is_the_end_asked_for(reply: Reply, target: Target, place: int) -> bool:
     # "In on the 9th and out on the 13th" gives both.
     is_other = target.mentions(other) and not target.mentions(this) and not reply.having(other)
     return not is_other and (target.slot.type in _SCHEDULED or reply.stems[place] in target.topic)
+
+
+def _may_be_away(reply: Reply, target: Target, place: int) -> bool:
+    """Asked "When shall we deliver?", whoever travels on Monday has not chosen Monday."""
+    is_wanted = any(p.start in reply.clauses[place] for p in reply.anywhere("request"))
+    is_about_travel = target.mentions("travel", "outset", "finish") or not target.question.unknown
+    return reply.is_a(place, "travel") and not (is_wanted or is_about_travel)
 
 
 def _is_described(reply: Reply, target: Target, place: int, chosen: Sequence[Found]) -> bool:
@@ -172,6 +180,7 @@ def _was_asked(reply: Reply, target: Target, place: int) -> bool:
 def _is_noun_like(reply: Reply, place: int) -> bool:
     """It has no part in how values are said, as "in May" and "two" have."""
     kinds = reply.kinds[place] - {"street", "name_particle", "scheduling", "group", "per_person"}
+    kinds -= {"travel"}
     return reply.word(place).isalpha() and not kinds and not reply.number(place)
 
 
@@ -187,9 +196,9 @@ def _only_describes(reply: Reply, target: Target, place: int, chosen: Sequence[F
     if _is_within_a_request(reply, target, place, chosen):
         # Before a bare number or a choice, it may say what is counted, or what is to be done to it.
         is_bare = kind in _COUNTS and bool(before) and before[-1].end == place and not is_specific
-        return not is_bare and (
-            is_specific or bool(before) or not own or _is_a_phrase(reply, place)
-        )
+        if before:
+            return not is_bare and _is_in_a_noun_phrase(reply, place, before[-1])
+        return is_specific or not own or _is_a_phrase(reply, place)
     if kind == "name" and not own:
         # Whoever has said "my name is" has given it, whatever else they came to say.
         return all(found.fitting for found in chosen)
@@ -199,6 +208,16 @@ def _only_describes(reply: Reply, target: Target, place: int, chosen: Sequence[F
         and (not own or bool(before))
         and (is_specific or reply.is_capitalised(place))
     )
+
+
+def _is_in_a_noun_phrase(reply: Reply, place: int, value: Found) -> bool:
+    """Unlike the last word of "I want Team removed"."""
+    start = place
+    while start > value.end and _is_noun_like(reply, start - 1):
+        start -= 1
+    if start == value.end:
+        return place == start and reply.is_a(value.start - 1, "determiner", "possessive")
+    return reply.is_capitalised(place) or bool(reply.ending_at(start, *SMALL_WORDS, "request"))
 
 
 def _is_a_phrase(reply: Reply, place: int) -> bool:
@@ -258,7 +277,7 @@ def _other_details(reply: Reply, target: Target, chosen: Sequence[Found]) -> Ite
 
 def _side_questions(reply: Reply, own: set[int]) -> Iterator[int]:
     for asking in questions_in(reply):
-        if asking.form in ("open", "closed") and own.isdisjoint(asking.places):
+        if asking.plain and asking.form in ("open", "closed") and own.isdisjoint(asking.places):
             yield from asking.places
 
 

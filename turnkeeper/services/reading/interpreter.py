@@ -24,6 +24,7 @@ _SHORT_TEXT_WORDS = 10
 _WORDS_AFTER_AN_ACT = 4
 _EVEN_VERBATIM = ("cancel", "skip", "back")
 _COUNTS = ("integer", "number", "money")
+_MAY_BE_VALUES = ("decline", "wait", "resume", "greet")
 _NOTHING = Answered()
 
 
@@ -182,11 +183,7 @@ def _whole_act(scene: Scene, reply: Reply) -> Command | None:
     if command is None or command in scene.flow.commands:
         return command
     # "No need" is a no, "none" is 0 children, and "5 minutes" may be what was asked for.
-    may_be_value = slot.type in ("boolean", "choice", *_COUNTS) and command in (
-        "decline",
-        "wait",
-        "resume",
-    )
+    may_be_value = slot.type in ("boolean", "choice", *_COUNTS) and command in _MAY_BE_VALUES
     if may_be_value and read_value(slot, reply).value is not None:
         return None
     # "Nothing" answers "What went wrong?".

@@ -31,7 +31,7 @@ _SIGNS = {
     "percent": "%",
 }
 # Tables of words that mean something else in most places.
-_HINTS = ("implied_units", "money_scales")
+_HINTS = ("implied_units", "money_scales", "echoes")
 _SHORTEST_RESPELT = 6
 _NEVER = "(?!)"
 

@@ -12,6 +12,8 @@ class Asking(NamedTuple):
     places: range
     form: Literal["open", "closed", "bare", "request"]
     """As in "What is Team?", "Is Team free?", "Team?" and "Can I have Team?"."""
+    plain: bool = True
+    """False if it may be no question at all, as in "Team, which we outgrew"."""
 
 
 @shared
@@ -38,7 +40,7 @@ def _question(reply: Reply, sentence: range) -> Asking | None:
         if (at_opening or reply.clauses[place].start == place) and phrase:
             if phrase.kinds & _OPENERS:
                 if reply.starting_at(place, "open_question"):
-                    return Asking(rest, "open")
+                    return Asking(rest, "open", is_marked or place == sentence.start)
             elif "request" in phrase.kinds and is_marked:
                 return Asking(rest, "request")
             elif reply.starting_at(place, "closed_question") and not phrase.kinds & {"yes", "no"}:

@@ -66,7 +66,8 @@ def _means_something_else(reply: Reply, start: int, end: int) -> bool:
     """As in "my team", "a team of 60", and the "no" of "no idea"."""
     if end - start == 1 and reply.is_a(start, "group"):
         is_counted = reply.is_a(end, "link") and reply.number(end + 1)
-        return bool(is_counted or reply.is_a(start - 1, "possessive"))
+        is_any = reply.is_a(start - 1, "one") and not reply.word(end).isalpha()
+        return bool(is_counted or is_any or reply.is_a(start - 1, "possessive"))
     longer = (
         p for p in reply.phrases if p.start <= start and end <= p.end and p[:2] != (start, end)
     )
@@ -80,7 +81,9 @@ def _by_part(reply: Reply, names: list[tuple[Text, str]], taken: set[int]) -> It
     parts = [part for part in sorted(owned) if owners[part[0]] == 1 and part[0].isalpha()]
     for place in reply.places:
         typed = reply.word(place)
-        is_usable = reply.is_unknown(place) or (len(reply.tokens) == 1 and typed in owners)
+        is_usable = reply.is_unknown(place) or (
+            len(reply.tokens) == 1 and (typed in owners or reply.is_a(place, "group"))
+        )
         if place in taken or len(typed) < _SHORTEST_PART or not is_usable or owners[typed] > 1:
             continue
         is_word = frequencies.is_ordinary(typed, reply.lexicon.code)
@@ -89,7 +92,7 @@ def _by_part(reply: Reply, names: list[tuple[Text, str]], taken: set[int]) -> It
             choice for word, _, choice in parts if word.startswith(typed) or _misspelt(typed, word)
         }
         # "Steam" is a word of its own, so only by itself may it be a slip for "Team".
-        if same or not is_word or len(reply.unknown) == 1:
+        if same or not is_word or len(reply.unknown) <= 1:
             sure = not frequencies.is_everyday(typed, reply.lexicon.code) if same else not is_word
             sure |= bool(same) and len(reply.unknown) == 1
             yield from (Found(choice, place, place + 1, sure) for choice in sorted(same or near))

@@ -81,9 +81,25 @@ def _yes(reply: Reply, target: Target, stated: list[int], asked: list[int]) -> F
         return _NOTHING
     # Asked "Any problem?", "no problem" is a no.
     echoes = any(reply.stems[i] in target.topic for i in agreeing if _is_negated(reply, i))
-    is_aside = all(q.form in ("open", "closed", "request") for q in questions_in(reply))
+    is_aside = all(q.plain and q.form in ("open", "closed") for q in questions_in(reply))
     sure = opens and not left and not echoes and is_aside
+    sure &= _fits_the_question(reply, target, agreeing) and not _asks_for_more(
+        reply, target, others
+    )
     return Found(True, agreeing[0], agreeing[-1] + 1, sure)
+
+
+def _fits_the_question(reply: Reply, target: Target, agreeing: list[int]) -> bool:
+    """ "I am" answers "Are you ready?", and not "Shall I charge your card?"."""
+    opening = reply.lexicon.table("echoes").get("".join(f"{reply.word(i)} " for i in agreeing))
+    question = target.question
+    return not (opening and question.tokens) or f" {opening} " in f" {question.plain()}"
+
+
+def _asks_for_more(reply: Reply, target: Target, places: list[int]) -> bool:
+    """As "okay, send the terms" does, when asked to accept them."""
+    verbs = (i for i in places if reply.is_a(i, "request") and reply.stems[i] not in target.topic)
+    return any(map(reply.is_unknown, places)) and any(verb < places[-1] for verb in verbs)
 
 
 def _goes_with_yes(reply: Reply, target: Target, place: int) -> bool:

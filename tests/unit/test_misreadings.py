@@ -1,0 +1,196 @@
+"""Replies that a flow must not take at face value."""
+
+import pytest
+
+from tests.support.deployment import DEMO_FLOW
+from tests.support.flows import Visit
+from tests.support.reading import read
+
+BOOKING = """
+name: Booking
+slots:
+  time: {type: time}
+  name: {type: NAME}
+  phone: {type: phone}
+  note: {type: text}
+  charge: {type: boolean}
+start: time
+nodes:
+  time: {type: question, slot: time, ask: "What time?", max_retries: 0, next: name}
+  name: {type: question, slot: name, ask: "What is your name?", next: phone}
+  phone: {type: question, slot: phone, ask: "Your phone?", optional: true, next: note}
+  note: {type: question, slot: note, ask: "Any wishes?", optional: true, next: charge}
+  charge: {type: question, slot: charge, ask: "Shall I charge your card?", confirm: true, next: z}
+  z: {type: end}
+"""
+CHARGED = DEMO_FLOW.replace(
+    "  done: {type: end,",
+    "  done: {type: tool, tool: book, args: {x: seats}, next: bye}\n  bye: {type: end,",
+)
+
+
+def demo(*replies, flow=DEMO_FLOW):
+    visit = Visit(f=flow)
+    visit.reply("ana@example.com", *replies)
+    return visit
+
+
+def booking(*replies, name="name", locale=None, extra=""):
+    visit = Visit(locale=locale, f=BOOKING.replace("NAME", name) + extra)
+    visit.reply(*replies)
+    return visit
+
+
+def submissions(visit):
+    return [ending.submitted for step in visit.steps for ending in step.endings]
+
+
+@pytest.mark.parametrize("text", ["Team is too small for us", "I need to ask my team first"])
+def test_naming_a_choice_is_not_choosing_it(text):
+    visit = demo("80", text)
+    assert (visit.node, "plan" in visit.slots) == ("plan", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "seats"), [("actually my team is 90 people", 90), ("actually 10 fewer seats", 70)]
+)
+def test_a_correction_is_no_answer_to_the_current_question(text, seats):
+    visit = demo("80", text)
+    assert visit.slots == {"email": "ana@example.com", "seats": seats}
+
+
+def test_a_number_is_taken_only_for_what_it_counts():
+    visit = demo()
+    assert visit.reply("give me 5 minutes") == "Take your time. How many seats?"
+    assert visit.reply("a team of 60") == "Team or Enterprise?"
+    assert visit.slots == {"email": "ana@example.com", "seats": 60}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let me confirm with my wife",
+        "yes if it's refundable",
+        "ok, espera um pouco",
+        "yes. Is it free?",
+    ],
+)
+def test_consent_is_never_inferred(text):
+    visit = booking("7pm", "Ana", "skip", "skip", text)
+    assert (visit.node, "charge" in visit.slots) == ("charge", False)
+    visit.reply("yes")
+    assert visit.slots["charge"] is True
+
+
+@pytest.mark.parametrize(
+    ("slot", "locale", "text", "whole"),
+    [
+        ("date", "en-US", "2 weeks before May 13", "2027-04-29"),
+        ("date", "en-US", "three weeks from tomorrow", "2027-02-04"),
+        ("date", "pt-BR", "23 novembro 82", "1982-11-23"),
+        ("integer", "en-US", "3 friends and me", 4),
+        ("integer", "en-IN", "7 lakh", 700_000),
+        ("integer", "en-US", "a quarter million", 250_000),
+        ("number", "en-US", "-€15", -15),
+        ("number", "en-US", "2 3/4", 2.75),
+        ("money", "en-US", "-€15", {"amount": -15, "currency": "EUR"}),
+        ("email", "en-US", "billing,eu@example.net", None),
+        ("url", "en-US", *["https://files.example.net/ui@4.1/readme.md"] * 2),
+        ("url", "en-US", "“https://example.net/a”", "https://example.net/a"),
+    ],
+)
+def test_an_expression_is_read_whole(slot, locale, text, whole):
+    value, guess = read(slot, text, locale=locale)
+    assert (guess if value is None else value) == whole
+
+
+def test_a_weekday_and_a_day_that_disagree_are_not_stored():
+    assert read("date", "viernes 31", locale="es").value is None
+
+
+@pytest.mark.parametrize("type", ["name", "text"])
+def test_what_a_visitor_does_is_not_their_name(type):
+    visit = booking("6pm", name=type)
+    assert visit.reply("hang on a sec") == "Take your time. What is your name?"
+    assert visit.reply("change the time to 7pm") == "Changed time to 19:00. What is your name?"
+    assert visit.reply("talk to a person").startswith("I have asked a person")
+    assert visit.state.parked.kind == "person"
+    assert visit.reply("Hello? My order is late").startswith("Nobody has joined yet")
+    assert visit.reply("continue") == "What is your name?"
+    visit.reply("Darby Malas is my name.")
+    assert visit.slots == {"time": "19:00", "name": "Darby Malas"}
+
+
+def test_a_flow_goes_on_if_no_person_comes():
+    visit = booking("I want a human", extra="handoff_timeout: 10m\n")
+    visit.said = []
+    visit.wait(600)
+    assert visit.said == ["Sorry, nobody was able to join.", "What time?"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I'll pass on that", "não tenho", "no tengo", "je préfère ne pas répondre", "nein danke"],
+)
+def test_an_optional_question_can_be_declined(text):
+    visit = booking("7pm", "Ana", text, text)
+    assert (visit.node, visit.slots) == ("charge", {"time": "19:00", "name": "Ana"})
+
+
+def test_a_correction_for_another_slot_does_not_decline_an_optional_question():
+    visit = booking("7pm", "Ana", "actually the time is 8pm")
+    assert (visit.node, visit.slots["time"]) == ("phone", "20:00")
+
+
+def test_acts_use_up_no_retry_and_a_designer_can_reword_them():
+    visit = booking(
+        extra="wording: {wait: No rush., greet: Hi!, why: For the table., repeat: So}\n"
+    )
+    assert [visit.reply(text) for text in ("one moment", "hello", "why?", "say that again")] == [
+        f"{phrase} What time?" for phrase in ("No rush.", "Hi!", "For the table.", "So")
+    ]
+    assert "could not get that" in visit.reply("purple")
+
+
+@pytest.mark.parametrize(
+    ("answer", "plan"),
+    [("Yes", "Team"), ("yep 👍", "Team"), ("No", None), ("no, Enterprise", "Enterprise")],
+)
+def test_a_guess_is_settled_by_a_yes_a_no_or_a_new_answer(answer, plan):
+    visit = demo("80")
+    assert visit.reply("Team, I guess, grudgingly") == "Did you mean Team?"
+    assert "plan" not in visit.slots
+    visit.reply(answer)
+    assert visit.slots.get("plan") == plan
+
+
+def test_a_guess_outlasts_a_hesitation_and_a_conditional_yes():
+    visit = demo("80", "Team, I guess, grudgingly")
+    assert "Team" in visit.reply("hold on")
+    visit.reply("yes if it is cheap")
+    assert "plan" not in visit.slots
+
+
+def test_a_correction_just_after_the_end_changes_the_submission():
+    visit = demo("12")
+    assert visit.reply("oh wait, make that 15 seats").startswith("Changed seats to 15.")
+    assert [submitted["seats"] for submitted in submissions(visit)] == [12, 15]
+
+
+def test_a_late_correction_may_open_a_question_and_giving_up_keeps_the_first_answers():
+    visit = demo("12")
+    assert visit.reply("actually 80 seats") == "Changed seats to 80. Team or Enterprise?"
+    assert visit.reply("cancel") == "Okay, your earlier answers stand."
+    assert (visit.slots["seats"], len(submissions(visit))) == (12, 1)
+
+
+def test_the_visitor_is_told_when_a_late_correction_cannot_be_made():
+    visit = demo("12", flow=CHARGED)
+    assert "already been acted on" in visit.reply("oh wait, make that 15 seats")
+    assert (visit.slots["seats"], len(visit.calls), len(submissions(visit))) == (12, 1, 1)
+
+
+@pytest.mark.parametrize("text", ["thanks!", "what would 15 seats cost?", "I have 15 cats"])
+def test_other_talk_after_the_end_changes_nothing(text):
+    visit = demo("12")
+    assert (visit.reply(text), visit.slots["seats"]) == ("", 12)
