@@ -58,7 +58,7 @@ def chat(
     session = _Chat(server, view["id"])
     _note(f"Conversation {view['id']}\n{_HELP}")
     for message in view["messages"]:
-        session.seen.add(message["id"])
+        session.saw(message)
         _show(f"{'> ' if message['role'] == 'user' else ''}{message['content']}\n")
     if flow:
         session.take_turn("flows", {"flow": flow})
@@ -77,11 +77,17 @@ def _first_agent(server: Server) -> str:
 class _Chat:
     def __init__(self, server: Server, id: str) -> None:
         self.failed = False
-        self.seen: set[str] = set()
+        self._seen: set[str] = set()
+        self._reply_to: dict[str, str] = {}
         self._server = server
         self._path = f"/conversations/{id}"
         self._mid_line = False
         self._attached: list[tuple[str, tuple[str, bytes]]] = []
+
+    def saw(self, message: dict[str, Any]) -> None:
+        self._seen.add(message["id"])
+        if message["role"] == "assistant":
+            self._reply_to = {"replyTo": message["id"]}
 
     def converse(self) -> None:
         if interactive := sys.stdin.isatty():
@@ -137,7 +143,7 @@ class _Chat:
                 _note(_HELP)
             case _:
                 try:
-                    self.take_turn("messages", {"text": line})
+                    self.take_turn("messages", {"text": line, **self._reply_to})
                 finally:
                     self._attached = []
 
@@ -153,8 +159,8 @@ class _Chat:
         while (view := self._server.call("GET", self._path))["waiting"] or view["working"]:
             time.sleep(1)
         for message in view["messages"]:
-            if message["role"] != "user" and message["id"] not in self.seen:
-                self.seen.add(message["id"])
+            if message["role"] != "user" and message["id"] not in self._seen:
+                self.saw(message)
                 _show(f"{message['content']}\n")
 
     def _stream(self, route: str, body: dict[str, str]) -> bool:
@@ -173,7 +179,7 @@ class _Chat:
 
     def _render(self, type: str, payload: dict[str, Any]) -> None:
         if type == "agent-message" and payload["isFinal"]:
-            self.seen.add(payload["id"])
+            self.saw(payload)
             self._end_line()
             for source in payload["citations"]:
                 _note(f"[{source['number']}] {source['title']} ({source['url'] or source['id']})")
@@ -189,7 +195,7 @@ class _Chat:
         elif progress := _progress(type, payload):
             _note(progress)
         elif type == "error":
-            self.seen.add(payload["id"])
+            self._seen.add(payload["id"])
             self._complain(payload["message"])
 
     def _interrupt(self, reason: str) -> None:

@@ -15,6 +15,7 @@ from tests.support.browser import (
 )
 from tests.support.client import Chat
 from tests.support.provider import TITLE, Answer, Refuse, Use
+from tests.system.test_second_thoughts import TRANSFER, UPSELL
 from tests.system.test_waits import REVIEW
 
 BOOKING = """
@@ -64,6 +65,29 @@ def test_a_visitor_completes_the_flow_across_a_reload(page, shared):
     expect(answers(page)).to_have_count(0)
     page.go_back()
     expect(answers(page)).to_have_count(4)
+
+
+def test_a_yes_from_a_tab_that_is_behind_does_not_answer_the_next_question(page, shared):
+    agent = shared.add_agent(flows={"upsell": UPSELL})
+    chat = shared.chat(agent, flow="upsell")
+    open_chat(page, shared, f"agent={agent}&conversation={chat.id}")
+    held = []
+    page.route("**/messages?*", lambda route: held.append(route))
+    with page.expect_request("**/messages?*"):
+        button(page, "Yes").click()
+    chat.say("Yes")
+    expect(answers(page).last).to_have_text("Add insurance for $99?")
+    held[0].continue_()
+    expect(answers(page).nth(2)).to_contain_text("crossed with this question")
+    assert chat.settled()["slots"] == {"book": True}
+
+
+def test_close_flows_are_offered_as_buttons(page, shared):
+    flows = {kind: TRANSFER.replace("KIND", kind) for kind in ("today", "tomorrow")}
+    open_chat(page, shared, f"agent={shared.add_agent(flows=flows)}")
+    send(page, "Please send $50 to Maria Lopez")
+    button(page, "Send money today").click()
+    expect(answers(page).last).to_have_text("50 USD to Maria Lopez. A note?")
 
 
 def test_an_answer_streams_survives_a_reload_and_can_be_stopped(page, shared, provider):

@@ -139,3 +139,13 @@ def test_the_command_reports_and_names_a_broken_file(shared, chats, tmp_path):
     assert changed.returncode == 1
     assert "2 diverged at seats. The draft would go to plan" in changed.stdout
     assert f"{tmp_path}/past.yaml:" in command(DEMO_FLOW.replace("next: size", "next: sise")).stderr
+
+
+def test_it_lists_the_replies_that_the_draft_would_ask_to_confirm(shared):
+    flow = DEMO_FLOW.replace("trigger:", "strictness: heuristic\ntrigger:")
+    chat = shared.chat(shared.add_agent(flows={"hedged": flow}), flow="hedged")
+    for reply in ("a@example.com", "probably 5", "yes"):
+        chat.say(reply)
+    report = backtest(shared, flow, flow="hedged")
+    (guess,) = report["guesses"]
+    assert (counts(report), guess["slot"], guess["examples"][0]["turn"]) == ((1, 0, 0), "seats", 3)

@@ -106,6 +106,17 @@ def test_a_failing_case_is_given_its_line_and_what_was_missed_is_listed(tmp_path
     )
 
 
+def test_a_case_can_expect_a_guess_and_a_failure_shows_it(tmp_path):
+    shutil.copytree(ROOT / "examples/starter", tmp_path, dirs_exist_ok=True)
+    case = "flow: demo\ncases:\n- name: hedged\n  steps:\n  - say: a@b.co\n  - {say: maybe 5, %s}\n"
+    passing, failing = (
+        run("test", write_files(tmp_path, {"tests/demo.yaml": case % expected}))
+        for expected in ("guess: {seats: 5}", "slots: {seats: 5}")
+    )
+    assert (passing.exit_code, failing.exit_code) == (0, 1)
+    assert 'with the guess {"seats": 5}' in failing.stdout
+
+
 def test_a_broken_tool_file_is_given_its_line(tmp_path):
     files = {"agents/a.yaml": "name: A", "tools/api.py": "import json\n\njson.nothing\n"}
     assert run("check", write_files(tmp_path, files)).stderr.startswith(

@@ -38,7 +38,9 @@ export function Pane({ chat, party, catalog, greeting, controls, footer }: Props
     return () => removeEventListener("beforeunload", warn);
   }, [hasUnsent]);
 
-  const flows = party.flows.length > 0 && !inFlow && !busy && !conversation?.handoff && (
+  const offersSome = !!conversation?.messages.at(-1)?.quickReplies.length;
+  const mayStart = !inFlow && !busy && !offersSome && !conversation?.handoff;
+  const flows = party.flows.length > 0 && mayStart && (
     <div className="chips">
       {party.flows.map(({ id, name }) => (
         <button key={id} className="chip" onClick={() => void chat.startFlow(id)}>

@@ -32,7 +32,9 @@ export function Thread({ chat, party }: Props) {
   const answersVisitor = messages.findLast(({ role }) => role === "user")?.turn === last?.turn;
   const canRetry =
     last && answersVisitor && last.errorCode !== "flow_failed" && !conversation?.flow;
-  const question = conversation?.flow && !conversation.waiting && !conversation.handoff && last;
+  // Outside a flow, buttons offer the flows that a message may have asked for.
+  const isAsking = conversation?.flow || last?.quickReplies.length;
+  const question = !!isAsking && !conversation?.waiting && !conversation?.handoff && last;
 
   return (
     <div className="thread">

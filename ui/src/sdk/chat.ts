@@ -76,7 +76,13 @@ export class Chat {
   };
 
   /** Waits out any outage. Each action resolves to false, and sets `error`, if it is refused. */
-  send = (text: string, files?: File[]) => this.post({ id: newId(), text, files });
+  send = (text: string, files?: File[]) => {
+    const seen = this.state.conversation?.messages.findLast(
+      ({ role, status }) => role === "assistant" && status !== "streaming",
+    );
+    return this.post({ id: newId(), text, files, replyTo: seen?.id });
+  };
+
   startFlow = (flow: string) => this.post({ id: newId(), flow });
 
   /** Asks the last question again, with its attachments. */

@@ -35,6 +35,7 @@ export function createClient(options: ClientOptions = {}) {
     id: newId(),
     text: _input.message,
     files: _input.files,
+    replyTo: _input.replyTo,
   });
 
   return {

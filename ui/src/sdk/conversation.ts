@@ -8,7 +8,14 @@ const IDLE: Progress = { agent: null, invocationMessage: null, phase: null, desc
 
 /** A message of which only this much is known. */
 export function sketch(known: Pick<Message, "id" | "role" | "turn"> & Partial<Message>): Message {
-  const nothing = { createdAt: null, errorCode: null, usage: null, flow: null, input: null };
+  const nothing = {
+    createdAt: null,
+    errorCode: null,
+    usage: null,
+    flow: null,
+    input: null,
+    guess: null,
+  };
   const none = { quickReplies: [], files: [], notices: [], citations: [] };
   const usual = {
     byPerson: false,

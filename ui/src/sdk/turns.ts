@@ -34,6 +34,7 @@ export function postTurn<Options extends object>(
     // As a Blob, because a text part would have its line endings rewritten.
     form.set("text", new Blob([body.text]));
     if (body.id) form.set("id", body.id);
+    if (body.replyTo) form.set("replyTo", body.replyTo);
     for (const file of files) form.append("files", file);
     return form;
   };

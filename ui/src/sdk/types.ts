@@ -38,12 +38,18 @@ export type Conversation = Schemas["ConversationView"] & { progress?: Progress }
 export type Link = "connecting" | "live" | "reconnecting" | "gone";
 
 /** What a visitor does in one turn. The same `id` again is the same turn. */
-export type TurnRequest = { id?: string } & ({ text: string; files?: File[] } | { flow: string });
+export type TurnRequest = { id?: string } & (({ text: string } & Extras) | { flow: string });
+
+interface Extras {
+  files?: File[];
+  /** The id of the last answer that the visitor saw. A yes then never counts for a later question. */
+  replyTo?: string;
+}
 
 export interface ConversationRequest {
   /** To go on with a conversation. */
   _id?: string;
-  _input: { message: string; files?: File[] };
+  _input: { message: string } & Extras;
   /** A team or an agent. By default, the first that the caller may use. */
   _teamId?: string;
 }

@@ -106,15 +106,31 @@ function Findings({ report }: { report: Report }) {
           </b>{" "}
           <Label of={verdict} />
           <p>{reason}</p>
-          <div className="chips">
-            {examples.slice(0, 6).map(({ conversationId, turn, version }) => (
-              <ConversationLink key={conversationId} id={conversationId}>
-                <code>{conversationId.slice(-6)}</code> v{version}, turn {turn}
-              </ConversationLink>
-            ))}
-          </div>
+          <Examples examples={examples} />
+        </div>
+      ))}
+      {report.guesses.map(({ node, slot, count, examples }) => (
+        <div key={`${node} ${slot}`} className="finding">
+          <b>
+            {counted(count, "answer")} at {node}
+          </b>{" "}
+          <span className="badge warning">guess</span>
+          <p>The draft would ask the visitor to confirm {slot} before storing it.</p>
+          <Examples examples={examples} />
         </div>
       ))}
     </>
+  );
+}
+
+function Examples({ examples }: Pick<Schemas["Guessing"], "examples">) {
+  return (
+    <div className="chips">
+      {examples.slice(0, 6).map(({ conversationId, turn, version }) => (
+        <ConversationLink key={`${conversationId} ${turn}`} id={conversationId}>
+          <code>{conversationId.slice(-6)}</code> v{version}, turn {turn}
+        </ConversationLink>
+      ))}
+    </div>
   );
 }

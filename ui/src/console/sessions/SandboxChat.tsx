@@ -38,6 +38,8 @@ export function SandboxChat({ id, suggestion, onStep }: Props) {
   const { refetch } = everySlot;
   useEffect(() => void refetch(), [refetch, slots, flow]);
 
+  const lastTurn = messages.findLast(({ role }) => role === "assistant")?.turn;
+  const guess = flow && messages.findLast(({ turn, guess }) => turn === lastTurn && guess)?.guess;
   const repeat = suggestion &&
     !messages.some(({ content, role }) => role === "user" && content === suggestion) && (
       <button className="link clipped" onClick={() => void chat.send(suggestion)}>
@@ -53,6 +55,14 @@ export function SandboxChat({ id, suggestion, onStep }: Props) {
             <dd>{asText(value)}</dd>
           </div>
         ))}
+        {guess && (
+          <div>
+            <dt>{guess.slot}</dt>
+            <dd>
+              {asText(guess.value)} <span className="badge warning">guess</span>
+            </dd>
+          </div>
+        )}
       </dl>
       {catalog && (
         <Pane
