@@ -5,7 +5,7 @@ trigger:
   mode: always
 slots:
   receipt: {type: file, accept: [.pdf, .txt, image/*]}
-  total: {type: number, min: 0.01, cues: [amount]}
+  total: {type: money, min: 0.01, cues: [amount]}
   date: {type: date, prefer: past}
   correct: {type: boolean}
 start: receipt

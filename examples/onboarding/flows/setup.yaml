@@ -5,10 +5,11 @@ trigger:
   description: A new customer wants to get started
   examples: [help me get started, set up my account, I just signed up]
 slots:
-  name: {type: text, max_length: 80, writable: true}
+  name: {type: name, writable: true}
   pii_email: {type: email, writable: true}
   goals: {type: choice, multiple: true, choices: [Planning, Reporting, Time tracking]}
   website: {type: url}
+  office: {type: address}
   going_well: {type: boolean}
 start: name
 nodes:
@@ -21,7 +22,7 @@ nodes:
     remind:
       after: 1h
       times: 2
-      say: "{{ name }}, you are two questions from done."
+      say: "{{ name }}, you are three questions from done."
       webhook: {url_env: REMINDER_URL, body: {name: name, email: pii_email}}
     next: website
   website:
@@ -29,6 +30,13 @@ nodes:
     slot: website
     optional: true
     ask: What is your company's website?
+    next: office
+  office:
+    type: question
+    slot: office
+    optional: true
+    ask: Where shall we post your welcome pack?
+    why: We use the address once, for the parcel.
     next: tip
   tip:
     type: say

@@ -5,10 +5,12 @@ cases:
       - {say: "I'm Ana", reply: "What is your email, Ana?"}
       - {say: ana@example.com}
       - {wait: 59m, calls: {}}
-      - {wait: 1m, reply: two questions from done, calls: {goals: {email: ana@example.com}}}
+      - {wait: 1m, reply: three questions from done, calls: {goals: {email: ana@example.com}}}
       - {wait: 1d, calls: {goals: {}}}
       - {say: planning and time tracking, slots: {goals: [Planning, Time tracking]}}
-      - {say: skip, reply: "all set for Planning, Time tracking", waiting: timer}
+      - {say: skip, node: office}
+      - {say: "why do you ask?", reply: for the parcel}
+      - {say: I'd rather not say, reply: "all set for Planning, Time tracking", waiting: timer}
       - {wait: 3d, reply: "Is it going well, Ana?"}
       - {say: yes, outcome: onboarded}
   - name: the host page already knows who it is
@@ -18,6 +20,9 @@ cases:
     steps:
       - {node: goals}
       - {say: reporting}
-      - {say: example.com, reply: one weekly report, slots: {website: "https://example.com"}}
+      - {say: example.com, slots: {website: "https://example.com"}}
+      - say: We are at 12 Main St, Springfield.
+        reply: one weekly report
+        slots: {office: "12 Main St, Springfield"}
       - {wait: 3d}
       - {say: not really, outcome: needs_help}

@@ -5,7 +5,8 @@ cases:
     steps:
       - {reply: work email}
       - {say: "It's ana@example.com", node: seats}
-      - {say: sixty, reply: "Team or Enterprise?"}
+      - {say: probably sixty, guess: {seats: 60}}
+      - {say: "yes", reply: "Team or Enterprise?"}
       - {say: enterprise please, outcome: completed, slots: {seats: 60, plan: Enterprise}}
   - name: a small team answers two questions at once
     steps:

@@ -11,7 +11,7 @@ slots:
     choices: [Bug, Refund]
     synonyms: {Bug: [broken, crash, crashing, error], Refund: [money back, charged twice]}
   order: {type: pattern, pattern: "[A-Z]{2}-[0-9]{4,8}"}
-  amount: {type: number, min: 0.01, cues: [dollars]}
+  amount: {type: money, currency: USD, min: 0.01}
   details: {type: text, verbatim: true}
   pii_email: {type: email}
   ticket: {type: integer}
@@ -35,10 +35,10 @@ nodes:
     into: ticket
     next: is_large
     on_error: failed
-  is_large: {type: condition, when: "amount != null && amount > 100", then: review, else: opened}
+  is_large: {type: condition, when: "amount != null && amount.amount > 100.0", then: review, else: opened}
   review:
     type: approval
-    request: "Ticket {{ ticket }}: refund ${{ amount or 0 }} on {{ order or 'no order' }}. {{ details }}"
+    request: "Ticket {{ ticket }}: refund {{ amount or 'nothing' }} on {{ order or 'no order' }}. {{ details }}"
     say: "I opened ticket {{ ticket }}. A refund of this size needs a colleague's approval."
     holding: It is with my colleague. I will write here as soon as they decide.
     timeout: 2d

@@ -9,7 +9,9 @@ cases:
       - {say: ana@example.com, reply: Ticket 41 is open, calls: {open_ticket: {kind: Bug}}}
   - name: a large refund is approved
     steps:
-      - &refund {say: "a refund for order ab-12345, 250 dollars", slots: {order: AB-12345, amount: 250}}
+      - &refund
+        say: a refund for order ab-12345, 250 dollars
+        slots: {order: AB-12345, amount: {amount: 250, currency: USD}}
       - &details {say: I was charged twice.}
       - &email {say: ana@example.com, waiting: approval}
       - {say: "any news?", reply: with my colleague, waiting: approval}
