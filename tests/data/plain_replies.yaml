@@ -30,6 +30,10 @@
   locale: en-US
   question: Which plan?
   plain: {the last one: Enterprise, enterpise: Enterprise, enterp: Enterprise, "I'll go with Team": Team, "2": Team, "team pls 🙂": Team, the first: Solo}
+- slot: {type: choice, multiple: true, choices: [Planning, Reporting, Billing]}
+  locale: en-US
+  question: What is it for?
+  plain: {both planning and reporting: [Planning, Reporting], all but billing: [Planning, Reporting]}
 - slot: name
   locale: en-US
   question: What is your name?
@@ -54,6 +58,7 @@
   plain:
     $1,250.50: {amount: 1250.5, currency: USD}
     about 2k euros: {amount: 2000, currency: EUR}
+    wait no it was 25 dollars: {amount: 25, currency: USD}
     fifty bucks: {amount: 50, currency: USD}
 - {slot: money, locale: pt-BR, question: "Qual é o valor?", plain: {"R$ 1.250,50": {amount: 1250.5, currency: BRL}}}
 - {slot: money, locale: de-DE, question: "Welcher Betrag?", plain: {"19,99 €": {amount: 19.99, currency: EUR}}}

@@ -128,6 +128,7 @@ def test_the_model_reads_what_the_reader_cannot_and_is_held_to_the_reply(site, p
     chat = site.chat(site.agent, flow="table")
     invented = reads(provider, "whoever turns up", party=0, day="2031-01-01", name="Zed")
     assert chat.say(invented)["slots"] == {}
+    assert chat.say(reads(provider, "It never arrived", party=5))["reply"].startswith("Sorry")
     assert chat.say(reads(provider, "5 or 6", party=6))["slots"] == {}
 
     assert chat.say(reads(provider, "Romeo and Juliet", party=2))["reply"] == "Did you mean 2?"
@@ -138,7 +139,7 @@ def test_the_model_reads_what_the_reader_cannot_and_is_held_to_the_reply(site, p
     wordy = reads(provider, "tomorrow, booked under Okafor", day="tomorrow", name="Okafor")
     assert chat.say(wordy)["slots"]["name"] == "Okafor"
     assert site.admin.get(f"{chat.path}/audit").json()["writes"][-1]["origin"] == "extract"
-    assert "json_schema" in provider.calls_about("Okafor", "read")[0].body["response_format"]
+    assert "json_schema" in provider.calls_about("the apostles", "read")[0].body["response_format"]
     leaving = reads(provider, "I have lost interest in this", "cancel")
     assert site.chat(site.agent, flow="table").say(leaving)["flow"] is None
 

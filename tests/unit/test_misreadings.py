@@ -190,6 +190,14 @@ def test_the_visitor_is_told_when_a_late_correction_cannot_be_made():
     assert (visit.slots["seats"], len(visit.calls), len(submissions(visit))) == (12, 1, 1)
 
 
+@pytest.mark.parametrize("text", ["15 seats", "hang on, 15", "Moment, doch 15"])
+def test_a_bare_value_just_after_the_end_is_put_to_the_visitor(text):
+    visit = demo("12")
+    assert (visit.reply(text), len(submissions(visit))) == ("Shall I put 15 for seats?", 1)
+    visit.reply("yes")
+    assert submissions(visit)[-1]["seats"] == 15
+
+
 @pytest.mark.parametrize("text", ["thanks!", "what would 15 seats cost?", "I have 15 cats"])
 def test_other_talk_after_the_end_changes_nothing(text):
     visit = demo("12")

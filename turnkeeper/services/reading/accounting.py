@@ -109,14 +109,17 @@ def _is_opening_no(reply: Reply, place: int) -> bool:
     speaks_on = reply.is_a(phrase.end, "determiner") and reply.is_a(
         phrase.end + 1, "harmless", "outset", "finish"
     )
-    is_apart = reply.is_sign(phrase.end) or reply.is_a(phrase.end, "pronoun") or speaks_on
+    is_apart = (
+        reply.is_sign(phrase.end) or speaks_on or bool(reply.starting_at(phrase.end, "pronoun"))
+    )
     is_word = not any(reply.starting_at(i, "term") for i in range(phrase.start, phrase.end))
     return "no" in phrase.kinds and opens and is_apart and is_word
 
 
 def _is_harmless(reply: Reply, target: Target, place: int, chosen: Sequence[Found]) -> bool:
     kind = target.slot.type
-    if reply.is_sign(place) or _is_opening_no_phrase(reply, place):
+    lists = getattr(target.slot, "multiple", False) and reply.is_a(place, "both")
+    if reply.is_sign(place) or _is_opening_no_phrase(reply, place) or (lists and len(chosen) == 2):
         return True
     if reply.is_a(place, "outset", "finish"):
         return _is_the_end_asked_for(reply, target, place)

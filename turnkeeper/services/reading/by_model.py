@@ -32,6 +32,7 @@ _ACTS: tuple[Command, ...] = ("wait", "why", "repeat", "greet", "skip", "back", 
 _INTENTS = ["answer", "question", *_ACTS, "unclear"]
 _JSON_TYPES = {"integer": "integer", "number": "number", "boolean": "boolean"}
 _PARAPHRASABLE = ("integer", "number", "money", "choice", "date", "time", "boolean")
+_REFUSALS = ("negation", "condition", "unsure", "no")
 _QUOTED = ("text", "name", "address")
 _LONGEST_REPLY = 4000
 
@@ -167,6 +168,14 @@ def _is_quoted(said: Any, reply: Reply) -> bool:
     return isinstance(said, str) and bool(said.strip()) and fold(said.strip()) in fold(reply.text)
 
 
+def _may_paraphrase(reply: Reply, slot: Slot) -> bool:
+    """Only words that the reader cannot place may hide a value from it."""
+    has_more = bool(reply.unknown) or (
+        slot.type != "choice" and any(map(reply.number, reply.places))
+    )
+    return slot.type in _PARAPHRASABLE and has_more and not reply.having(*_REFUSALS)
+
+
 def _borne_out(scene: Scene, reply: Reply, name: str, said: Any, guessed: SlotValue) -> Outcome:
     """A value if the reader finds the same in a clause with nothing else in it. At best a guess."""
     slot, is_asked = scene.slots[name], name == scene.asked
@@ -184,7 +193,8 @@ def _borne_out(scene: Scene, reply: Reply, name: str, said: Any, guessed: SlotVa
         is_whole_answer = (
             is_asked and slot.type == "text" and value == reply.text and "?" in reply.text
         )
-        return Outcome.of(slot, value, sure=is_whole_answer)
+        is_refusal = value is True and bool(reply.having(*_REFUSALS))
+        return Outcome.of(slot, None if is_refusal else value, sure=is_whole_answer)
     target = scene.target(name, reply)
     given, wanted = candidates(reply, target), value if isinstance(value, list) else [value]
     found = [one for one in given.found if one.value in wanted]
@@ -192,7 +202,7 @@ def _borne_out(scene: Scene, reply: Reply, name: str, said: Any, guessed: SlotVa
         return Outcome()
     if not all(item in [one.value for one in found] for item in wanted):
         # A model knows "a baker's dozen", but a small one also finds numbers in nonsense.
-        is_plausible = slot.type in _QUOTED or (is_asked and slot.type in _PARAPHRASABLE)
+        is_plausible = slot.type in _QUOTED or (is_asked and _may_paraphrase(reply, slot))
         return Outcome.of(slot, value if is_plausible and guessed is None else None, sure=False)
     left = accounting.leftovers(reply, target, found)
     own = {place for one in found for place in reply.clauses[one.start]}

@@ -59,8 +59,10 @@ def interpret(scene: Scene, reply: Reply) -> Reading:
 
 def amendment(scene: Scene, reply: Reply, *, just_ended: bool) -> Answered | None:
     """A correction to a flow that has ended. Later on, it has to name what it changes."""
-    if reply.is_too_long or not is_correcting(reply):
+    if reply.is_too_long:
         return None
+    if not is_correcting(reply):
+        return _afterthought(scene, reply) if just_ended else None
     if name := texts.slot_to_revise(scene, reply):
         return Answered(revise=name)
     named = texts.named_text(scene, reply)
@@ -76,6 +78,20 @@ def amendment(scene: Scene, reply: Reply, *, just_ended: bool) -> Answered | Non
     guesses = {name: value for name, value in guesses.items() if is_meant(name, sure=False)}
     if values or (guesses and not any(q.form == "open" for q in asks_something(reply))):
         return Answered(values=values, other_guesses=guesses)
+    return None
+
+
+def _afterthought(scene: Scene, reply: Reply) -> Answered | None:
+    """ "Hang on, 15" does not say that it corrects anything, so it is put to the visitor."""
+    pause = reply.starting_at(0, "act:wait")
+    rest = reply.typed(pause.end if pause else 0, len(reply.tokens))
+    said = prepare(rest, reply.situation, reply.question)
+    for name, held in reversed(scene.answered.items()):
+        if scene.slots[name].type not in ("text", "name", "boolean"):
+            picked = Picker(replace(scene, asked=name), said).pick()
+            value = (picked.values | (picked.guesses if pause else {})).get(name)
+            if value is not None:
+                return Answered(other_guesses={name: value}) if value != held else None
     return None
 
 
