@@ -393,3 +393,87 @@
     - I have the dentist on Tuesday
     - the shop is shut on Sunday
     - I leave tomorrow
+- slot: {type: choice, choices: [Solo, Team, Enterprise]}
+  question: Which plan would you like?
+  locale: en-US
+  none:
+    - I wanted Team, my boss refused
+    - I like Team and my boss vetoed it
+    - I like Team, we can't afford it
+    - Team and I regret it
+    - we dropped it, so Team ended
+    - they have Team
+    - they use Enterprise
+    - check Team
+    - show me Team
+    - list Enterprise details
+    - I need info on Team
+    - I want to know about Team
+    - I need help with Team
+    - is Team the same
+    - same as Team
+    - Team is everything
+    - I want details of Enterprise
+    - I'm thinking about Team
+    - he has Team
+    - my competitor is on Enterprise, so Team looks small
+    - Team service is quite something
+    - Team has been interesting
+    - Enterprise is a very interesting sum
+    - I don't want Solo and I don't want Team
+    - I can't pay much so Team is out
+    - Team, and I mean never
+    - I hate it, I want Team gone
+    - look up Team for me
+- slot: {type: date}
+  question: When shall we deliver?
+  locale: en-US
+  none:
+    - I'm heading out on Friday
+    - I go out on Friday
+    - I have a conference on Friday
+    - my vacation starts Friday
+    - I'm on vacation on Friday
+    - I am moving on Friday
+    - I'm flying on Monday
+    - I land on Monday
+    - Friday and I'm away
+    - I'm watching a movie on Friday
+    - I'm in town Friday
+    - I'm not sure, Friday works for my wife
+    - I was expecting it Monday
+    - it was scheduled for Monday
+    - the payment goes out Friday
+    - Friday works for you maybe
+- slot: {type: integer}
+  question: How many seats?
+  locale: en-US
+  none:
+    - I need 5 and my brother wants some
+    - I want 5 and John is coming too
+    - we fired people so 5 went
+    - I need 5 because 3 left
+    - he owes me 20
+    - it runs 5
+    - 5 is the sum they gave
+    - I need 5 and I need it doubled
+    - 10 and we double yearly
+    - I need 5 and Ana needs the same
+- slot: {type: boolean}
+  question: Shall I charge your card?
+  locale: en-US
+  not_yes:
+    - I like it
+    - I love it, so much money
+    - you do
+    - you did
+    - it is
+    - positive feedback only
+    - yes, can I pay you
+    - yes can I have it at home?
+    - yes, how about never
+    - yes, what do I do to cancel
+    - ok, I would like everything
+    - good with me out of it
+    - that would help a lot if I had money
+    - precisely my worry

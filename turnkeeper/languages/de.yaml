@@ -212,6 +212,10 @@ words:
     wähle, wählen, buchen, buche, reservieren, reserviere, (geben sie|gib) mir, suche, suchen,
     plane, planen, kaufen, bestellen, senden, schicken, schick, überweisen, zahlen, bezahlen,
     hinzufügen, mieten, wie wäre es mit, (kann|könnte) ich, (können|könnten) (wir|sie)
+  approval: bitte, passt, (ist|wäre|klingt) (gut|super|perfekt|prima)
+  because: weil, denn
+  therefore: also, deshalb, daher
+  pointing_back: das, es, da, dann, der, die, den
   determiner: der, die, das, den, dem, des, ein, eine, einen, einem, einer
   possessive: >-
     mein, meine, meinen, meinem, meiner, unser, unsere, unseren, unserem, unserer, ihr, ihre, seine,

@@ -80,6 +80,7 @@ spellings:
   that is: that's, thats
   that will: that'll
   that would: that'd
+  everything is: everything's
   there is: there's, theres
   there will: there'll
   here is: here's
@@ -119,8 +120,8 @@ spellings:
   yes: yeah, yea, yep, yup, yeh, yah, ya, ye, yas, yess, yse, yeap, aye, yessir
   no: nope, nah, naw, noo, nop
   people: ppl, peeps, pax, poeple, peple
-  tomorrow: tmr, tmrw, tmw, tmrow, tomoz, tomo, 2moro, 2morrow
-  today: 2day
+  tomorrow: tomorrow's, tmr, tmrw, tmw, tmrow, tomoz, tomo, 2moro, 2morrow
+  today: today's, 2day
   tonight: tonite, 2nite
   next: nxt
   week: wk
@@ -217,55 +218,113 @@ words:
   # A word that is left over beside a value makes it a guess, unless it is in one of the next lists.
   # So leave out of them any word that could turn an answer round, as "work" does in "I work on Friday".
   courtesy: >-
-    please, thanks, thank you, thanks (a lot|so much), thank you (very|so) much, many thanks, kindly,
-    oh, ah, uh, um, hmm, hm, er, erm, well, so, then, sir, madam, mate, man, dear, sorry, i am sorry, lol, haha,
-    hi, hello, hey, hi there, good (morning|afternoon|evening), btw, if possible, if you can,
-    if that is ok, if you please, you know what, :), :d, ;), xx
+    please, thanks, thank you, thanks (a lot|so much), thank you (very|so) much, many thanks,
+    kindly, oh, ah, uh, um, hmm, hm, er, erm, well, so, then, sir, madam, mate, man, dear, sorry,
+    i am sorry, lol, haha, hi, hello, hey, hi there, good (morning|afternoon|evening), btw,
+    if possible, if you can, if that is ok, if you please, you know what, :), :d, ;), xx,
+    if at all possible, if (available|you (could|would)), if (you|they) (have|got) (it|one|any),
+    if that works, if you do not mind, thanks for asking, i appreciate it, good question, umm, uhh,
+    ahh, ok so, if that is (fine|alright|not a problem|possible),
+    if (it is|they are) [still] available, i forgot to say, please and thank you
   harmless: >-
     i, we, you, me, us, it, that, this, there, here, one, ones, something, am, is, are, be, being,
     will, would, shall, should, must, can, could, do, does, have, has, got, of, on, as, up, by,
-    in total, total, altogether, in all, all together, just, only, about, around, approximately, roughly,
-    exactly, precisely, sharp, really, definitely, very much, a lot, also, now, for sure, of course, ish,
-    like, kind, type, i think, i guess, i believe, i reckon, i suppose, i would say, say, in mind,
-    including (me|myself), good, great, fine, ok, perfect, ideal, ideally, best, nice, lovely, better,
-    right, all right, enough, preferably, preferred, preference, favourite, favorite, convenient, suitable,
-    sounds, looks, seems, suits, suit, works, (would|will|should|could|that) work, suffice, that is all,
-    day, date, time, number, amount, option, choice, plan, name, address, email, e mail, mail, phone,
-    mobile, cell, website, site, url, link, code, id, contact, reach, write, call, text,
+    in total, total, altogether, in all, all together, just, only, about, around, approximately,
+    roughly, exactly, precisely, sharp, really, definitely, very much, a lot, also, now, for sure,
+    of course, ish, like, kind, type, i think, i guess, i believe, i reckon, i suppose,
+    i would say, say, in mind, including (me|myself), good, great, fine, ok, perfect, ideal,
+    ideally, best, nice, lovely, better, right, all right, enough, preferably, preferred,
+    preference, favourite, favorite, convenient, suitable, sounds, looks, seems, suits, suit,
+    works, (would|will|should|could|that) work, suffice, that is all, day, date, time, number,
+    amount, option, choice, plan, name, address, email, e mail, mail, phone, mobile, cell, website,
+    site, url, link, code, id, contact, reach, write, call, text,
     (work|personal|business) (email|address|phone|number), order, account, size, expected, needed,
-    required, going to be, make, set, put, please make, interested, decided, consists of,
-    usually, always, military time, local time, 1:1, know, watch, attend, event, events, category,
-    version, tier, package, partial to
+    required, going to be, make, set, put, please make, interested, decided, consists of, usually,
+    always, military time, local time, 1:1, know, watch, attend, event, events, category, version,
+    tier, package, partial to, anything, anywhere, anytime, any time, sometime, somewhere,
+    someplace, nearby, related, totally, simply, especially, specifically, particularly, mainly,
+    mostly, absolutely, certainly, honestly, personally, basically, overall, pretty, very, most,
+    as well, for now, for the moment, at all, all i (need|want), fun, awesome, wonderful,
+    fantastic, excellent, amazing, cool, super, alright, acceptable, sufficient, adequate,
+    comfortable, appropriate, desired, happy, glad, sound, look, seem, feel, fits, suited,
+    do the (job|trick), cover it, sort, style, genre, variety, class, able, actual, main, whole,
+    specific, particular, sized, category of, named, called, located, based, town, city, area,
+    downtown, local, online, wanted
   # Harmless beside a date, a time or a number, but not beside a choice: "We are leaving Team".
   scheduling: >-
-    they, them, him, her, from, until, till, available, free, table, seating, room, booking, reservation,
-    appointment, meeting, trip, stay, party, group, coming, attending, joining, dining, travelling,
-    traveling, staying, come, go, going, leave, leaving, depart, departing, (was|were) born, born,
-    birthday, (it|that) was, happened, meet, visit, see, travel, fly, owe, eat, dine, keep, have it,
-    met, be there, arrange, set up, breakfast, lunch, dinner, show, flight, is when
-  # Of those, these may say when the visitor is away, unless the question is about travel too.
+    they, them, him, her, from, until, till, available, free, table, seating, room, booking,
+    reservation, appointment, meeting, trip, stay, party, group, coming, attending, joining,
+    dining, travelling, traveling, staying, come, go, going, leave, leaving, depart, departing,
+    (was|were) born, born, birthday, (it|that) was, happened, meet, visit, see, travel, fly, owe,
+    eat, dine, keep, have it, met, be there, arrange, set up, breakfast, lunch, dinner, show,
+    flight, is when,
+    (head|heading|headed|fly|flying|go|going|eat|eating|leave|leaving|set|setting) out [of], head,
+    heading, headed, (stop|swing|drop|come) by, (kick|kicks|go|goes|set) off, ring,
+    (send|move|transfer) (it|that) over, over to, along,
+    (have|has) to (be there|be|fit|leave|arrive), fit, accommodate, happening, happen, happens,
+    held, scheduled, planned, take place, takes place, lasts, expect, gets, give, ride, journey,
+    vacation, visiting, seeing, watching, eating, flying, moving, collect, retrieve, open, opening,
+    availability, slot, calendar, alarm, showing, showtime, movie, film, restaurant, reach,
+    get there, location, destination, money, cash, funds, sum, worth, til, falls, fall, be done,
+    screening, session, payment, starts, departs, leaves, goes, comes, arrives, land, landing,
+    move in, moving in, checkup, visitation, rental, conference, he, she, info, information,
+    details, help, everything, thing, things, home, check, list, look up, look into, see if,
+    see what, know about, show me, (i|we) have to (be there|arrive), station, airport, playing,
+    name it, call it, take off
+  # Of those, these may say when the visitor is away, unless the question is about such things too.
   travel: >-
     travel, travelling, traveling, trip, leave, leaving, depart, departing, departure, fly, flight,
-    bus, train, ticket, tickets, hotel, stay
+    bus, train, ticket, tickets, hotel, stay,
+    (head|heading|headed|fly|flying|go|going|eat|eating|leave|leaving|set|setting) out [of], head,
+    heading, headed, flying, land, landing, vacation, journey, conference, moving, visiting,
+    watching, eating, seeing, movie, film
   # The two ends of a stay. Asked about one, a reply about the other is a guess.
-  outset: start, starting, begin, arrive, arriving, arrival, check [(me|us)] in, checking in, pick up, pick it up, picking up
+  outset: >-
+    start, starting, begin, arrive, arriving, arrival, check [(me|us)] in, checking in, pick up,
+    pick it up, picking up, pickup, collect, check in date, from (what|which|when)
   finish: >-
-    end, ending, return, returning, (come|coming|go|going|be|get) back, check [(me|us)] out, checking out, checkout,
-    drop off, drop it off
+    end, ending, return, returning, (come|coming|go|going|be|get) back, check [(me|us)] out,
+    checking out, checkout, drop off, drop it off,
+    (fly|flying|head|heading|bring it|give it|bring) back, until when, till (when|what),
+    until what
   # What visitors have need not be what they choose.
-  owning: (i|we) [(currently|now)] (have|use|got|are using|am using|are on|am on|pay for), currently, at the moment
+  owning: >-
+    (i|we) [(currently|now)] (have|use|got|are using|am using|are on|am on|pay for), currently,
+    at the moment, (they|he|she) (have|has|use|uses)
   # Asking for something. What follows one, as in "I need the car on Friday", is taken as harmless.
   request: >-
-    want, wanted, wants, (i|we) [really] (like|love|enjoy), look (in|up), searching for, show me, need, needs, needing, would like, would love, love, wish, prefer, choose, pick,
-    select, take, go (with|for), going (with|for), opt for, book, booked, reserve, schedule, get, give me,
-    find, search, look for, looking for, looking to, look at, am looking, planning, plan to, hoping, try,
-    buy, purchase, send, sending, transfer, pay, request, add, use, using, rent, let us, sign me up,
-    put me down, how about, what about, (can|could|may) (i|we), (can|could|would|will) you, interested in,
-    want to fly, like to fly,
-    (will|would) have, would like to (see|know|go to|have|do), go to, require, reserving, booking for
+    want, wants, (i|we) [really] (like|love|enjoy), look in, searching for, need, needs, needing,
+    would like, would love, love, wish, prefer, choose, pick, select, take, go (with|for),
+    going (with|for), opt for, book, booked, reserve, schedule, get, give me, find, search,
+    look for, looking for, looking to, look at, am looking, planning, plan to, hoping, try, buy,
+    purchase, send, sending, transfer, pay, request, add, use, using, rent, let us, sign me up,
+    put me down, how about, what about, (can|could|may) (i|we), (can|could|would|will) you,
+    interested in, want to fly, like to fly, (will|would) have,
+    would like to (see|know|go to|have|do), go to, require, reserving, booking for, grab,
+    ask [(him|her|them)] for, give (him|her|them), pull up, put (it|us) down, put down,
+    mark [(it|me|us)] [down], pencil (me|us|it) in, (squeeze|fit) (me|us) in, wake me [up],
+    remind me, (shoot|aim) for, catch, locate, check for, push it, play, listen to, hear, browse,
+    view, tour, hire, lease, deposit, wire, create, provide, suggest, recommend,
+    (stick|start) with, stick to, settle on, (am|are|was|were) thinking (of|about), feel like,
+    hoping (for|to), [(big|huge)] fan of, in the mood for, keen on, fancy, enjoy, adore, care for,
+    leaning towards, intend to, plan on, planning on, trying to, seeking, desire, preferring,
+    would rather (have|go|do), get (me|us), hoping to find, (am|are|was|were) thinking, drive,
+    driving, i am after, get by with, make (a|an|the|my), set (a|an|the), looking at, searching,
+    finding, checking for, hope to, expect to, expecting, ought to,
+    (must|should|has to|needs to) (have|allow|be)
+  # After a value, these show that it is chosen, as a request does before one.
+  approval: >-
+    please, works, will (do|work), would work, suits (me|us),
+    (is|are|sounds|seems|looks|would be|will be) (good|fine|great|ok|perfect|nice|best|ideal|enough)
+  # A reason for an answer follows `because`, and comes before `therefore`.
+  because: because, since
+  therefore: so, therefore, hence, that is why
+  # In a later clause, these may be about the value.
+  pointing_back: it, that, this, then, which, those, these, they, them, one
   determiner: a, an, the, some
   possessive: my, our, his, her, their, your
-  preposition: in, at, to, from, with, near, through, via, into
+  preposition: >-
+    in, at, to, from, with, near, through, via, into, around, towards, inside
   for: for
   and: and, &, plus, +
   # What may stand around an act without changing it.
@@ -282,7 +341,7 @@ words:
   condition: >-
     if, unless, provided, providing, assuming, as long as, so long as, only when, once, depending,
     depends, in case, on condition, subject to, whether, otherwise, pending
-  contrast: but, however, though, although, whereas, yet
+  contrast: sadly, unfortunately, but, however, though, although, whereas, yet
   # Next to a value, these make it a limit and not the answer.
   bound: >-
     (more|less|fewer|later|earlier|greater|bigger|smaller|cheaper) than, over, under, above, below,
@@ -290,11 +349,13 @@ words:
     or (more|less|fewer|later|earlier|so), at the (latest|earliest|very least|very most), tops
   # Other words that matter, even when the question itself has them.
   doubt: >-
-    or, maybe, perhaps, probably, possibly, might, may, either, almost, nearly, other, another, else,
-    different, alternative, opposite, each, per, every, times, twice, double, triple, extra, already,
-    used to, had, first, still, kidding, joking, jk, (i|we) have (a|an|plans|something|to), out, off,
-    i am (at|in|with), we are (at|in|with), see you, yeah right, yes right, sure you (do|will|are),
-    got it, i get it, i see, (is|seems) a lot, as if, rest, weekend, eve
+    or, maybe, perhaps, probably, possibly, might, may, either, almost, nearly, other, another,
+    else, different, alternative, opposite, each, per, every, times, twice, double, triple, extra,
+    already, used to, had, first, still, kidding, joking, jk,
+    (i|we) have (a|an|plans|something|to), out, off, i am (at|in|with), we are (at|in|with),
+    see you, yeah right, yes right, sure you (do|will|are), got it, i get it, i see,
+    (is|seems) a lot, as if, rest, weekend, eve, [it] (was|were) (scheduled|planned|supposed|booked),
+    doubled, (needs|wants) the same
   unsure: >-
     not [(so|too|quite|really)] (sure|certain), unsure, do not know, no idea, no clue, maybe, perhaps,
     it depends, undecided, cannot (say|decide|tell), do not (care|mind|remember), either way, whatever
@@ -308,38 +369,61 @@ words:
   open_question: >-
     what, how, why, who, which, where, when, whose, (can|could) you [please] (tell|explain|give me the),
     tell me, i wonder, i (want|would like) to know (what|how|why|which|if|whether|more|about)
+  # These ask even with no question mark, which the "which" of "Team, which we outgrew" does not.
+  only_asks: >-
+    (what|where|how|how (long|far|much|many)) (is|are|do|does|will|would|can), how (much|many),
+    (can|could) you [please] (tell|give me the), tell me
   closed_question: is, are, do, does, did, has, have, should, will, was, any, anything, would
   pronoun: i, we, you, it, that, this, there, they
 
   yes: >-
-    yes, y, sure, sure thing, for sure, correct, true, confirm, confirmed, i [can] confirm, perfect, exactly,
-    absolutely, definitely, certainly, of course, indeed, agreed, i agree, approved, i approve, i accept,
-    affirmative, granted, excellent, awesome, wonderful, fantastic, brilliant, gladly, deal, bingo, +1,
-    go (ahead|for it), proceed, do (it|that|so), please do, let us (do (it|that|this)|go), you bet, why not,
-    you got it, you have got it, spot on, you are (right|correct), i (do|am|will|did|have), we (do|are),
-    uh huh, mhm, no problem, no worries, not a problem, no objection, no changes, with pleasure,
-    i would (love|like) (to|that|it), i am (in|sure), count me in, by all means, all (good|correct|right|set),
+    yes, y, sure, sure thing, for sure, correct, true, confirm, confirmed, i [can] confirm,
+    perfect, exactly, absolutely, definitely, certainly, of course, indeed, agreed, i agree,
+    approved, i approve, i accept, affirmative, granted, excellent, awesome, wonderful, fantastic,
+    brilliant, gladly, deal, bingo, +1, go (ahead|for it), proceed, do (it|that|so), please do,
+    let us (do (it|that|this)|go), you bet, why not, you got it, you have got it, spot on,
+    you are (right|correct), i (do|am|will|did|have), we (do|are), uh huh, mhm, no problem,
+    no worries, not a problem, no objection, no changes, with pleasure,
+    i would (love|like) (to|that|it), i am (in|sure), count me in, by all means,
+    all (good|correct|right|set),
     [(that|it|this|everything|that all|it all|all that|all of that|these|those|the details)] (is|are|sounds|looks|seems|sound|look) [(all|just|quite|about|very|really|absolutely|exactly)] (right|correct|good|great|fine|ok|perfect|accurate|excellent|wonderful|true|alright|nice|lovely),
     (that|it|this) (would|will) be (good|great|fine|ok|perfect|nice|lovely|wonderful),
     [(that|it|this)] (works|suits me), (that|it|this) (would|will|should) (work|do), that is it,
-    that is [exactly] what i (want|wanted|need|said|asked for|meant|would like), that is the one, sounds like a plan
+    that is [exactly] what i (want|wanted|need|said|asked for|meant|would like), that is the one,
+    sounds like a plan, (everything|all|that) is in order, it is, it does,
+    that is (it|all) [exactly], you (have it|got that|are exactly) right, (that|it) is spot on,
+    nailed it, confirming, i would be (happy|glad) to, [that] suits me (fine|well),
+    (the|those|these|all) [the] details (are|look|sound) (right|correct|good|fine|great), right on,
+    you did, you do, that is the plan, (fine|good|ok) (by|with|for) me, that is exactly it,
+    go ahead with (it|that), that (would|will) help [a lot], (that|it) is all (right|correct|good),
+    quite right, just right, (you|that) (got|have) (it|that|everything) (right|correct),
+    (that|it) (works|suits me) (well|fine|great|perfectly), precisely,
+    that is what i am (after|looking for), positive, so it is, (great|good|very good) (.|!)
   # `yes_or_if` lists a yes that, written so, is "if" before another word. English has none.
   # A yes when it stands alone, and only a nod before a question.
   okay: ok, k, alright, all right, right, fine, good, great, cool, nice, very (good|well), okey dokey
   # What may come with a yes without weakening it.
   after_yes: >-
-    i, we, you, it, is, that, this, the, my, a, and, to, for (me|us), with (me|us|that|it), by me, can,
-    want, would like, book, get, send, make, buy, take, reserve, now, right (away|now), all, very much,
-    perfectly, well, just, really, totally, booking, reservation, order, one, have, got, go on, continue
+    i, we, you, it, is, that, this, the, my, a, and, to, for (me|us), with (me|us|that|it), by me,
+    can, want, would like, book, get, send, make, buy, take, reserve, now, right (away|now), all,
+    very much, perfectly, well, just, really, totally, booking, reservation, order, one, have, got,
+    go on, continue, to (me|us), so, much, exactly, indeed, with, will, would, be, do, like, need,
+    looks, sounds, as is, this time, love, that one
   no: >-
-    no, n, not really, no way, negative, wrong, incorrect, false, uh uh, never, not at all, not quite,
-    (absolutely|definitely|certainly|of course|better|rather|i would rather|i think|afraid) not, hell no,
-    i do not [(think so|agree|want (to|it|that))], i (am|will|did|have) not, [please] do not [do (it|that)],
+    no, n, not really, no way, negative, wrong, incorrect, false, uh uh, never, not at all,
+    not quite,
+    (absolutely|definitely|certainly|of course|better|rather|i would rather|i think|afraid) not,
+    hell no, i do not [(think so|agree|want (to|it|that))], i (am|will|did|have) not,
+    [please] do not [do (it|that)],
     [(that|it|this) is] not [(quite|exactly)] (right|correct|it|good|ok|true|what i (want|wanted|said|meant|asked for)),
-    (that|it|this) is (wrong|incorrect), [(that|it|this)] (does|will) not work [for (me|us)], not (now|today|for me|this time|interested),
-    i am (good|fine|ok) without (it|that), no need, i (decline|refuse|disagree), not a chance
+    (that|it|this) is (wrong|incorrect), [(that|it|this)] (does|will) not work [for (me|us)],
+    not (now|today|for me|this time|interested), i am (good|fine|ok) without (it|that), no need,
+    i (decline|refuse|disagree), not a chance, maybe (later|next time|another time),
+    not (right now|at the moment|at this time|exactly)
   # In a question, these show that it asks whether some details are right.
-  confirmation: confirm, confirming, correct, correctly, right
+  confirmation: >-
+    confirm, confirming, correct, correctly, right, ok ?, yes ?, verify, review,
+    check the (details|following), to be (sure|clear), make sure
 
   one: a, an, one, a single
   zero: none, nobody, no one, nil, (do not|does not) have any, not any
@@ -354,8 +438,10 @@ words:
   # Things that there is one of for each person, so that "2 people" answers "How many tickets?".
   per_person: seat, seats, ticket, tickets, place, places, spot, spots, licence, licences, license, licenses, covers, top
   people: >-
-    people, person, persons, of us, guest, guests, individuals, diners, attendees, passenger, passengers,
-    travellers, travelers, user, users, employees, members, staff, participants, heads, folks, guys
+    people, person, persons, of us, guest, guests, individuals, diners, attendees, passenger,
+    passengers, travellers, travelers, user, users, employees, members, staff, participants, heads,
+    folks, guys, riders, visitors, customers, occupants, tourists, of them, traveler, traveller,
+    rider, individual, member
   age_group: >-
     adult, adults, child, children, kid, kids, baby, babies, infant, infants, toddler, toddlers, teen,
     teens, teenager, teenagers, senior, seniors, men, women, woman, ladies, boy, boys, girl, girls, students
@@ -510,6 +596,10 @@ tables:
     did you: i did
     have you: i have
     will you: i will
+    did i: you did
+    do i: you do
+    is: it is
+    does: it does
   # `midday` and `small_hours` may be listed too.
   periods:
     morning: "[(in the|this)] morning"

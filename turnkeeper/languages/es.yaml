@@ -192,6 +192,10 @@ words:
     buscando, pienso, pensamos, comprar, contratar, enviar, envía, envíame, mandar, manda,
     transferir, pagar, pedir, añadir, agregar, usar, usa, alquilar, rentar, llevar, qué tal,
     que (sea|sean), podría ser, puede ser (el|a|para|la|mañana|hoy)
+  approval: por favor, (está|estaría|me va|me viene) (bien|perfecto|genial)
+  because: porque, ya que
+  therefore: así que, entonces, por eso
+  pointing_back: eso, ese, esa, lo, la, entonces, él, ella
   determiner: el, la, los, las, un, una
   possessive: mi, mis, nuestro, nuestra, nuestros, nuestras, su, sus, tu, tus
   preposition: en, a, al, de, del, con, para, por, hacia, vía

@@ -189,6 +189,10 @@ words:
     réservez, donnez-moi, cherche, cherchons, compte, prévois, acheter, commander, envoyer, envoyez,
     virer, payer, ajouter, utiliser, utilisez, louer, va pour, que (diriez|pensez) vous de,
     (puis|pourrais) je, (pouvez|pourriez) vous, peut-on
+  approval: s'il (vous|te) plaît, (me|nous) (va|convient), (serait|c'est) (bien|parfait)
+  because: parce que, car, puisque
+  therefore: donc, alors
+  pointing_back: ça, ce, c, cela, le, la, l, il, elle
   determiner: le, la, les, l, un, une, des
   possessive: mon, ma, mes, notre, nos, son, sa, ses, votre, vos, ton, ta
   preposition: à, au, aux, en, dans, de, d, du, avec, par, sur, chez, près de, vers, via

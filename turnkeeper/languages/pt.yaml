@@ -217,6 +217,10 @@ words:
     envia, envie, mandar, manda, mande, transferir, pagar, pedir, adicionar, usar, use,
     quero [(o|a)] [(meu|minha)] (pedido|plano|produto|serviço|reserva|assinatura|consulta), alugar,
     levar, que tal, pode ser, poderia ser, dá para, tem como
+  approval: por favor, serve, (está|fica|seria) (bom|ótimo|perfeito|bem)
+  because: porque, pois, já que
+  therefore: então, portanto, por isso
+  pointing_back: isso, esse, essa, ele, ela, lá, nesse, nessa, o que
   determiner: o, a, os, as, um, uma
   possessive: meu, minha, meus, minhas, nosso, nossa, nossos, nossas, seu, sua, seus, suas
   preposition: >-

@@ -6,14 +6,18 @@ harmless. No list of words that spoil an answer could ever be complete.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from turnkeeper.core.flows.slots import ChoiceSlot
+from turnkeeper.services.reading import frequencies, remarks
 from turnkeeper.services.reading.questions import questions_in
 from turnkeeper.services.reading.readers.addresses import street_addresses
 from turnkeeper.services.reading.readers.amounts import find_amounts
 from turnkeeper.services.reading.readers.dates import any_dates
 from turnkeeper.services.reading.readers.people import count_people
 from turnkeeper.services.reading.readers.times import any_times
-from turnkeeper.services.reading.reply import SMALL_WORDS, Found, Reply, Target, places_of
+from turnkeeper.services.reading.reply import SMALL_WORDS, Found, Reply, Target, places_of, prepared
 from turnkeeper.services.reading.tokens import WEB
 
 WARNINGS = ("negation", "condition", "contrast", "bound", "doubt", "unsure")
@@ -27,7 +31,10 @@ _OTHER_USES = (
     "is_my_name",
     "your_name",
     "after_yes",
+    "around_acts",
+    "pronoun",
 )
+_SHORTEST_SLIP = 5
 _COUNTS = ("integer", "number", "money")
 _SCHEDULED = ("date", "time", *_COUNTS)
 _BEFORE_A_VALUE = (*SMALL_WORDS, "at", "harmless", "request", "scheduling")
@@ -64,6 +71,11 @@ def leftovers(
     own = places_of(chosen)
     settled = {*own, *explained, *_other_details(reply, target, chosen)}
     asides = set(_side_questions(reply, own))
+    added: set[int] = set()
+    # Capitals make a name of any word, so around one nothing is taken on trust.
+    if chosen and target.slot.type != "name":
+        settled.update(remarks.reasons(reply, chosen))
+        added.update(remarks.additions(reply, chosen))
     left = []
     for place in (place for place in reply.places if place not in settled):
         if reply.is_a(place, *WARNINGS):
@@ -72,7 +84,7 @@ def leftovers(
             if place in asides and reply.is_a(place, "doubt", "bound"):
                 counts = reply.clauses[place].start == place
         else:
-            counts = place not in asides and not _is_harmless(reply, target, place, chosen)
+            counts = place not in asides | added and not _is_harmless(reply, target, place, chosen)
         left += [place] * counts
     return left + list(_asked_back(reply, target, own))
 
@@ -142,7 +154,24 @@ def _is_harmless(reply: Reply, target: Target, place: int, chosen: Sequence[Foun
     if kind != "choice" and reply.is_a(place, "scheduling", "travel", "period", *details):
         return True
     return _is_noun_like(reply, place) and (
-        _only_describes(reply, target, place, chosen) or _is_described(reply, target, place, chosen)
+        _only_describes(reply, target, place, chosen)
+        or _is_described(reply, target, place, chosen)
+        or _is_a_slip(reply, target, place)
+    )
+
+
+def _is_a_slip(reply: Reply, target: Target, place: int) -> bool:
+    """Of one letter, in a harmless word or one of the question's: "plese"."""
+    word, lexicon = reply.word(place), reply.lexicon
+    if len(word) < _SHORTEST_SLIP or frequencies.is_ordinary(word, lexicon.code):
+        return False
+    asked = {token.word for token in target.question.tokens}
+    near = process.extract(word, [*lexicon.vocabulary, *asked], scorer=OSA.distance, score_cutoff=1)
+    meant = [prepared(option, lexicon.code) for option, _, _ in near]
+    is_wary = any(one.having(*WARNINGS, "term") for one in meant)
+    return not is_wary and any(
+        one.text in asked or one.having("courtesy", "request", "outset", "finish", "per_person")
+        for one in meant
     )
 
 
@@ -187,6 +216,10 @@ def _is_noun_like(reply: Reply, place: int) -> bool:
     return reply.word(place).isalpha() and not kinds and not reply.number(place)
 
 
+def _is_within_a_noun(reply: Reply, place: int) -> bool:
+    return _is_noun_like(reply, place - 1) and not reply.ending_at(place, *SMALL_WORDS)
+
+
 def _only_describes(reply: Reply, target: Target, place: int, chosen: Sequence[Found]) -> bool:
     """Words that nobody listed are harmless where the grammar leaves them no hold on the value."""
     clause, kind = reply.clauses[place], target.slot.type
@@ -195,7 +228,10 @@ def _only_describes(reply: Reply, target: Target, place: int, chosen: Sequence[F
     if before and before[-1].end == place and reply.is_a(before[-1].start - 1, "one"):
         # "A pool ride".
         return True
-    is_specific = kind != "choice" and (kind in ("date", "time") or all(f.fitting for f in chosen))
+    is_specific = kind in ("date", "time") or all(found.fitting for found in chosen)
+    if kind == "choice":
+        # "My savings account", asked for an account.
+        is_specific = all(_is_own(reply, target, found) for found in chosen)
     if _is_within_a_request(reply, target, place, chosen):
         # Before a bare number or a choice, it may say what is counted, or what is to be done to it.
         is_bare = kind in _COUNTS and bool(before) and before[-1].end == place and not is_specific
@@ -213,10 +249,17 @@ def _only_describes(reply: Reply, target: Target, place: int, chosen: Sequence[F
     )
 
 
+def _is_own(reply: Reply, target: Target, found: Found) -> bool:
+    is_named = found.end in reply.places and reply.stems[found.end] in target.topic
+    return (
+        is_named and reply.word(found.end).isalpha() and reply.is_a(found.start - 1, "possessive")
+    )
+
+
 def _is_in_a_noun_phrase(reply: Reply, place: int, value: Found) -> bool:
     """Unlike the last word of "I want Team removed"."""
     start = place
-    while start > value.end and _is_noun_like(reply, start - 1):
+    while start > value.end and _is_within_a_noun(reply, start):
         start -= 1
     if start == value.end:
         return place == start and reply.is_a(value.start - 1, "determiner", "possessive")
@@ -226,7 +269,7 @@ def _is_in_a_noun_phrase(reply: Reply, place: int, value: Found) -> bool:
 def _is_a_phrase(reply: Reply, place: int) -> bool:
     """It follows a preposition, and is a name or has an article."""
     start = place
-    while start > reply.clauses[place].start and _is_noun_like(reply, start - 1):
+    while start > reply.clauses[place].start and _is_within_a_noun(reply, start):
         start -= 1
     has_article = reply.is_a(start - 1, "determiner", "possessive")
     is_name = reply.is_capitalised(start) and not reply.text.isupper()
@@ -269,7 +312,13 @@ def _other_details(reply: Reply, target: Target, chosen: Sequence[Found]) -> Ite
             counts_things = noun > amount.end and not own & places_of(count_people(reply))
             is_other = counts_things and all(found.fitting for found in chosen)
         else:
+            # "2 bedrooms" says nothing of a date, though "2 days" may.
             is_other = is_for or bool(amount.currencies) or reply.is_a(amount.end, "per_person")
+            is_other |= (
+                noun > amount.end
+                and frequencies.is_ordinary(reply.word(amount.end), reply.lexicon.code)
+                and not reply.is_a(amount.start, "one")
+            )
         details += [Found(0, amount.start, noun)] * is_other
     for detail in details:
         if detail.value is not None and own.isdisjoint(detail.places):

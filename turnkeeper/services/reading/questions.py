@@ -40,7 +40,8 @@ def _question(reply: Reply, sentence: range) -> Asking | None:
         if (at_opening or reply.clauses[place].start == place) and phrase:
             if phrase.kinds & _OPENERS:
                 if reply.starting_at(place, "open_question"):
-                    return Asking(rest, "open", is_marked or place == sentence.start)
+                    is_plain = place == sentence.start or reply.starting_at(place, "only_asks")
+                    return Asking(rest, "open", is_marked or bool(is_plain))
             elif "request" in phrase.kinds and is_marked:
                 return Asking(rest, "request")
             elif reply.starting_at(place, "closed_question") and not phrase.kinds & {"yes", "no"}:

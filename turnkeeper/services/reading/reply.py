@@ -26,6 +26,11 @@ SENTENCE_ENDS = frozenset(".!?\n")
 PUNCTUATION = SENTENCE_ENDS | frozenset(",;:-()[]\"'“”„«»\u2018¿¡~*")
 _CLAUSE_ENDS = SENTENCE_ENDS | frozenset(",;()")
 
+# Lists that are only looked through, and never hide what else their words are.
+_OVERLAID = frozenset(
+    {"approval", "because", "therefore", "pointing_back", "confirmation", "only_asks"}
+)
+
 SMALL_WORDS = ("determiner", "possessive", "preposition", "for", "and", "link")
 
 T = TypeVar("T")
@@ -88,7 +93,8 @@ class Text:
     @cached_property
     def phrases(self) -> list[Phrase]:
         """The longest at each place, from left to right: "no problem" has no "no" in it."""
-        longest = {phrase.start: phrase for phrase in self.every_phrase}
+        telling = (p._replace(kinds=p.kinds - _OVERLAID) for p in self.every_phrase)
+        longest = {phrase.start: phrase for phrase in telling if phrase.kinds}
         chosen: list[Phrase] = []
         for start, phrase in longest.items():
             if self._means_if(start):

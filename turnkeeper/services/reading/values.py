@@ -80,7 +80,7 @@ def settle(
         if _differ(chosen) and (corrected := _after_correction(reply, chosen)):
             explained |= places_of(chosen)
             chosen = corrected
-        if _differ(chosen) and not _are_alternatives(reply, chosen):
+        if _differ(chosen) and (_is_a_span(reply, chosen) or not _are_alternatives(reply, chosen)):
             rivals, chosen = chosen, _about_the_question(reply, target, chosen)
             # The start of a stay needs no explaining beside its end.
             explained |= places_of(rivals) if slot.type in ("date", "time") else set()
@@ -128,7 +128,10 @@ def _are_alternatives(reply: Reply, found: list[Found]) -> bool:
     """In "5 or 6 seats" the noun belongs to both."""
     return any(
         not first.fitting
-        and not any(map(reply.is_unknown, range(first.end, second.start)))
+        and not any(
+            reply.is_unknown(i) or reply.is_a(i, "scheduling", "outset", "finish")
+            for i in range(first.end, second.start)
+        )
         and second.start - first.end <= 2
         for first, second in pairwise(found)
     )
@@ -139,12 +142,21 @@ def _about_the_question(reply: Reply, target: Target, found: list[Found]) -> lis
     if fitting := [place for place in found if place.fitting]:
         return fitting
     ends = [kind for kind in ("outset", "finish") if target.mentions(kind)]
+    if len(ends) == 1 and _is_a_span(reply, found):
+        return [found[ends == ["finish"]]]
     marked = (
         f
         for f in found
         if reply.is_a(reply.back_over(f.start, "link", "determiner", "at") - 1, *ends)
     )
     return list(marked) if len(ends) == 1 else found
+
+
+def _is_a_span(reply: Reply, found: list[Found]) -> bool:
+    """ "From the 7th to the 11th"."""
+    opening = reply.back_over(found[0].start, "determiner", "link")
+    is_pair = len(found) == 2 and found[1].start - found[0].end <= 2
+    return is_pair and bool(reply.ending_at(opening, "starting")) and not reply.having("change")
 
 
 def _may_be_misread(reply: Reply, target: Target, chosen: list[Found]) -> bool:

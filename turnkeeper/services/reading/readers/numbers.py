@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import permutations
 from typing import Literal
 
 from turnkeeper.services.reading.readers.amounts import Amount, find_amounts
@@ -14,6 +15,7 @@ from turnkeeper.services.reading.tokens import stem
 _PEOPLE = ("people", "per_person")
 _NOT_NOUNS = ("harmless", "courtesy", "request", "closed_question", *SMALL_WORDS)
 _MEASURES = ("kg", "g", "lb", "lbs", "oz", "km", "cm", "ft", "ml", "gb", "tb")
+_SHORTEST_NOUN = 3
 _Subject = Literal["people", "things", "unknown"]
 
 
@@ -111,7 +113,14 @@ def _names_the_subject(reply: Reply, target: Target, place: int, subject: _Subje
     if subject == "people" and reply.is_a(place, *_PEOPLE):
         return True
     is_noun = reply.is_unknown(place) or reply.is_a(place, "age_group", "scheduling", *_PEOPLE)
-    return is_noun and reply.stems[place] in target.topic
+    said = reply.stems[place]
+    # "Baths" are bathrooms.
+    is_short = any(
+        len(short) >= _SHORTEST_NOUN and whole.startswith(short) and len(whole) > len(short) + 2
+        for word in target.question.unknown
+        for short, whole in permutations((said, stem(word, reply.lexicon.code)))
+    )
+    return is_noun and (said in target.topic or is_short)
 
 
 def _is_any_unit(reply: Reply, target: Target, place: int) -> bool:

@@ -1,11 +1,13 @@
 """Yes or no. A yes is only ever what was plainly said, with nothing beside it."""
 
-from turnkeeper.services.reading.questions import questions_in
+from turnkeeper.services.reading.questions import Asking, questions_in
 from turnkeeper.services.reading.reply import Found, Reply, Target
 
 _NOTHING = Found(None, 0, 0)
 _SPOILERS = ("negation", "condition", "contrast", "unsure", "no")
 _DOUBTS = (*_SPOILERS, "doubt", "bound", "change", "replace", "act:wait")
+_PLAIN_REQUEST = ("request", "harmless", "courtesy", "determiner", "possessive", "and")
+_SECOND_THOUGHTS = ("condition", "contrast", "change", "act:cancel")
 _AFTER_NO = ("harmless", "request", "change", "replace", "courtesy", "no", "possessive")
 
 
@@ -68,25 +70,43 @@ def _yes(reply: Reply, target: Target, stated: list[int], asked: list[int]) -> F
     agreeing = [place for place in stated if reply.is_a(place, "yes", "okay")]
     others = [place for place in stated if place not in agreeing]
     doubts = [i for i in others if reply.is_a(i, *_DOUBTS) and not reply.is_a(i, "courtesy")]
-    hesitates = any(phrase.start not in agreeing for phrase in reply.anywhere("act:wait"))
+    # Not the noun of "How long is the wait?".
+    asked = [place for place in asked if not reply.is_a(place - 1, "determiner")]
+    pauses = (p.start for p in reply.anywhere("act:wait"))
+    hesitates = any(i not in agreeing and not reply.is_a(i - 1, "determiner") for i in pauses)
     is_firm = any(reply.is_a(place, "yes") for place in agreeing)
-    if doubts or hesitates or any(reply.is_a(i, "condition", "contrast", "change") for i in asked):
+    if doubts or hesitates or any(reply.is_a(i, *_SECOND_THOUGHTS) for i in asked):
         return _NOTHING
     # "Okay, and what does it cost?" only nods.
     if asked and not is_firm:
         return _NOTHING
+    others = [place for place in others if not (is_firm and _is_a_further_wish(reply, place))]
     left = [place for place in others if not _goes_with_yes(reply, target, place)]
     opens = all(reply.is_a(place, "courtesy") for place in others if place < agreeing[0])
     if not opens and left:
         return _NOTHING
     # Asked "Any problem?", "no problem" is a no.
     echoes = any(reply.stems[i] in target.topic for i in agreeing if _is_negated(reply, i))
-    is_aside = all(q.plain and q.form in ("open", "closed") for q in questions_in(reply))
+    is_aside = all(_is_beside_the_point(reply, asking) for asking in questions_in(reply))
     sure = opens and not left and not echoes and is_aside
     sure &= _fits_the_question(reply, target, agreeing) and not _asks_for_more(
         reply, target, others
     )
     return Found(True, agreeing[0], agreeing[-1] + 1, sure)
+
+
+def _is_a_further_wish(reply: Reply, place: int) -> bool:
+    """As in "Yes. Give me their number"."""
+    sentence = reply.sentences[place]
+    is_plain = all(reply.is_sign(i) or reply.is_a(i, *_PLAIN_REQUEST) for i in sentence)
+    return is_plain and any(phrase.start in sentence for phrase in reply.anywhere("request"))
+
+
+def _is_beside_the_point(reply: Reply, asking: Asking) -> bool:
+    """As "Can I have the address?" is, and "Can you hold it?" may not be."""
+    if asking.form == "request":
+        return all(reply.is_sign(i) or reply.is_a(i, *_PLAIN_REQUEST) for i in asking.places)
+    return asking.plain and asking.form != "bare"
 
 
 def _fits_the_question(reply: Reply, target: Target, agreeing: list[int]) -> bool:
@@ -114,21 +134,37 @@ def _is_negated(reply: Reply, place: int) -> bool:
 
 def _restates(reply: Reply, target: Target) -> bool:
     """To "Is this right?", a visitor who says what they want has most likely said no."""
-    if reply.having("unsure", "condition", "act:wait", "open_question"):
-        return False
     changes = [p for p in reply.having("change", "replace") if "courtesy" not in p.kinds]
-    requests = reply.having("request") and not reply.having("yes", "okay")
-    return bool(changes or (requests and target.question.anywhere("confirmation")))
+    hesitates = reply.having("act:wait") and len(changes) < 2 and not reply.having("replace")
+    if hesitates or reply.having("unsure", "condition", "open_question"):
+        return False
+    requests = reply.anywhere("request") and not _agrees(reply)
+    return bool(changes or (requests and _is_a_summary(target)))
+
+
+def _agrees(reply: Reply) -> bool:
+    return any(_is_whole(reply, phrase.start) for phrase in reply.having("yes", "okay"))
+
+
+def _is_a_summary(target: Target) -> bool:
+    """It lays out details to be checked, and does not offer something."""
+    question = target.question
+    return bool(question.tokens) and (
+        "?" not in question.text or bool(question.anywhere("confirmation"))
+    )
 
 
 def _corrects_a_summary(reply: Reply, target: Target) -> bool:
-    """ "Actually, make it 12:30" says that the details are not right."""
-    changes = [p for p in reply.having("change", "replace") if "courtesy" not in p.kinds]
-    stated = {token.number for token in target.question.tokens if token.number}
-    has_new_number = any(token.number not in stated for token in reply.tokens if token.number)
-    is_a_change = has_new_number and bool(changes or reply.having("request"))
-    is_a_change |= bool(changes) and (len(changes) > 1 or bool(reply.having("replace")))
-    asks = "?" in target.question.text and not target.question.anywhere("confirmation")
-    return (
-        is_a_change and bool(target.question.tokens) and not (asks or reply.having("yes", "okay"))
+    """ "Make it 12:30" says that the details are not right, if they had another time."""
+    stated = {token.plain for token in target.question.tokens}
+    details = (
+        i for i in reply.places if reply.number(i) or reply.is_unknown(i) or reply.is_a(i, "term")
     )
+    is_new = any(
+        reply.tokens[i].plain not in stated and reply.stems[i] not in target.topic for i in details
+    )
+    changes = [p for p in reply.having("change", "replace") if "courtesy" not in p.kinds]
+    is_a_change = is_new or len(changes) > 1 or bool(reply.having("replace"))
+    # "I want a receipt too" adds to them.
+    only_adds = not changes and (reply.anywhere("negation", "doubt") or reply.is_a(0, "and"))
+    return is_a_change and _is_a_summary(target) and not (only_adds or _agrees(reply))
