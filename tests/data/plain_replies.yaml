@@ -8,7 +8,7 @@
 - slot: integer
   locale: en-US
   question: How many people?
-  plain: {"just me": 1, "there will be four of us": 4, "my wife and I": 2, "2 adults and 3 kids": 5, "a dozen": 12, "a hundred and five": 105, "we're 6, thanks": 6, "table for 3 pls": 3, "5️⃣": 5}
+  plain: {"just me": 1, just one for me: 1, just me and my wife: 2, me and the wife: 2, myself and five of my friends: 6, "1 adult please?": 1, "there will be four of us": 4, "my wife and I": 2, "2 adults and 3 kids": 5, "a dozen": 12, "a hundred and five": 105, "we're 6, thanks": 6, "table for 3 pls": 3, "5️⃣": 5}
 - {slot: integer, locale: pt-BR, question: "Quantas pessoas?", plain: {somos quatro: 4, "vinte e cinco": 25, "2 mil": 2000, meia dúzia: 6, eu e minha esposa: 2, "1.200": 1200, só eu: 1}}
 - {slot: integer, locale: es-ES, question: "¿Cuántas personas?", plain: {somos cuatro: 4, treinta y dos: 32, "para 6 personas": 6, una docena: 12, mi mujer y yo: 2}}
 - {slot: integer, locale: fr-FR, question: "Combien de personnes ?", plain: {nous sommes quatre: 4, quatre-vingt-dix: 90, "pour 6 personnes": 6, ma femme et moi: 2, "1 200": 1200}}
@@ -18,7 +18,7 @@
   question: Which day?
   plain: {tmrw: "2027-01-14", "Friday the 15th": "2027-01-15", "in two weeks": "2027-01-27", "March 3rd, please": "2027-03-03", "3/4": "2027-03-04", wendesday the 20th: "2027-01-20", "day after tomorrow": "2027-01-15"}
 - {slot: date, locale: pt-BR, question: "Qual dia?", plain: {amanhã: "2027-01-14", sexta-feira: "2027-01-15", "3 de março": "2027-03-03", "3/4": "2027-04-03", daqui a duas semanas: "2027-01-27", dia 20: "2027-01-20"}}
-- {slot: date, locale: es-ES, question: "¿Qué día?", plain: {pasado mañana: "2027-01-15", el viernes: "2027-01-15", el 3 de marzo: "2027-03-03", dentro de dos semanas: "2027-01-27"}}
+- {slot: date, locale: es-ES, question: "¿Qué día?", plain: {pasado mañana: "2027-01-15", el viernes: "2027-01-15", el 1.º de enero de 2032: "2032-01-01", el 3 de marzo: "2027-03-03", dentro de dos semanas: "2027-01-27"}}
 - {slot: date, locale: fr-FR, question: "Quel jour ?", plain: {après-demain: "2027-01-15", vendredi: "2027-01-15", le 1er mars: "2027-03-01", dans deux semaines: "2027-01-27"}}
 - {slot: date, locale: de-DE, question: "Welcher Tag?", plain: {übermorgen: "2027-01-15", am Freitag: "2027-01-15", "am 3. März": "2027-03-03", "3.4.2027": "2027-04-03", in zwei Wochen: "2027-01-27"}}
 - {slot: time, locale: en-US, question: "What time?", plain: {"7:30pm": "19:30", noon: "12:00", half past six in the evening: "18:30", "around 9 am works": "09:00"}}

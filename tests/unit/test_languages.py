@@ -16,6 +16,7 @@ from tests.support.reading import read
 from turnkeeper.core import languages
 from turnkeeper.core.flows.definition import Command
 from turnkeeper.core.flows.phrases import PhraseName
+from turnkeeper.services.reading.lexicon import expand
 
 PLAIN = YAML(typ="safe").load(Path(__file__).parents[1] / "data" / "plain_replies.yaml")
 ITALIAN = """
@@ -52,6 +53,37 @@ def test_each_language_has_every_phrase_and_act(code):
 def test_a_plain_answer_is_stored_at_once(group):
     slot, question, locale, plain = map(group.get, ("slot", "question", "locale", "plain"))
     assert {text: read(slot, text, question, locale).value for text in plain} == plain
+
+
+@pytest.mark.parametrize("dress", ["{}.", "{}!", "{} :)", "  {}\n"])
+def test_a_full_stop_or_the_like_changes_no_answer(dress):
+    changed = {
+        text: stored
+        for group in PLAIN
+        for text, meant in group["plain"].items()
+        if (
+            stored := read(
+                group["slot"], dress.format(text), group["question"], group["locale"]
+            ).value
+        )
+        != meant
+    }
+    assert changed == {}
+
+
+@pytest.mark.parametrize("code", languages.codes())
+def test_every_listed_yes_and_no_is_one_however_it_ends(code):
+    words = languages.language(code).words
+    listed = {text: kind == "yes" for kind in ("yes", "no") for text in expand(words[kind])}
+    # English has thousands, which differ only in their middles.
+    sample = sorted(listed, key=len)[:300]
+    said = {form.format(text): listed[text] for text in sample for form in ("{}", "{}.", "{}!")}
+    misread = [
+        t
+        for t, meant in said.items()
+        if read("boolean", t.capitalize(), locale=code).value is not meant
+    ]
+    assert misread == []
 
 
 def test_a_flow_speaks_the_visitors_language():

@@ -225,7 +225,8 @@ words:
     if at all possible, if (available|you (could|would)), if (you|they) (have|got) (it|one|any),
     if that works, if you do not mind, thanks for asking, i appreciate it, good question, umm, uhh,
     ahh, ok so, if that is (fine|alright|not a problem|possible),
-    if (it is|they are) [still] available, i forgot to say, please and thank you
+    if (it is|they are) [still] available, i forgot to say, please and thank you,
+    if (it|that) is (possible|available|ok|fine), if (i|we) (can|could|may)
   harmless: >-
     i, we, you, me, us, it, that, this, there, here, one, ones, something, am, is, are, be, being,
     will, would, shall, should, must, can, could, do, does, have, has, got, of, on, as, up, by,
@@ -270,7 +271,7 @@ words:
     move in, moving in, checkup, visitation, rental, conference, he, she, info, information,
     details, help, everything, thing, things, home, check, list, look up, look into, see if,
     see what, know about, show me, (i|we) have to (be there|arrive), station, airport, playing,
-    name it, call it, take off
+    name it, call it, take off, riding, sitting, sleeping, living, taking, using, so far
   # Of those, these may say when the visitor is away, unless the question is about such things too.
   travel: >-
     travel, travelling, traveling, trip, leave, leaving, depart, departing, departure, fly, flight,
@@ -281,12 +282,13 @@ words:
   # The two ends of a stay. Asked about one, a reply about the other is a guess.
   outset: >-
     start, starting, begin, arrive, arriving, arrival, check [(me|us)] in, checking in, pick up,
-    pick it up, picking up, pickup, collect, check in date, from (what|which|when)
+    pick it up, picking up, pickup, collect, check in date, from (what|which|when),
+    (need|have|got|want) to check in
   finish: >-
     end, ending, return, returning, (come|coming|go|going|be|get) back, check [(me|us)] out,
     checking out, checkout, drop off, drop it off,
     (fly|flying|head|heading|bring it|give it|bring) back, until when, till (when|what),
-    until what
+    until what, (need|have|got|want) to check out
   # What visitors have need not be what they choose.
   owning: >-
     (i|we) [(currently|now)] (have|use|got|are using|am using|are on|am on|pay for), currently,
@@ -311,7 +313,7 @@ words:
     would rather (have|go|do), get (me|us), hoping to find, (am|are|was|were) thinking, drive,
     driving, i am after, get by with, make (a|an|the|my), set (a|an|the), looking at, searching,
     finding, checking for, hope to, expect to, expecting, ought to,
-    (must|should|has to|needs to) (have|allow|be)
+    (must|should|has to|needs to) (have|allow|be), to see (a|an), cast, stream, put (it|that) on
   # After a value, these show that it is chosen, as a request does before one.
   approval: >-
     please, works, will (do|work), would work, suits (me|us),
@@ -367,7 +369,7 @@ words:
   # A change that is about the last answer, even when the next question takes the same type.
   replace: make (it|that), i meant, meant to say, change (it|that), (it|that) should (be|have been)
   open_question: >-
-    what, how, why, who, which, where, when, whose, (can|could) you [please] (tell|explain|give me the),
+    what, how, why, who, which, where, when, whose, (can|could) you [please] (tell|explain|give me (the|an estimate|an estimated)),
     tell me, i wonder, i (want|would like) to know (what|how|why|which|if|whether|more|about)
   # These ask even with no question mark, which the "which" of "Team, which we outgrew" does not.
   only_asks: >-
@@ -398,7 +400,8 @@ words:
     go ahead with (it|that), that (would|will) help [a lot], (that|it) is all (right|correct|good),
     quite right, just right, (you|that) (got|have) (it|that|everything) (right|correct),
     (that|it) (works|suits me) (well|fine|great|perfectly), precisely,
-    that is what i am (after|looking for), positive, so it is, (great|good|very good) (.|!)
+    that is what i am (after|looking for), positive, so it is, (great|good|very good) (.|!),
+    permission granted
   # `yes_or_if` lists a yes that, written so, is "if" before another word. English has none.
   # A yes when it stands alone, and only a nod before a question.
   okay: ok, k, alright, all right, right, fine, good, great, cool, nice, very (good|well), okey dokey
@@ -463,7 +466,7 @@ words:
   alone: (just|only) (me|myself), me only, alone, by myself, on my own, solo, myself, (no one|nobody) else, a single
   with: with, along with, together with, bringing, joining me
 
-  option: option, number, choice, no ., "#"
+  option: option, number, choice, "#"
   all: all, both, everything, all of (them|those|these|the above), both of them, all (three|#)
   both: both
   except: except, except for, but not, apart from, (everything|all) but

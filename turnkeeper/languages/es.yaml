@@ -330,7 +330,7 @@ words:
     (voy|vengo|viajo|iré) (solo|sola), sola, nadie más
   with: con, junto con, más
 
-  option: opción, número, nº ., "#"
+  option: opción, número, "#"
   all: >-
     todos, todas, todo, ambos, ambas, los dos, las dos, (todos|todas) (ellos|ellas|las opciones),
     (los|las) tres

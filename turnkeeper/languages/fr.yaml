@@ -249,7 +249,7 @@ words:
   pronoun: je, j, nous, on, vous, tu, il, elle, ils, elles
 
   yes: >-
-    oui, o, si si, mais (oui|si|bien sûr), bien sûr [que oui], bien entendu, évidemment, absolument,
+    oui, o, mais (oui|si|bien sûr), bien sûr [que oui], bien entendu, évidemment, absolument,
     tout à fait, certainement, exactement, exact, correct, effectivement, en effet, parfait,
     [je] confirme, confirmé, confirmez, [je] valide, validé, j'accepte, j'approuve,
     [je suis] d'accord, entendu, affirmatif, excellent, génial, impeccable, nickel, carrément,

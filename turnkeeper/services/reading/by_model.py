@@ -12,6 +12,7 @@ from turnkeeper.core.flows.wording import expects
 from turnkeeper.services.asking import ask_for_json, first_object
 from turnkeeper.services.model_choice import Chosen
 from turnkeeper.services.reading import accounting, meanings
+from turnkeeper.services.reading.harmless import WARNINGS
 from turnkeeper.services.reading.reply import Reply, Situation, prepare
 from turnkeeper.services.reading.scenes import Scene
 from turnkeeper.services.reading.tokens import fold
@@ -206,7 +207,7 @@ def _borne_out(scene: Scene, reply: Reply, name: str, said: Any, guessed: SlotVa
         return Outcome.of(slot, value if is_plausible and guessed is None else None, sure=False)
     left = accounting.leftovers(reply, target, found)
     own = {place for one in found for place in reply.clauses[one.start]}
-    is_clear = not any(i in own or reply.is_a(i, *accounting.WARNINGS) for i in left)
+    is_clear = not any(i in own or reply.is_a(i, *WARNINGS) for i in left)
     is_only = len(found) == len(given.found) and all(one.sure for one in found)
     is_safe = not (reply.is_foreign or (is_asked and scene.needs_consent) or name in scene.answered)
     return Outcome.of(slot, value, sure=is_clear and is_only and is_safe)

@@ -12,6 +12,7 @@ from turnkeeper.core.flows.fields import pick
 from turnkeeper.core.flows.inputs import Answered
 from turnkeeper.core.flows.slots import Slot
 from turnkeeper.services.reading import acts, meanings, texts
+from turnkeeper.services.reading.harmless import COUNTS
 from turnkeeper.services.reading.picker import Picked, Picker, is_correcting, typed_target
 from turnkeeper.services.reading.questions import asks_something
 from turnkeeper.services.reading.readers.choices import exact_choice
@@ -23,7 +24,6 @@ from turnkeeper.services.reading.values import Outcome, read_value
 _SHORT_TEXT_WORDS = 10
 _WORDS_AFTER_AN_ACT = 4
 _EVEN_VERBATIM = ("cancel", "skip", "back")
-_COUNTS = ("integer", "number", "money")
 _MAY_BE_VALUES = ("decline", "wait", "resume", "greet")
 _NOTHING = Answered()
 
@@ -199,7 +199,8 @@ def _whole_act(scene: Scene, reply: Reply) -> Command | None:
     if command is None or command in scene.flow.commands:
         return command
     # "No need" is a no, "none" is 0 children, and "5 minutes" may be what was asked for.
-    may_be_value = slot.type in ("boolean", "choice", *_COUNTS) and command in _MAY_BE_VALUES
+    may_be_value = slot.type in ("choice", *COUNTS) and command in _MAY_BE_VALUES
+    may_be_value |= slot.type == "boolean"
     if may_be_value and read_value(slot, reply).value is not None:
         return None
     # "Nothing" answers "What went wrong?".

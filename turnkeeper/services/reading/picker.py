@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from turnkeeper.core.flows import slots as types
 from turnkeeper.core.flows.inputs import Values
-from turnkeeper.services.reading.accounting import WARNINGS
+from turnkeeper.services.reading.harmless import COUNTS, WARNINGS
 from turnkeeper.services.reading.readers.names import is_own_name
 from turnkeeper.services.reading.reply import SMALL_WORDS, Found, Reply, Target, places_of, prepared
 from turnkeeper.services.reading.scenes import Scene
 from turnkeeper.services.reading.values import SHAPED, Candidates, Outcome, candidates, settle
 
-_COUNTS = ("integer", "number", "money")
 _UNTYPED = ("text", "boolean", "file", "json")
 _BESIDE_A_CUE = (*SMALL_WORDS, "harmless", "at", "change", "replace", "request")
 _FARTHEST_CUE = 4
@@ -61,7 +60,7 @@ class Picker:
         if asked in self._targets and self._targets[asked].slot.type in SHAPED:
             self._claim(asked, self._free(asked))
         # Digits inside a date or a phone number are not counts.
-        for name in sorted(self._targets, key=lambda n: self._targets[n].slot.type in _COUNTS):
+        for name in sorted(self._targets, key=lambda n: self._targets[n].slot.type in COUNTS):
             self._claim(name, [found for found in self._free(name) if self._is_cued(name, found)])
         self._claim_by_noun()
         if is_correcting(self._reply):
@@ -76,7 +75,7 @@ class Picker:
         choices = (n for n, target in self._targets.items() if target.slot.type == "choice")
         named = places_of(found for name in choices for found in self._given[name].found)
         for name, target in self._targets.items():
-            if target.slot.type in _COUNTS and (not target.asked or is_correcting(self._reply)):
+            if target.slot.type in COUNTS and (not target.asked or is_correcting(self._reply)):
                 found = self._given[name].found
                 found[:] = [one for one in found if not named.issuperset(one.places)]
 
@@ -100,11 +99,11 @@ class Picker:
             for other in self._free(name)
         ):
             return False
-        noun = found.end - 1 if found.fitting and kind in _COUNTS else found.end
+        noun = found.end - 1 if found.fitting and kind in COUNTS else found.end
         named = set().union(*self._cues.values())
         if noun in reply.places and reply.stems[noun] in named and reply.word(noun).isalpha():
             return reply.stems[noun] in own
-        if kind in _COUNTS and reply.is_unknown(found.end):
+        if kind in COUNTS and reply.is_unknown(found.end):
             return False
         for place in reversed(range(max(found.start - _FARTHEST_CUE, 0), found.start)):
             if reply.stems[place] in own:
@@ -121,7 +120,7 @@ class Picker:
         fitting = {
             name: [found for found in self._free(name) if found.fitting]
             for name, target in self._targets.items()
-            if target.slot.type in _COUNTS and name not in self._claims
+            if target.slot.type in COUNTS and name not in self._claims
         }
         asked = self._scene.asked
         for name, found in fitting.items():
@@ -157,7 +156,7 @@ class Picker:
         spare = [name for name in spare if scene.answered.get(name) is None]
         for name in [name for name in spare if not self._rivals_for(name, spare)]:
             found = self._free(name)
-            if self._targets[name].slot.type in _COUNTS:
+            if self._targets[name].slot.type in COUNTS:
                 # "A table for 2", as a first message.
                 found = [f for f in found if not scene.asked and reply.is_a(f.start - 1, "for")]
             self._claim(name, found)

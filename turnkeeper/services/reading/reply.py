@@ -30,6 +30,8 @@ _CLAUSE_ENDS = SENTENCE_ENDS | frozenset(",;()")
 _OVERLAID = frozenset(
     {"approval", "because", "therefore", "pointing_back", "confirmation", "only_asks"}
 )
+# Likewise their longer phrases, such as "for me".
+_LOOSE = frozenset({"after_yes", "around_acts"})
 
 SMALL_WORDS = ("determiner", "possessive", "preposition", "for", "and", "link")
 
@@ -93,7 +95,10 @@ class Text:
     @cached_property
     def phrases(self) -> list[Phrase]:
         """The longest at each place, from left to right: "no problem" has no "no" in it."""
-        telling = (p._replace(kinds=p.kinds - _OVERLAID) for p in self.every_phrase)
+        telling = (
+            p._replace(kinds=p.kinds - (_OVERLAID if p.end - p.start == 1 else _OVERLAID | _LOOSE))
+            for p in self.every_phrase
+        )
         longest = {phrase.start: phrase for phrase in telling if phrase.kinds}
         chosen: list[Phrase] = []
         for start, phrase in longest.items():

@@ -2,7 +2,7 @@
 
 from turnkeeper.core.flows import slots as types
 from turnkeeper.core.flows.inputs import Answered, Values
-from turnkeeper.services.reading.accounting import WARNINGS
+from turnkeeper.services.reading.harmless import WARNINGS
 from turnkeeper.services.reading.picker import Picked, Picker, is_correcting, typed_target
 from turnkeeper.services.reading.questions import questions_in
 from turnkeeper.services.reading.reply import SMALL_WORDS, Reply, prepare

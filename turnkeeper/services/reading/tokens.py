@@ -15,7 +15,7 @@ WEB = "<web>"
 ORDINAL = "º"
 
 _TOKEN = regex.compile(
-    r"\p{Nd}+(?:[.,:]\p{Nd}+)*|\p{L}[\p{L}\p{M}]*(?:['\u2019]\p{L}[\p{L}\p{M}]*)*|\X"
+    r"\p{Nd}+(?:[.,:]\p{Nd}+)*(?:\.(?=[ºª]))?|\p{L}[\p{L}\p{M}]*(?:['\u2019]\p{L}[\p{L}\p{M}]*)*|\X"
 )
 _CHUNK = regex.compile(r"[^\s<>]+|[<>\n]")
 # Quotes, brackets and punctuation around an address, and a label glued to it, are no part of it.
@@ -102,7 +102,7 @@ def _split(text: str, start: int, end: int, spellings: Mapping[str, str]) -> Ite
     for match in _TOKEN.finditer(text, start, end):
         typed, word, (first, last) = match[0], fold(match[0]), match.span()
         if typed[0].isdecimal():
-            digits = "".join(str(unicodedata.decimal(char, char)) for char in typed)
+            digits = "".join(str(unicodedata.decimal(char, char)) for char in typed.rstrip("."))
             yield Token(digits, first, last, digits, digits)
         elif word == "-" and text[first - 1 : first].isalpha() and text[last : last + 1].isalpha():
             continue

@@ -63,7 +63,8 @@ def _is_part(reply: Reply, place: int, start: int) -> bool:
     # Will, May and Day are names too, but not in "Will do".
     is_name = word in frequencies.personal_names() and not reply.is_a(place, *_NEVER)
     in_phrase = any(p.start <= place < p.end and p.end - p.start > 1 for p in reply.phrases)
-    beside_name = place > start or reply.is_unknown(place + 1) or len(reply.tokens) == 1
+    is_alone = all(i == place or reply.is_sign(i) for i in reply.places)
+    beside_name = place > start or reply.is_unknown(place + 1) or is_alone
     is_marked = _has_case(reply) and reply.is_capitalised(place) and place > 0
     return is_name and not in_phrase and (beside_name or is_marked)
 

@@ -141,7 +141,7 @@ def _is_only_an_article(reply: Text, amount: Amount) -> bool:
     if end - start > 1 or not reply.starting_at(start, "one"):
         return False
     in_a_phrase = not any(phrase.start == start for phrase in reply.having("one"))
-    before_noun = reply.word(end).isalpha() and not reply.is_a(end, *_NOT_NOUNS)
+    before_noun = reply.word(end).isalpha() and not reply.starting_at(end, *_NOT_NOUNS)
     after_word = reply.is_unknown(start - 1) or reply.is_a(start - 1, "determiner", "this", "next")
     return in_a_phrase or before_noun or after_word
 

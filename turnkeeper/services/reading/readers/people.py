@@ -31,6 +31,11 @@ def count_people(reply: Reply) -> list[Found]:
             sums.append([part])
     alone = [Found(1, p.start, p.end, fitting=True) for p in reply.having("alone")]
     totals = [total for parts in sums if (total := _total(reply, parts))]
+    # The "just" of "just me and my wife".
+    totals = [
+        total._replace(start=min(a.start for a in (total, *alone) if total.start in a.places))
+        for total in totals
+    ]
     return totals + [
         a for a in alone if not any(t.start < a.end and a.start < t.end for t in totals)
     ]
@@ -54,6 +59,12 @@ def _parts(reply: Reply) -> Iterator[_Part]:
 
 def _counted(reply: Reply, size: int | None, start: int, end: int) -> _Part | None:
     owned = reply.is_a(start - 1, "possessive")
+    if (
+        reply.is_a(end, "link")
+        and reply.is_a(end + 1, "possessive")
+        and (noun := reply.starting_at(end + 2, *_NOUNS))
+    ):
+        return _Part(size, start, noun.end, "own")
     if not (noun := reply.starting_at(end, *_NOUNS)):
         is_article = reply.is_a(start, "one") and reply.is_unknown(end)
         return None if is_article else _Part(size, start, end, "number")
@@ -63,7 +74,9 @@ def _counted(reply: Reply, size: int | None, start: int, end: int) -> _Part | No
 
 
 def _uncounted(reply: Reply, place: int) -> _Part | None:
-    owned = reply.is_a(place, "possessive")
+    # "Me and the wife".
+    is_joined = reply.is_a(place - 1, "and") and not reply.is_a(place, "one")
+    owned = reply.is_a(place, "possessive") or (is_joined and reply.is_a(place, "determiner"))
     noun = reply.starting_at(place + 1, *_NOUNS)
     if noun and (owned or reply.starting_at(place, "one")):
         size = 1 if "relative" in noun.kinds or not owned else None

@@ -59,8 +59,9 @@ def _no(reply: Reply, lead: int, stated: list[int]) -> Found:
 
 def _is_whole(reply: Reply, place: int) -> bool:
     """Unlike the "I am" of "I am away"."""
+    agreeing = reply.covered_by("after_yes")
     return all(
-        reply.is_sign(i) or reply.is_a(i, "yes", "after_yes", "courtesy")
+        reply.is_sign(i) or reply.is_a(i, "yes", "courtesy") or i in agreeing
         for i in reply.clauses[place]
         if i >= place
     )
@@ -125,7 +126,7 @@ def _asks_for_more(reply: Reply, target: Target, places: list[int]) -> bool:
 def _goes_with_yes(reply: Reply, target: Target, place: int) -> bool:
     if reply.number(place):
         return reply.number(place) in (token.number for token in target.question.tokens)
-    return reply.is_a(place, "after_yes", "courtesy") or reply.stems[place] in target.topic
+    return place in reply.covered_by("after_yes", "courtesy") or reply.stems[place] in target.topic
 
 
 def _is_negated(reply: Reply, place: int) -> bool:
