@@ -18,6 +18,7 @@ from api.flows import known_flow
 from api.responses import json_response
 from turnkeeper.core import privacy
 from turnkeeper.core.base import Wire
+from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.records import Submission
 
@@ -100,6 +101,8 @@ def _line(values: Iterable[SlotValue]) -> str:
 
 
 def _cell(value: SlotValue) -> str:
+    if isinstance(value, dict) and value.keys() == {"amount", "currency"}:
+        value = templates.render("{{ money }}", {"money": value})
     if not isinstance(value, str):
         return "" if value is None else json.dumps(value, ensure_ascii=False)
     # A spreadsheet would run these as formulas.

@@ -125,8 +125,9 @@ async def measure_routing(name, rows, flows, show):
 @click.option("--part", type=click.Choice(["all", "tuning", "held-out"]), default="all")
 @click.option("--sample", type=int, help="Only so many rows, evenly spread.")
 @click.option("--model-url", help="An OpenAI-compatible server that reads doubtful replies.")
+@click.option("--model-name", default="any", help="That server's name for the model.")
 @click.option("--show", is_flag=True, help="Print the rows that are not right at once.")
-def main(slots, replies, today, routing, flows, part, sample, model_url, show):
+def main(slots, replies, today, routing, flows, part, sample, model_url, model_name, show):
     if not (slots or replies or routing):
         raise click.UsageError("Give --slots, --replies or --routing.")
 
@@ -135,7 +136,7 @@ def main(slots, replies, today, routing, flows, part, sample, model_url, show):
         return [rows[i * len(rows) // sample] for i in range(sample)] if sample else rows
 
     async def measure():
-        llm = model_url and LlmInstance(vendor="openai_compat", model="any", url=model_url)
+        llm = model_url and LlmInstance(vendor="openai_compat", model=model_name, url=model_url)
         model = llm and Chosen("reader", llm)
         if slots:
             rows = [as_reply_row(row, today) for row in rows_in(slots)]

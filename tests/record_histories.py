@@ -139,7 +139,19 @@ def person_and_move(site):
     return chat
 
 
+def guesses_and_second_thoughts(site):
+    chat = site.chat(flow="demo")
+    question = chat.view()["messages"][-1]["id"]
+    for reply in ("talk to a person", "continue", "ana@example.com", "probably 12"):
+        chat.say(reply)
+    chat.say("yes", replyTo=question)
+    for reply in ("yes", "oh wait, make that 80 seats", "Team"):
+        chat.say(reply)
+    return chat
+
+
 SCENARIOS = [
+    guesses_and_second_thoughts,
     person_and_move,
     chat_retry_failure_compact,
     stops,

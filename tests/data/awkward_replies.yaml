@@ -477,3 +477,51 @@
     - good with me out of it
     - that would help a lot if I had money
     - precisely my worry
+- slot: {type: boolean}
+  question: Would you like to add insurance?
+  locale: en-US
+  not_yes: ["I'm good", "I'm fine, thanks", "I'm okay thank you", "I'm all set", all good thanks,
+    "that's okay", "it's ok, thanks", no worries, okay so, right...]
+- {slot: {type: boolean}, question: "Quer seguro?", locale: pt-BR, not_yes: [tá bom assim]}
+- {slot: {type: boolean}, question: "¿Quieres seguro?", locale: es-ES, not_yes: ["está bien así, gracias"]}
+- {slot: {type: boolean}, question: "Une assurance ?", locale: fr-FR, not_yes: ["ça va, merci", "c'est bon merci"]}
+- {slot: {type: boolean}, question: "Mit Versicherung?", locale: de-DE, not_yes: ["passt so, danke", ist gut so]}
+- slot: {type: choice, multiple: true, choices: [Monday, Tuesday, Wednesday, Thursday]}
+  question: Which days?
+  locale: en-US
+  none: ["that's all", all good]
+  only:
+    Monday to Wednesday: &three [Monday, Tuesday, Wednesday]
+    Monday-Wednesday: *three
+    1-3: *three
+    first three: *three
+- slot: {type: choice, choices: [Standard, Deluxe, Suite]}
+  question: Which room?
+  locale: en-US
+  none: [first time here, at last, one please]
+- slot: {type: date}
+  question: What day?
+  locale: en-US
+  none: [March 10-15, "I'll know tomorrow", "I'll call you tomorrow"]
+  only: {two Fridays from now: "2027-01-22", "Friday, no Saturday": "2027-01-16"}
+- {slot: {type: date}, question: "Quel jour ?", locale: fr-FR, only: {lundi en huit: "2027-01-25"}}
+- slot: {type: integer}
+  question: How many people?
+  locale: en-US
+  none: [room 12, that one]
+  only: {"4... no 5": 5, "4, no 5 of us": 5, a couple hundred: 200}
+- {slot: {type: integer}, question: "Quantos?", locale: pt-BR, only: {um milhão e meio: 1500000, dois mil e meio: 2500}}
+- slot: {type: money}
+  question: How much?
+  locale: en-US
+  only: {R$50: {amount: 50, currency: BRL}, "$50, no $60": {amount: 60, currency: USD}}
+- slot: {type: name}
+  question: Your name?
+  locale: en-US
+  only: {Tom Good: Tom Good, tom good: tom good, David So: David So, "I'm Kim An": Kim An, Jane Friday: Jane Friday}
+- {slot: {type: name}, question: "Ihr Name?", locale: de-DE, none: [Mein Mann, ich bin Kunde], only: {Anna Gut: Anna Gut}}
+- slot: {type: address}
+  question: Your address?
+  locale: en-US
+  none: [I moved from 12 Main St]
+  only: {I just moved to 12 Main St: 12 Main St}

@@ -34,10 +34,16 @@
   locale: en-US
   question: What is it for?
   plain: {both planning and reporting: [Planning, Reporting], all but billing: [Planning, Reporting]}
+- {slot: boolean, locale: en-US, question: "Book it?", plain: {book it: true, "yes, all good": true}}
+- {slot: {type: time, min: "17:00", max: "23:00"}, locale: en-GB, question: "When?", plain: {"7:30": "19:30"}}
+- slot: {type: choice, choices: [Cancel order, Track order]}
+  locale: en-US
+  question: How can we help?
+  plain: {I want to cancel my order: Cancel order}
 - slot: name
   locale: en-US
   question: What is your name?
-  plain: {Ana: Ana, "I'm Bo Li": Bo Li, "it's Siobhán O'Neil": "Siobhán O'Neil", maria da silva: maria da silva, Will: Will, "Hi, my name is Chukwuemeka Okafor.": Chukwuemeka Okafor}
+  plain: {Ana: Ana, "I'm Bo Li": Bo Li, "it's Siobhán O'Neil": "Siobhán O'Neil", maria da silva: maria da silva, Will: Will, Mark Hill: Mark Hill, Will Price: Will Price, "Hi, my name is Chukwuemeka Okafor.": Chukwuemeka Okafor}
 - {slot: name, locale: pt-BR, question: "Qual é o seu nome?", plain: {me chamo João da Silva: João da Silva, meu nome é Ana: Ana}}
 - {slot: name, locale: es-ES, question: "¿Cómo te llamas?", plain: {me llamo María José: María José, soy Pablo: Pablo}}
 - {slot: name, locale: fr-FR, question: "Quel est votre nom ?", plain: {"je m'appelle Anne-Marie Dupont": Anne-Marie Dupont}}
@@ -47,6 +53,8 @@
   question: Where shall we send it?
   plain:
     "12 Main St, Springfield, IL 62704": "12 Main St, Springfield, IL 62704"
+    "7 Pine Rd, Honolulu, HI": "7 Pine Rd, Honolulu, HI"
+    "12 Main St, Unit I": "12 Main St, Unit I"
     "I live at 221B Baker Street, London.": "221B Baker Street, London"
 - {slot: address, locale: pt-BR, question: "Qual é o endereço?", plain: {"moro na Rua Augusta, 1500, São Paulo": "Rua Augusta, 1500, São Paulo"}}
 - {slot: address, locale: es-ES, question: "¿Tu dirección?", plain: {"Calle Mayor 5, 28013 Madrid": "Calle Mayor 5, 28013 Madrid"}}

@@ -202,3 +202,94 @@ def test_a_bare_value_just_after_the_end_is_put_to_the_visitor(text):
 def test_other_talk_after_the_end_changes_nothing(text):
     visit = demo("12")
     assert (visit.reply(text), visit.slots["seats"]) == ("", 12)
+
+
+TABLE = """
+name: Table
+slots:
+  day: {type: date}
+  name: {type: name}
+  deposit: {type: money}
+  note: {type: text}
+  sure: {type: boolean}
+start: day
+nodes:
+  day: {type: question, slot: day, ask: "What day?", next: name}
+  name: {type: question, slot: name, ask: "Your name?", next: deposit}
+  deposit: {type: question, slot: deposit, ask: "How much?", next: note}
+  note: {type: question, slot: note, ask: "Any wishes?", next: sure}
+  sure: {type: question, slot: sure, ask: "Book it?", confirm: true, next: done}
+  done: {type: end}
+"""
+GIVEN = {"day": "2027-03-05", "name": "Ana Lee", "deposit": {"amount": 50, "currency": "USD"}}
+
+
+def table(*replies, locale="en-US"):
+    visit = Visit(locale=locale, f=TABLE)
+    visit.reply("2027-03-05", "Ana Lee", "50 USD", *replies)
+    return visit
+
+
+@pytest.mark.parametrize(
+    ("locale", "note"),
+    [
+        ("en-US", "please wait outside"),
+        ("en-US", "the $20 I owe him"),
+        ("en-US", "no, that's it for today"),
+        ("en-US", "I need to check my balance"),
+        ("fr-FR", "attendez en bas"),
+        ("fr-FR", "non, chez Martin"),
+        ("es-ES", "espera a Juan"),
+    ],
+)
+def test_free_text_corrects_no_earlier_answer(locale, note):
+    assert table(note, locale=locale).slots == GIVEN | {"note": note}
+
+
+@pytest.mark.parametrize("text", ["one sec, getting a screenshot", "let me explain"])
+def test_a_hesitation_is_no_free_text(text):
+    assert table(text).slots == GIVEN
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no that's all for now",
+        "that's all for today",
+        "sorry, gotta go now",
+        "actually I'll pay today",
+        "wait, are you open on Sunday?",
+        "sorry, can I call tomorrow?",
+    ],
+)
+def test_a_day_in_passing_talk_after_the_end_is_no_correction(text):
+    visit = table("A booth", "yes")
+    assert (visit.reply(text), visit.slots["day"], visit.node) == ("", GIVEN["day"], None)
+
+
+@pytest.mark.parametrize("text", ["actually let's do Sunday", "sorry, can we do Sunday instead?"])
+def test_a_plain_change_of_day_is_made(text):
+    assert table(text).slots["day"] == table("A booth", "yes", text).slots["day"] == "2027-03-07"
+
+
+def test_refusing_a_guess_after_the_end_leaves_the_answers():
+    visit = table("A booth", "yes", "Sunday")
+    assert visit.reply("no") == "Okay, your earlier answers stand."
+    assert (visit.slots, visit.node) == (GIVEN | {"note": "A booth", "sure": True}, None)
+
+
+def test_a_yes_to_a_guess_may_come_with_another_answer():
+    visit = Visit(locale="en-US", f=TABLE)
+    visit.reply("maybe Friday", "yes, my name is Ana Lee")
+    assert visit.slots == {"day": "2027-03-05", "name": "Ana Lee"}
+
+
+def test_a_question_is_put_again_for_a_visitor_who_says_that_its_answer_was_wrong():
+    assert table("A booth").reply("wrong day") == "What day?"
+    assert table("A booth", "no").reply("sorry, I meant yes") == "Book it?"
+
+
+def test_a_stay_does_not_end_before_it_begins():
+    stay = TABLE.replace("name: {type: name}", "name: {type: date}")
+    visit = Visit(locale="en-US", f=stay.replace("Your name?", "When do you check out?"))
+    assert visit.reply("April 10", "the 14th") == "Did you mean Wednesday, April 14, 2027?"

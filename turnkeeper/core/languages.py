@@ -51,6 +51,7 @@ WordKind = Literal[
     # Show what the visitor is doing.
     "change",
     "replace",
+    "around_changes",
     "open_question",
     "only_asks",
     "closed_question",
@@ -59,6 +60,7 @@ WordKind = Literal[
     "yes_or_if",
     "okay",
     "after_yes",
+    "content",
     "no",
     "confirmation",
     # Numbers.

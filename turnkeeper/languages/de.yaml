@@ -178,7 +178,8 @@ words:
   courtesy: >-
     bitte, danke, danke (schön|sehr|dir|ihnen), (vielen|besten|herzlichen) dank, ach, ah, oh, äh,
     also, na, nun, dann, mal, entschuldigung, sorry, tut mir leid, haha, lol, hallo, hi, hey, moin,
-    servus, guten (morgen|tag|abend), (wenn|falls) möglich, wenn es geht, :), :d, ;)
+    servus, guten (morgen|tag|abend), (wenn|falls) möglich, wenn es geht, :), :d, ;),
+    das war es für heute, das ist alles für heute
   harmless: >-
     ich, wir, sie, du, dich, dir, ihnen, mir, mich, uns, es, das, dies, diese, dieser, diesen,
     dieses, da, hier, bin, ist, sind, sein, wird, werde, werden, wäre, wären, würde, würden, soll,
@@ -250,9 +251,9 @@ words:
     vermutlich, möglicherweise, bis, ein paar, später, fast, knapp, andere, anderen, anderer,
     anderes, anders, alternativ, gegenteil, je, jeweils, pro, jeden, jede, jedes, doppelt, extra,
     bereits, hatte, hatten, zuerst, erst, noch, scherz, spaß, muss, müssen, weg, von wegen, als ob,
-    (habe|haben) [(ich|wir)] [(ein|eine|einen)]
-    (termin|treffen|feier|reise|flug|veranstaltung|geburtstag),
-    (bin ich|ich bin|sind wir|wir sind) (in|im|bei|auf), bis (dann|morgen|später), rest, wochenende
+    (habe|haben) [(ich|wir)] [(ein|eine|einen)] (termin|treffen|feier|reise|flug|veranstaltung|geburtstag),
+    (bin ich|ich bin|sind wir|wir sind) (in|im|bei|auf), bis (dann|morgen|später), rest,
+    wochenende, ich bin (kunde|kundin|gast)
   unsure: >-
     [ich] weiß [(ich|es)] [noch] nicht, [(ich bin|bin)] [mir] nicht [(so|ganz)] sicher, unsicher,
     keine ahnung, vielleicht, jein, kommt (darauf|drauf) an, [(ist mir|mir)] egal, unentschlossen,
@@ -263,6 +264,7 @@ words:
     änderung, wechseln, verschieben, korrigieren, korrektur, anders überlegt, ups, hoppla,
     mein fehler, vertippt, warte, entschuldigung, sorry
   replace: ich meinte, (mach|machen sie|machen wir) (daraus|draus), (ändere|ändern sie) (das|es)
+  around_changes: doch, besser, ist, geht
   open_question: >-
     was, wie, warum, wieso, weshalb, wozu, wofür, wer, wo, wohin, woher, wann, welche, welcher,
     welches, welchen, wieviel, (können sie|kannst du) mir (sagen|erklären), (sag|sagen sie) mir,
@@ -282,6 +284,8 @@ words:
     (gut|richtig|korrekt|ok|perfekt|super|prima|toll),
     [das] sieht gut aus, [das] hört sich gut an, das geht
   okay: ok, gut, sehr (gut|schön), super, prima, toll, cool, alles klar, na gut
+  content: >-
+    passt (so|schon), ist (gut|ok) so, alles gut, schon gut
   after_yes: >-
     ich, wir, sie, es, das, die, der, den, ist, und, mein, meine, für (mich|uns), mir, bin, habe,
     haben, möchte, will, können, buchen, reservieren, senden, schicken, machen, kaufen, nehme,

@@ -155,7 +155,8 @@ acts:
     (a|one|#|a few|a couple of) (moment|moments|sec|secs|second|seconds|min|mins|minute|minutes|mo),
     moment, sec, give me (a while|some time|time|until), need (a while|some time|more time|time),
     let (me|us) (think|look|confirm|ask|find|verify|consult|talk|discuss|grab|count|decide),
-    let me (see|check|get), (i|we) will (see|think|ask|check with|look|find out|decide|confirm),
+    let me (see|check|get), let me explain, ugh,
+    (i|we) will (see|think|ask|check with|look|find out|decide|confirm|know|(call|tell|text|email) you),
     (need|have|got|want) to (think|ask|check with|check first|confirm|consult|discuss|find out),
     (need|have|got) to (check|look it up|talk to my|speak to my|talk with my|speak with my|decide),
     (get|come) back to you, let you know, tell you (later|tomorrow), still (thinking|looking|deciding),
@@ -224,9 +225,10 @@ words:
     if possible, if you can, if that is ok, if you please, you know what, :), :d, ;), xx,
     if at all possible, if (available|you (could|would)), if (you|they) (have|got) (it|one|any),
     if that works, if you do not mind, thanks for asking, i appreciate it, good question, umm, uhh,
-    ahh, ok so, if that is (fine|alright|not a problem|possible),
-    if (it is|they are) [still] available, i forgot to say, please and thank you,
-    if (it|that) is (possible|available|ok|fine), if (i|we) (can|could|may)
+    ahh, if that is (fine|alright|not a problem|possible), if (it is|they are) [still] available,
+    i forgot to say, please and thank you, if (it|that) is (possible|available|ok|fine),
+    if (i|we) (can|could|may), that is (all|it) for (today|now), (got|have|need) to go [now],
+    bye for now
   harmless: >-
     i, we, you, me, us, it, that, this, there, here, one, ones, something, am, is, are, be, being,
     will, would, shall, should, must, can, could, do, does, have, has, got, of, on, as, up, by,
@@ -356,18 +358,22 @@ words:
     already, used to, had, first, still, kidding, joking, jk,
     (i|we) have (a|an|plans|something|to), out, off, i am (at|in|with), we are (at|in|with),
     see you, yeah right, yes right, sure you (do|will|are), got it, i get it, i see,
-    (is|seems) a lot, as if, rest, weekend, eve, [it] (was|were) (scheduled|planned|supposed|booked),
-    doubled, (needs|wants) the same
+    (is|seems) a lot, as if, rest, weekend, eve,
+    [it] (was|were) (scheduled|planned|supposed|booked), doubled, (needs|wants) the same, at last,
+    (room|flight|gate) #
   unsure: >-
     not [(so|too|quite|really)] (sure|certain), unsure, do not know, no idea, no clue, maybe, perhaps,
     it depends, undecided, cannot (say|decide|tell), do not (care|mind|remember), either way, whatever
 
   change: >-
-    actually, instead, i mean, i meant, i said, meant to say, change, changed, changed my mind, switch,
-    update, move, alter, shift, correct (it|that|the|my), correction, scratch that, on second (thought|thoughts),
-    oops, whoops, my (bad|mistake), wait, rather, sorry, i am sorry, fix
+    actually, instead, i mean, i meant, i said, meant to say, change, changed, changed my mind,
+    switch, update, move, alter, shift, correct (it|that|the|my), correction, scratch that,
+    on second (thought|thoughts), oops, whoops, my (bad|mistake), wait, rather, sorry, i am sorry,
+    fix, wrong
   # A change that is about the last answer, even when the next question takes the same type.
   replace: make (it|that), i meant, meant to say, change (it|that), (it|that) should (be|have been)
+  # Beside these, a day or a time that follows "actually" corrects the one given before.
+  around_changes: be, make, book, prefer, better, go (with|for), try, come, think, say, (how|what) about
   open_question: >-
     what, how, why, who, which, where, when, whose, (can|could) you [please] (tell|explain|give me (the|an estimate|an estimated)),
     tell me, i wonder, i (want|would like) to know (what|how|why|which|if|whether|more|about)
@@ -405,6 +411,10 @@ words:
   # `yes_or_if` lists a yes that, written so, is "if" before another word. English has none.
   # A yes when it stands alone, and only a nod before a question.
   okay: ok, k, alright, all right, right, fine, good, great, cool, nice, very (good|well), okey dokey
+  # To an offer, these are as often a polite no.
+  content: >-
+    (i am|we are) [(all|quite)] (good|fine|ok|set|alright|all right), all (good|set|fine),
+    (fine|good|ok) as (it is|is), (that|it) is (ok|alright|all right), no worries, ok so
   # What may come with a yes without weakening it.
   after_yes: >-
     i, we, you, it, is, that, this, the, my, a, and, to, for (me|us), with (me|us|that|it), by me,
@@ -422,7 +432,7 @@ words:
     (that|it|this) is (wrong|incorrect), [(that|it|this)] (does|will) not work [for (me|us)],
     not (now|today|for me|this time|interested), i am (good|fine|ok) without (it|that), no need,
     i (decline|refuse|disagree), not a chance, maybe (later|next time|another time),
-    not (right now|at the moment|at this time|exactly)
+    not (right now|at the moment|at this time|exactly), none
   # In a question, these show that it asks whether some details are right.
   confirmation: >-
     confirm, confirming, correct, correctly, right, ok ?, yes ?, verify, review,

@@ -147,8 +147,9 @@ words:
   courtesy: >-
     por favor, [(muchas|mil|muchísimas)] gracias, muy amable, ah, oh, eh, pues, bueno, entonces,
     mira, oye, señor, señora, perdón, perdona, disculpa, disculpe, lo siento, jaja, jajaja, jeje,
-    hola, buenas, buen día, buenos días, buenas (tardes|noches), si (es posible|puede ser|se puede),
-    a ser posible, de ser posible, :), :d, ;)
+    hola, buenas, buen día, buenos días, buenas (tardes|noches),
+    si (es posible|puede ser|se puede), a ser posible, de ser posible, :), :d, ;),
+    eso es todo por hoy
   harmless: >-
     yo, nosotros, nosotras, tú, usted, ustedes, me, nos, te, le, lo, eso, esto, ese, esa, este,
     esta, aquí, que, es, son, soy, somos, estoy, estamos, están, ser, sea, será, serán, seremos,
@@ -254,6 +255,7 @@ words:
     actualiza, corregir, corrige, corrijo, corrección, pensándolo (bien|mejor), ups, uy,
     me (equivoqué|he equivocado), espera, perdón, perdona, disculpa
   replace: quise decir, quería decir, que (sea|sean), cámbialo, debería ser
+  around_changes: prefiero, puede ser, vamos, es
   open_question: >-
     qué, cuál, cuáles, cuánto, cuánta, cuántos, cuántas, por qué, para qué, dónde, adónde, cuándo,
     quién, a qué hora, cómo (es|son|funciona|puedo|hago|se|lo|pago|va|está|estás),
@@ -278,6 +280,8 @@ words:
     es lo que (quiero|quería|pedí)
   yes_or_if: si
   okay: ok, vale, bueno, bien, muy bien, genial, listo, venga, órale, qué bien, de una
+  content: >-
+    (está|estoy|estamos) bien así, así está bien, (estoy|estamos) bien, todo bien
   after_yes: >-
     yo, me, lo, la, el, los, las, es, eso, ese, esa, y, a, mi, para (mí|nosotros), por mí, soy,
     tengo, tenemos, estoy, quiero, queremos, me gustaría, necesito, reservar, reserva, resérvalo,

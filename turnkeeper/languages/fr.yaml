@@ -149,7 +149,8 @@ words:
   courtesy: >-
     s'il (vous|te) plaît, merci, merci (beaucoup|bien|d'avance), je vous remercie, ah, oh, euh,
     eh bien, ben, bah, bon, alors, donc, monsieur, madame, pardon, désolé, désolée, excusez-moi,
-    mdr, lol, haha, bonjour, bonsoir, salut, si [c'est] possible, cordialement, :), :d, ;)
+    mdr, lol, haha, bonjour, bonsoir, salut, si [c'est] possible, cordialement, :), :d, ;),
+    c'est tout pour aujourd'hui
   harmless: >-
     je, j, nous, on, vous, tu, me, m, moi, il, ce, c, ça, cela, cet, cette, celui, celle, ci, ici,
     y, que, qu, est, sont, suis, sommes, être, sera, serons, seront, serai, serait, serions, va,
@@ -239,6 +240,7 @@ words:
     attendez, attends, pardon, désolé, désolée
   replace: je voulais dire, (mettez|mets) plutôt, (changez|change) (ça|le|la), ça devrait être
   # Without its accent "où" is "ou".
+  around_changes: je préfère, disons, mettons, c'est, ce sera
   open_question: >-
     quoi, quel, quelle, quels, quelles, lequel, laquelle, combien, comment, pourquoi, qui, quand,
     qu'est-ce, c'est (quoi|combien|quand|où), ça coûte combien, à quelle heure,
@@ -262,6 +264,8 @@ words:
     c'est ce que je (veux|voulais)
   yes_or_if: si
   okay: ok, bien, très bien, super, cool, top, ça va, voilà
+  content: >-
+    ça va, ça ira, c'est bon merci, (c'est|ça va) (bon|bien) comme ça, tout va bien
   after_yes: >-
     je, j, nous, on, vous, le, la, les, l, ça, et, mon, ma, pour (moi|nous), suis, j'en ai, veux,
     voudrais, pouvez, prends, réserver, réservez, envoyer, envoyez, faire, maintenant,

@@ -170,7 +170,7 @@ words:
     por favor, por gentileza, (se faz|faz|faça o) favor, favor, [muito] (obrigado|obrigada), valeu,
     grato, grata, agradeço, ah, oh, olha, bem, bom, então, pois, né, senhor, senhora, moço, moça,
     cara, desculpa, desculpe, perdão, kk, kkk, kkkk, rs, rsrs, haha, oi, olá, opa, bom dia,
-    boa (tarde|noite), se [for] possível, se (puder|der), :), :d, ;)
+    boa (tarde|noite), se [for] possível, se (puder|der), :), :d, ;), por hoje é só, é só por hoje
   harmless: >-
     eu, nós, a gente, você, vocês, me, mim, te, lhe, isso, isto, esse, essa, este, esta, aquele,
     aquela, aqui, aí, lá, que, é, são, sou, somos, estou, estamos, estão, ser, será, serão, seremos,
@@ -271,6 +271,7 @@ words:
     corrige, corrija, corrigindo, correção, pensando (bem|melhor), ops, errei, me enganei, foi mal,
     espera, desculpa, desculpe, perdão
   replace: quis dizer, muda, mude, (muda|mude|troca|troque|altera|altere) para, era para ser
+  around_changes: prefiro, pode ser, vamos, marca, é
   open_question: >-
     o que, qual, quais, quanto, quanta, quantos, quantas, por que, para que, onde, aonde, quando,
     quem, como, que (horas|dia|dias|tipo), (pode|poderia) me (dizer|explicar|informar),
@@ -295,6 +296,9 @@ words:
   okay: >-
     ok, bom, certo, está, beleza, tudo bem, ótimo, legal, show, joia, tranquilo, muito (bem|bom),
     fixe
+  content: >-
+    (está|estou|estamos|tudo) (bom|bem|ótimo|certo) assim, (estou|estamos) (bem|de boa|tranquilo),
+    tranquilo, tudo bem
   after_yes: >-
     eu, nós, você, me, é, isso, esse, essa, o, a, os, as, e, de, meu, minha, para (mim|nós),
     por mim, sou, tenho, temos, estou, vou, queremos, gostaria, preciso, reservar, marcar, agendar,

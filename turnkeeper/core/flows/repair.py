@@ -25,6 +25,9 @@ def take_reply(ledger: Ledger, reply: Answered) -> None:
             walk.go(ledger)
     elif ledger.run.parked and not (reply.command == "resume" or usable(ledger, reply.values)):
         ledger.speak("person_pending")
+    elif reply.refused and (ledger.run.submitted or {}).get(node.slot) is not None:
+        # What came after the end was no correction after all.
+        _give_up(ledger, "cancelled", "cancelled")
     elif reply.aside:
         ledger.update(remind_at=None, parked=None)
         ledger.call("aside", {})

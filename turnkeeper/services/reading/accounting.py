@@ -14,6 +14,7 @@ from turnkeeper.services.reading.harmless import (
     is_harmless,
     is_opening_no,
 )
+from turnkeeper.services.reading.lexicon import Phrase
 from turnkeeper.services.reading.questions import questions_in
 from turnkeeper.services.reading.readers.addresses import street_addresses
 from turnkeeper.services.reading.readers.amounts import find_amounts
@@ -35,6 +36,7 @@ def is_denied(reply: Reply, target: Target, found: Found, rivals: Sequence[Found
         is_own &= not (
             target.slot.type == "name" and found.fitting and reply.is_a(found.end, "and")
         )
+        is_own &= not _takes_back(reply, target, phrase, rivals)
         if is_own and not (phrase.start < found.start and is_opening_no(reply, phrase.start)):
             bound = _value_after(reply, phrase.end, rivals)
             if bound is None or bound == found:
@@ -52,6 +54,12 @@ def is_denied(reply: Reply, target: Target, found: Found, rivals: Sequence[Found
         return True
     forms = ("open",) if target.slot.type in SCHEDULED else ("open", "closed")
     return any(found.start in q.places and q.form in forms for q in questions_in(reply))
+
+
+def _takes_back(reply: Reply, target: Target, no: Phrase, values: Sequence[Found]) -> bool:
+    """As in "4, no 5"."""
+    is_between = values[0].end <= no.start and any(found.start == no.end for found in values)
+    return "no" in no.kinds and is_between and not getattr(target.slot, "multiple", False)
 
 
 def leftovers(
@@ -127,6 +135,7 @@ def _other_details(reply: Reply, target: Target, chosen: Sequence[Found]) -> Ite
                 noun > amount.end
                 and frequencies.is_ordinary(reply.word(amount.end), reply.lexicon.code)
                 and not reply.is_a(amount.start, "one")
+                and not reply.starting_at(noun, "starting", "before", "after", "ago", "later")
             )
         details += [Found(0, amount.start, noun)] * is_other
     for detail in details:

@@ -25,6 +25,7 @@ _SHORT_TEXT_WORDS = 10
 _WORDS_AFTER_AN_ACT = 4
 _EVEN_VERBATIM = ("cancel", "skip", "back")
 _MAY_BE_VALUES = ("decline", "wait", "resume", "greet")
+_REAL_QUESTIONS = ("open", "closed")
 _NOTHING = Answered()
 
 
@@ -76,7 +77,7 @@ def amendment(scene: Scene, reply: Reply, *, just_ended: bool) -> Answered | Non
     replaces = bool(reply.having("replace"))
     values = {name: value for name, value in values.items() if is_meant(name, sure=True)}
     guesses = {name: value for name, value in guesses.items() if is_meant(name, sure=False)}
-    if values or (guesses and not any(q.form == "open" for q in asks_something(reply))):
+    if values or (guesses and not any(q.form in _REAL_QUESTIONS for q in asks_something(reply))):
         return Answered(values=values, other_guesses=guesses)
     return None
 
@@ -86,6 +87,8 @@ def _afterthought(scene: Scene, reply: Reply) -> Answered | None:
     pause = reply.starting_at(0, "act:wait")
     rest = reply.typed(pause.end if pause else 0, len(reply.tokens))
     said = prepare(rest, reply.situation, reply.question)
+    if any(said.is_a(place, "pronoun") for place in said.places):
+        return None
     for name, held in reversed(scene.answered.items()):
         if scene.slots[name].type not in ("text", "name", "boolean"):
             picked = Picker(replace(scene, asked=name), said).pick()
@@ -136,6 +139,12 @@ def _settling_a_guess(scene: Scene, reply: Reply) -> Answered | None:
         return Answered(values={name: value}, aside=bool(asks_something(reply)))
     if answer.value is False and answer.sure and _is_all_no(reply, answer):
         return Answered(refused=True)
+    # "Yes, at 7 pm".
+    more = Picker(scene, reply).pick()
+    if more.values and name not in more.values | more.guesses:
+        beside = read_yes_or_no(reply, target, more.explained)
+        if beside.value and beside.sure:
+            return Answered(values={name: value, **more.values})
     if name != scene.asked and scene.slots[name].type != "text":
         anew = Picker(replace(scene, asked=name), reply).pick()
         if name in anew.values and (answer.value is False or is_correcting(reply)):
@@ -201,6 +210,9 @@ def _whole_act(scene: Scene, reply: Reply) -> Command | None:
     # "No need" is a no, "none" is 0 children, and "5 minutes" may be what was asked for.
     may_be_value = slot.type in ("choice", *COUNTS) and command in _MAY_BE_VALUES
     may_be_value |= slot.type == "boolean"
+    # Beside a choice "Cancel order", "cancel" may be either.
+    if slot.type == "choice" and command == "cancel" and read_value(slot, reply) != Outcome():
+        return None
     if may_be_value and read_value(slot, reply).value is not None:
         return None
     # "Nothing" answers "What went wrong?".
@@ -217,11 +229,7 @@ def _likely_act(scene: Scene, reply: Reply, answered: Answered) -> Command | Non
     is_optional = bool(scene.node and scene.node.optional)
     if act := acts.opening_act(reply, scene.flow):
         if is_free_text:
-            rest = [i for i in reply.places if i >= act.places.stop and not reply.is_sign(i)]
-            is_brief = (
-                len(rest) <= _WORDS_AFTER_AN_ACT and reply.clauses[act.places.start].start <= 2
-            )
-            counts = is_brief and act.command != "decline" and not meanings.is_like_an_answer(reply)
+            counts = _is_no_text(reply, act)
         else:
             # "I don't have a preference, so Team" is no reason to skip.
             counts = answered.guess is None or act.command not in ("skip", "decline")
@@ -235,6 +243,22 @@ def _likely_act(scene: Scene, reply: Reply, answered: Answered) -> Command | Non
     return meanings.act_by_meaning(reply, allowed, strict=strict)
 
 
+def _is_no_text(reply: Reply, act: acts.Act) -> bool:
+    """ "One sec, finding it" is an act. "Hold on my account" may be what went wrong."""
+    clause = reply.clauses[act.places.start]
+    rest = [i for i in reply.places[act.places.stop :] if not reply.is_sign(i)]
+    if clause.start > 2 or act.command == "decline":
+        return False
+    own = [place for place in rest if place in clause and not reply.is_a(place, "courtesy")]
+    if act.command == "wait" and not own and len(act.places) > 1:
+        return len(rest) <= 2 * _WORDS_AFTER_AN_ACT
+    is_about_a_thing = act.command == "wait" and any(
+        reply.is_a(i, "possessive") and not reply.is_a(i + 1, "relative", "group") for i in own
+    )
+    is_brief = len(rest) <= _WORDS_AFTER_AN_ACT
+    return is_brief and not is_about_a_thing and not meanings.is_like_an_answer(reply)
+
+
 def _typed(scene: Scene, reply: Reply) -> Answered:
     name = str(scene.asked)
     values, guesses, explained = Picker(scene, reply).pick()
@@ -242,7 +266,7 @@ def _typed(scene: Scene, reply: Reply) -> Answered:
     aside = any(explained.isdisjoint(q.places) for q in questions)
     if guesses and not values:
         # "Can I have Team with SSO?" is answered by confirming it.
-        aside = any(q.form in ("open", "closed") for q in questions)
+        aside = any(q.form in _REAL_QUESTIONS for q in questions)
     corrects = any(
         n in scene.answered and scene.answered[n] != v for n, v in (values | guesses).items()
     )

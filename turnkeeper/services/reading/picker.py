@@ -14,6 +14,10 @@ from turnkeeper.services.reading.values import SHAPED, Candidates, Outcome, cand
 
 _UNTYPED = ("text", "boolean", "file", "json")
 _BESIDE_A_CUE = (*SMALL_WORDS, "harmless", "at", "change", "replace", "request")
+_AROUND_A_CHANGE = (
+    *(*SMALL_WORDS, "at", "change", "courtesy", "no", "negation"),
+    *("around_acts", "approval", "closed_question", "around_changes"),
+)
 _FARTHEST_CUE = 4
 
 
@@ -143,7 +147,21 @@ class Picker:
             if found and (is_last or fits_asked.isdisjoint(places_of(found))):
                 if len(self._rivals_for(name, earlier)) > 0 and name != list(scene.answered)[-1]:
                     self._unnamed.add(name)
+                if name not in self._claims and not self._only_corrects(name):
+                    self._unnamed.add(name)
                 self._claim(name, found)
+
+    def _only_corrects(self, name: str) -> bool:
+        """Days and names come up in all kinds of talk: "Sorry, can I call tomorrow?"."""
+        reply, target = self._reply, self._targets[name]
+        if target.slot.type not in ("date", "time", "name") or reply.having("replace"):
+            return True
+        if target.slot.type == "name":
+            return False
+        known = reply.covered_by(*_AROUND_A_CHANGE)
+        known |= places_of(one for given in self._given.values() for one in given.found)
+        rest = (i for i in reply.places if i not in known and not reply.is_sign(i))
+        return all(reply.stems[place] in target.topic for place in rest)
 
     def _rivals_for(self, name: str, among: Iterable[str]) -> list[str]:
         places = places_of(self._free(name))
@@ -180,6 +198,8 @@ class Picker:
         outcome = settle(self._reply, target, Candidates(claim, self._given[name].denied), others)
         value = outcome.guess if outcome.value is None else outcome.value
         sure = outcome.value is not None and name not in self._unnamed
+        # "My surname is Li" is only a part of the name that was given.
+        sure &= target.slot.type != "name" or str(value).count(" ") >= str(target.held).count(" ")
         return Outcome.of(self._scene.slots[name], value, sure=sure)
 
     def _places_for(self, names: Iterable[str]) -> set[int]:

@@ -28,7 +28,16 @@ _CLAUSE_ENDS = SENTENCE_ENDS | frozenset(",;()")
 
 # Lists that are only looked through, and never hide what else their words are.
 _OVERLAID = frozenset(
-    {"approval", "because", "therefore", "pointing_back", "confirmation", "only_asks"}
+    {
+        "approval",
+        "because",
+        "therefore",
+        "pointing_back",
+        "confirmation",
+        "only_asks",
+        "content",
+        "around_changes",
+    }
 )
 # Likewise their longer phrases, such as "for me".
 _LOOSE = frozenset({"after_yes", "around_acts"})
@@ -105,7 +114,7 @@ class Text:
             if self._means_if(start):
                 chosen += [Phrase(start, start + 1, frozenset({"condition"}))]
             elif not chosen or start >= chosen[-1].end:
-                chosen.append(phrase)
+                chosen += [phrase] * (not self._is_only_a_verb(phrase))
         return chosen
 
     @cached_property
@@ -238,6 +247,22 @@ class Text:
         follows_a_yes |= any(self.word(i) == self.word(place) for i in range(place - 1))
         return self.word(place + 1).isalpha() and (follows_a_yes or not agrees)
 
+    def _is_only_a_verb(self, phrase: Phrase) -> bool:
+        """The "wait" of "wait at the gate" takes nothing back."""
+        if not phrase.kinds >= {"change", "act:wait"} or not self.word(phrase.end).isalpha():
+            return False
+        goes_on = (
+            "change",
+            "replace",
+            "no",
+            "pronoun",
+            "possessive",
+            "term",
+            "courtesy",
+            "request",
+        )
+        return not (self.number(phrase.end) or self.starting_at(phrase.end, *goes_on))
+
     def _divided(self, starts: Iterable[int]) -> list[range]:
         bounds = sorted({0, *starts, len(self.tokens)})
         parts = (range(a, b) for a, b in pairwise(bounds))
@@ -290,6 +315,8 @@ class Target:
     asked: bool = True
     held: SlotValue = None
     """The visitor's earlier answer."""
+    begins: str | None = None
+    """The last date that they gave for another slot."""
 
     @cached_property
     def cues(self) -> frozenset[str]:

@@ -55,7 +55,8 @@ class Scene:
     def target(self, name: str, reply: Reply) -> Target:
         target = replace(target_of(self.slots[name], reply, name), held=self.answered.get(name))
         if name == self.asked:
-            return target
+            dates = (v for n, v in reversed(self.answered.items()) if self.slots[n].type == "date")
+            return replace(target, begins=next((str(day) for day in dates if day), None))
         question = prepared(self.questions.get(name, ""), reply.lexicon.code)
         return replace(target, question=question, asked=False)
 

@@ -20,7 +20,8 @@ _WORDY = ("text", "name", "address")
 def read_text(scene: Scene, reply: Reply) -> Answered:
     """The reply to a text question, once it is known to be no act."""
     name = str(scene.asked)
-    if reply.text.endswith("?") and any(q.form != "bare" for q in questions_in(reply)):
+    forms = {asking.form for asking in questions_in(reply) if reply.text.endswith("?")}
+    if forms & {"open", "closed"}:
         return Answered(aside=True)
     if (target := typed_target(scene, name, reply)).slot.type == "name":
         others = Picker(scene, reply).pick()
@@ -32,6 +33,9 @@ def read_text(scene: Scene, reply: Reply) -> Answered:
     if with_others := _beside_other_values(scene, reply):
         return Answered(values=with_others)
     text = _without_introduction(scene, reply)
+    if "request" in forms:
+        # "Can you leave it on the porch?" may be the note that was asked for.
+        return Answered(guess=text) if target.slot.type == "text" else Answered(aside=True)
     if target.slot.type == "name" and _is_a_sentence(reply, text):
         return Answered(guess=outcome.guess)
     if scene.answered and (rest := _after_change_of_mind(reply)):
@@ -69,6 +73,12 @@ def slot_to_revise(scene: Scene, reply: Reply) -> str | None:
                 reply.is_sign(i) or reply.is_a(i, "courtesy") for i in reply.places[end:]
             ):
                 return name
+    last = next(reversed(scene.answered), None)
+    # "Sorry, I meant yes" is no yes yet, but has that question put again.
+    if last and scene.slots[last].type == "boolean" and not scene.needs_consent:
+        meant = (phrase.end for phrase in reply.having("replace"))
+        if any(reply.is_a(end, "yes", "no") and not reply.word(end + 1).isalnum() for end in meant):
+            return last
     return None
 
 
@@ -85,13 +95,21 @@ def _for_other_slots(scene: Scene, reply: Reply) -> Answered | None:
     """ "2 adults" is no destination, though "Team" may well be a name."""
     picked = Picker(scene, reply).pick()
     is_a_change = bool(reply.having("change", "replace"))
-    unmistakable = all(scene.slots[name].type in _NEVER_JUST_TEXT for name in picked.values)
+    unmistakable = all(
+        scene.slots[name].type in _NEVER_JUST_TEXT
+        and (name not in scene.answered or _is_named(scene, name, reply))
+        for name in picked.values
+    )
     if picked.values and (is_correcting(reply) or unmistakable) and _is_all(reply, picked):
         return Answered(values=picked.values)
     changes = {n: v for n, v in (picked.values | picked.guesses).items() if n in scene.answered}
     if changes and is_a_change and _after_change_of_mind(reply):
         return Answered(other_guesses=changes)
     return None
+
+
+def _is_named(scene: Scene, name: str, reply: Reply) -> bool:
+    return not scene.target(name, reply).cues.isdisjoint(reply.stems)
 
 
 def _is_all(reply: Reply, picked: Picked) -> bool:

@@ -120,7 +120,7 @@ def _differ(found: Sequence[Found]) -> bool:
 
 def _after_correction(reply: Reply, found: list[Found]) -> list[Found]:
     """ "4, sorry, I meant 5"."""
-    markers = [p.start for p in reply.having("change", "replace") if p.start >= found[0].end]
+    markers = [p.start for p in reply.having("change", "replace", "no") if p.start >= found[0].end]
     return [place for place in found if markers and place.start > markers[-1]]
 
 

@@ -12,8 +12,27 @@ _NOT_AT_THE_EDGE = ("courtesy", "harmless", "request", "yes", "okay", "and", "fo
 _FARTHEST_NUMBER = 7
 
 
-def find_addresses(reply: Reply, target: Target) -> Iterator[Found]:
-    for start, end in _stretches(reply):
+def find_addresses(reply: Reply, target: Target) -> list[Found]:
+    found = list(_by_their_parts(reply, target))
+    # "Unter den Linden 1" has no word for a street, and begins like a sentence.
+    is_bare = not reply.having("pronoun", "negation", "request", "courtesy", "term")
+    has_parts = any(map(reply.number, reply.places)) and any(
+        map(reply.is_capitalised, reply.places[1:])
+    )
+    if (
+        target.asked
+        and is_bare
+        and has_parts
+        and "?" not in reply.text
+        and not any(f.sure for f in found)
+    ):
+        return [Found(reply.text.rstrip(".!"), 0, len(reply.tokens), sure=False)]
+    return found
+
+
+def _by_their_parts(reply: Reply, target: Target) -> Iterator[Found]:
+    for first, end in _stretches(reply):
+        start = _after_lead_in(reply, first, end)
         streets = [place for place in range(start, end) if _is_street(reply, place)]
         numbers = [
             i for i in range(start, end) if reply.word(i)[0].isdigit() and not _counts(reply, i)
@@ -24,8 +43,20 @@ def find_addresses(reply: Reply, target: Target) -> Iterator[Found]:
         is_likely = target.asked and names and (numbers or (streets and end - start > 1))
         if sure or is_likely:
             introduction = reply.ending_at(start, "my_address_is")
-            first = introduction.start if introduction else start
-            yield Found(reply.typed(start, end), first, end, sure, fitting=sure)
+            opening = introduction.start if introduction else start
+            yield Found(reply.typed(start, end), opening, end, sure, fitting=sure)
+
+
+def _after_lead_in(reply: Reply, start: int, end: int) -> int:
+    """Past the "moved to" of "moved to 12 Main St"."""
+    for place in range(start, end):
+        if (
+            reply.number(place)
+            or _is_street(reply, place)
+            or (reply.is_capitalised(place) and place > 0)
+        ):
+            return place if reply.is_a(place - 1, "preposition") else start
+    return start
 
 
 def _stretches(reply: Reply) -> Iterator[tuple[int, int]]:
@@ -53,7 +84,8 @@ def _breaks(reply: Reply, place: int) -> bool:
         p.start <= place < p.end for p in reply.anywhere("my_address_is") if p.end - p.start > 1
     )
     # "No. 5", "Will Street" and the state of "Portland, OR" are part of it.
-    is_word = not reply.is_capitalised(place) or place == 0 or reply.text.isupper() or word == "i"
+    is_word = not reply.is_capitalised(place) or place == 0 or reply.text.isupper()
+    is_word |= word == "i" and reply.word(place + 1).isalpha()
     is_prose = reply.is_a(place, *_NEVER_INSIDE, "doubt", "bound", "request") and not reply.number(
         place
     )
@@ -79,6 +111,8 @@ def _is_edge(reply: Reply, place: int) -> bool:
     if reply.is_sign(place):
         return True
     is_named = reply.is_capitalised(place) and place > 0 and not reply.is_a(place, "courtesy")
+    # The state of "Honolulu, HI".
+    is_named |= place > 0 and reply.typed(place, place + 1).isupper() and not reply.text.isupper()
     is_part = is_named or reply.number(place) or _is_street(reply, place)
     return not is_part and reply.is_a(place, *_NOT_AT_THE_EDGE, "my_address_is")
 

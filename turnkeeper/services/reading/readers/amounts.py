@@ -15,6 +15,7 @@ from turnkeeper.services.reading.lexicon import Lexicon
 from turnkeeper.services.reading.reply import Found, Reply, pattern
 
 _LONGEST_NUMBER = 22
+_HUNDRED = 100
 _DIGITS = r"\d+(?:[.,]\d+)* "
 # Other ways of grouping digits, tried when the visitor's own does not fit.
 _CONVENTIONS = ("en", "de", "en_IN")
@@ -75,7 +76,16 @@ def _bare(reply: Reply, match: re.Match[str], start: int, end: int) -> Amount:
     parts = [_fraction(match[name], lexicon) for name in ("share", "plus", "slash", "after")]
     if value is None or None in parts:
         return Amount(None, start, end)
-    return Amount((value + sum(filter(None, parts))) * scale, start, end, sure)
+    part = sum(filter(None, parts), Fraction(0))
+    if whole and value >= _HUNDRED and reply.word(start).isalpha():
+        # In "um milhão e meio", it is half a million.
+        part *= max(unit for unit in (1, _HUNDRED, 10**3, 10**6, 10**9) if value % unit == 0)
+    if value * scale >= _HUNDRED and (
+        pair := reply.ending_at(reply.back_over(start, "link"), "pair")
+    ):
+        # "A couple hundred".
+        return Amount(2 * value * scale, reply.back_over(pair.start, "one"), end, sure=False)
+    return Amount((value + part) * scale, start, end, sure)
 
 
 def _fraction(said: str | None, lexicon: Lexicon) -> Fraction | None:
@@ -140,7 +150,7 @@ def _currency_at(reply: Reply, place: int) -> tuple[int, tuple[str, ...]]:
     if named := table.get(f"{word} {reply.word(place + 1)} "):
         return place + 2, tuple(named.split())
     if word.isalpha() and reply.word(place + 1) == "$" and reply.is_glued(place + 1):
-        return place + 2, _symbols().get(f"{word}$", ())
+        return place + 2, _symbols().get(reply.typed(place, place + 2).lower(), ())
     if named := table.get(f"{word} "):
         return place + 1, tuple(named.split())
     # Many codes are words too, such as ALL and TRY.

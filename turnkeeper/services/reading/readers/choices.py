@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -12,6 +13,8 @@ from turnkeeper.services.reading.reply import Found, Reply, Target, Text, places
 from turnkeeper.services.reading.tokens import ORDINAL
 
 _SHORTEST_PART = 3
+_AFTER_A_PLACE = ("one", "courtesy", "and", "yes", "closed_question", "for")
+_IN_A_LIST = ("and", "with", "except", "contrast", "negation")
 _PLURAL_ENDINGS = ("", "s", "es")
 # Cosines: how like a choice a reply must be, and how much more than like any other.
 _LEAST_LIKENESS, _LEAST_LEAD = 0.3, 0.06
@@ -31,9 +34,12 @@ def find_choices(reply: Reply, target: Target, slot: ChoiceSlot) -> list[Found]:
         return found
     if not found or slot.multiple:
         found += _by_part(reply, names, places_of(found))
-    if slot.multiple and (everything := reply.anywhere("all")):
+    # Not the "all" of "that is all".
+    everything = [p for p in reply.anywhere("all") if reply.is_a(p.start, "all", "except")]
+    if slot.multiple and everything:
         return _all_but(reply, slot, found, everything[-1].start, everything[-1].end)
     found = found or list(_by_position(reply, target, slot))
+    found += _within_ranges(reply, slot, found) if slot.multiple else ()
     return found or list(_as_yes_or_no(reply, target, slot)) or list(_by_meaning(reply, slot))
 
 
@@ -59,7 +65,18 @@ def _by_name(reply: Reply, names: list[tuple[Text, str]]) -> list[Found]:
                 is_free = same or places_of(found).isdisjoint(range(start, end))
                 if is_free and not _means_something_else(reply, start, end):
                     found.append(Found(choice, start, end))
-    return found
+    return found or list(_with_an_article(reply, names))
+
+
+def _with_an_article(reply: Reply, names: list[tuple[Text, str]]) -> Iterator[Found]:
+    """ "Cancel my order", for "Cancel order"."""
+    kept = [i for i in reply.places if not reply.is_a(i, "determiner", "possessive")]
+    said = [reply.word(place) for place in kept]
+    for name, choice in names:
+        words = [name.word(i) for i in name.places if not name.is_a(i, "determiner", "possessive")]
+        for index in range(len(said) if len(words) > 1 else 0):
+            if said[index : index + len(words)] == words:
+                yield Found(choice, kept[index], kept[index + len(words) - 1] + 1)
 
 
 def _means_something_else(reply: Reply, start: int, end: int) -> bool:
@@ -81,8 +98,10 @@ def _by_part(reply: Reply, names: list[tuple[Text, str]], taken: set[int]) -> It
     parts = [part for part in sorted(owned) if owners[part[0]] == 1 and part[0].isalpha()]
     for place in reply.places:
         typed = reply.word(place)
-        is_usable = reply.is_unknown(place) or (
-            len(reply.tokens) == 1 and (typed in owners or reply.is_a(place, "group"))
+        is_usable = (
+            reply.is_unknown(place)
+            or reply.is_a(place, "term")
+            or (len(reply.tokens) == 1 and (typed in owners or reply.is_a(place, "group")))
         )
         if place in taken or len(typed) < _SHORTEST_PART or not is_usable or owners[typed] > 1:
             continue
@@ -103,6 +122,21 @@ def _misspelt(typed: str, word: str) -> bool:
     # "Nonrefundable" and "unlimited" are no slips for "refundable" and "limited".
     same_start = typed[0] == word[0] or (len(typed) <= len(word) and len(word) >= 6)
     return same_start and OSA.distance(typed, word, score_cutoff=slips) <= slips
+
+
+def _within_ranges(reply: Reply, slot: ChoiceSlot, found: list[Found]) -> list[Found]:
+    """ "Monday to Friday" most likely has three days between."""
+    between: list[Found] = []
+    for first, last in pairwise(sorted(found, key=lambda one: one.start)):
+        gap = range(first.end, last.start)
+        is_list = any(reply.word(i) in ",;/\n" or reply.is_a(i, *_IN_A_LIST) for i in gap)
+        are_places = reply.number(first.start) or reply.number(last.start)
+        is_hyphened = "-" in reply.typed(first.end - 1, last.start + 1)
+        if not is_list and (gap or are_places or is_hyphened) and first.value and last.value:
+            low, high = (slot.choices.index(str(one.value)) for one in (first, last))
+            inner = slot.choices[low + 1 : high]
+            between += (Found(choice, first.end, last.start, sure=False) for choice in inner)
+    return between
 
 
 def _all_but(
@@ -153,6 +187,13 @@ def _by_position(reply: Reply, target: Target, slot: ChoiceSlot) -> Iterator[Fou
         is_valid = position != "0" and -len(spoken) <= index < len(spoken)
         # The question may name them in another order than the buttons.
         sure = is_valid and spoken[index] == slot.choices[index]
+        # "One, please" may be how many, and "first time" is no place in a list.
+        sure &= not reply.is_a(places.start, "one") or bool(reply.is_a(places.start - 1, "option"))
+        sure &= (
+            not reply.word(end).isalpha()
+            or reply.is_a(end, *_AFTER_A_PLACE)
+            or reply.stems[end] in target.topic
+        )
         yield Found(spoken[index] if is_valid else None, places.start, end, sure)
 
 

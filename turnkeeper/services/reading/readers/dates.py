@@ -34,6 +34,15 @@ def any_dates(reply: Reply) -> list[Found]:
 def find_dates(reply: Reply, target: Target) -> list[Found]:
     calendar = Calendar(reply, past=getattr(target.slot, "prefer", None) == "past")
     found = _dates(calendar, date.fromisoformat(str(target.held)) if target.held else None)
+    if (
+        len(found) == 1
+        and target.begins
+        and str(found[0].value) < target.begins
+        and target.mentions("finish", "travel")
+    ):
+        # After a check-in on 10 April, "the 14th" is hardly that of March.
+        calendar.today = date.fromisoformat(target.begins)
+        return [one._replace(sure=False) for one in _dates(calendar, None)]
     if found or not target.asked:
         return found
     return list(_bare_day(calendar)) or list(_in_another_language(reply, target))

@@ -157,7 +157,7 @@ class Calendar:
 
     def named(self, match: re.Match[str], start: int, end: int) -> Day | None:
         # "Guten Morgen" and "por la mañana" do not mean tomorrow.
-        for phrase in self.reply.having("period", "courtesy", "act:greet"):
+        for phrase in self.reply.having("period", "courtesy", "act:greet", "harmless"):
             if phrase.start <= start and end <= phrase.end and phrase[:2] != (start, end):
                 return None
         return Day(self.today + timedelta(int(self._lexicon.table("days")[match[0]])))
@@ -174,7 +174,9 @@ class Calendar:
             return None
         for index, day in enumerate(self.numbered(int(match["day"]))):
             if day.weekday() == self._weekday(match):
-                return Day(day, sure=index == 0)
+                # "Lundi en huit" is a week after Monday.
+                is_plain = match["ordinal"] or match["marker"] or self.reply.word(end - 1).isdigit()
+                return Day(day, sure=index == 0 and bool(is_plain))
         return Day(None)
 
     def weekday(self, match: re.Match[str], start: int, end: int) -> Day | None:
@@ -240,6 +242,9 @@ class Calendar:
         if short := parts.get("short_year"):
             # In "May 5, 12" it may as well be an hour or a number of people.
             joined = parts["quote"] or parts["joint"] in ("- ", "/ ")
+            # "March 10-15" is a stay, unlike "10-Mar-15".
+            if parts["joint"] == "- " and match[0].count("-") == 1 and not parts["quote"]:
+                return Day(None)
             sure = joined or (int(short) > 31 and "," not in parts["joint"])
             return Day(on(self._full(int(short))), bool(sure))
         return Day(self._nearest(on))

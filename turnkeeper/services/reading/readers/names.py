@@ -25,8 +25,33 @@ def find_names(reply: Reply, target: Target) -> list[Found]:
         if end > place and (name := _name(reply, target, place, end)):
             found.append(name)
         place = max(end, place + 1)
+    whole = _all_capitalised(reply) if target.asked else None
+    if whole and not any(name.value == whole.value for name in found):
+        return [whole]
     # Once a name is introduced, other words with capitals are only words.
     return [name for name in found if name.fitting] or found
+
+
+def _all_capitalised(reply: Reply) -> Found | None:
+    """A reply of a few words with capitals is one name, whatever else "Good" and "An" may mean."""
+    introduction = next(iter(reply.having("my_name_is", "i_am")), None)
+    greetings = (p.end for p in reply.having("act:greet", "yes") if reply.word(p.end) in ",!")
+    start = introduction.end if introduction else next(greetings, 0)
+    words = [i for i in reply.places[start:] if not reply.is_sign(i)]
+    while words and reply.is_a(words[-1], "courtesy") and not reply.is_capitalised(words[-1]):
+        words.pop()
+    if not 0 < len(words) <= _MOST_WORDS // 2 or reply.text.isupper() or "?" in reply.text:
+        return None
+    is_shaped = all(reply.is_capitalised(i) or reply.is_a(i, "name_particle") for i in words)
+    is_a_phrase = any(p.start in words and p.end - p.start > 1 for p in reply.phrases)
+    known = [reply.word(place) in frequencies.personal_names() for place in words]
+    if not (is_shaped and reply.is_capitalised(words[-1]) and any(known)) or is_a_phrase:
+        return None
+    typed = reply.typed(words[0], words[-1] + 1)
+    is_plain = not any(reply.is_a(place, *_NEVER, "possessive", "and") for place in words)
+    sure = is_plain and known[0] and "," not in typed and len(words) > 1
+    first = introduction.start if introduction else words[0]
+    return Found(typed, first, words[-1] + 1, sure, fitting=bool(introduction))
 
 
 def _end_of_name(reply: Reply, start: int) -> int:
@@ -105,6 +130,13 @@ def _name(reply: Reply, target: Target, start: int, end: int) -> Found | None:
             or (is_capitalised and not reply.text.isupper())
         )
         sure |= bool(stated) and is_capitalised and not reply.text.isupper()
+    # The last word of "tom good" is likelier a surname than a remark.
+    is_cut = reply.word(end).isalpha() and not reply.word(end + 1).isalpha() and not closing
+    sure &= not (is_cut and not reply.starting_at(end, "approval", "courtesy"))
+    sure &= not reply.is_a(start - 1, "possessive")
+    sure &= not (
+        reply.is_capitalised(start - 1) and reply.word(start - 1) in frequencies.personal_names()
+    )
     name = reply.typed(start, end)
     if introduction or closing:
         if not (target.asked or is_own_name(target)) or not (stated or max(likeness) > 0):

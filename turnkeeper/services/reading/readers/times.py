@@ -58,7 +58,11 @@ def _on_the_clock(reply: Reply, allowed: Callable[[str], bool], *, bare: bool) -
             continue
         is_offset = _is_offset(reply, match)
         readings = [] if is_offset is False else _readings(match, reply, initial)
-        readings = list(filter(allowed, readings)) or readings[:1]
+        readings = (
+            list(filter(allowed, readings))
+            or _after_noon(reply, match, readings, allowed)
+            or readings[:1]
+        )
         sure = len(readings) < 2 and is_offset is not None
         if readings and not (marked or initial or match["at"]):
             # "Somos 4 de manhã" and "uma de manhã" hardly mean the small hours.
@@ -66,6 +70,19 @@ def _on_the_clock(reply: Reply, allowed: Callable[[str], bool], *, bare: bool) -
             sure &= not (may_count and readings[0] < _DAWN) and not match["clock"]
         found.append(Found(next(iter(readings), None), start, end + bool(initial), sure))
     return found
+
+
+def _after_noon(
+    reply: Reply, match: re.Match[str], readings: list[str], allowed: Callable[[str], bool]
+) -> list[str]:
+    """Even where clocks have 24 hours, "7:30" at a place that opens at five is in the evening."""
+    is_open = not (match["am"] or match["am_first"] or reply.having("period"))
+    if (
+        not (readings and is_open and re.match(r"[1-9]", match["hour"] or ""))
+        or readings[0] >= "12"
+    ):
+        return []
+    return list(filter(allowed, [f"{int(readings[0][:2]) + 12}{readings[0][2:]}"]))
 
 
 def _is_meant(reply: Reply, match: re.Match[str], start: int, end: int, *, bare: bool) -> bool:

@@ -22,12 +22,21 @@ def read_yes_or_no(reply: Reply, target: Target, explained: frozenset[int] = fro
     elif any(reply.is_a(place, "yes", "okay") for place in stated):
         answer = _yes(reply, target, stated, [place for place in words if place in asked])
     else:
-        answer = _NOTHING
+        answer = _as_an_order(reply, target, words)
     if answer.value is None and _restates(reply, target):
         answer = Found(False, 0, 0, sure=_corrects_a_summary(reply, target))
     # The Polish "no" is a yes, and the Greek "nai" too.
     is_wordless = not any(reply.word(place).isalpha() for place in words)
     return answer if is_wordless or not reply.is_foreign else answer._replace(sure=False)
+
+
+def _as_an_order(reply: Reply, target: Target, words: list[int]) -> Found:
+    """ "Book it", asked whether to book it."""
+    said = [place for place in words if not reply.is_a(place, "courtesy")]
+    if len(said) != 2 or questions_in(reply) or reply.stems[said[0]] not in target.question.stems:
+        return _NOTHING
+    is_order = reply.is_a(said[0], "request") and reply.starting_at(said[1], "pointing_back")
+    return Found(True, said[0], said[1] + 1) if is_order else _NOTHING
 
 
 def _is_lead_in(reply: Reply, place: int) -> bool:
@@ -53,7 +62,8 @@ def _no(reply: Reply, lead: int, stated: list[int]) -> Found:
     if turns_round:
         return _NOTHING
     # The "no" of "no rush" is no answer.
-    stands_alone = end not in rest or reply.is_a(end, *_AFTER_NO, "pronoun")
+    stands_alone = end not in rest or reply.is_a(end, *_AFTER_NO)
+    stands_alone |= bool(reply.starting_at(end, "pronoun"))
     return Found(False, lead, end, sure=stands_alone and not reply.is_a(end, "one"))
 
 
@@ -90,6 +100,10 @@ def _yes(reply: Reply, target: Target, stated: list[int], asked: list[int]) -> F
     echoes = any(reply.stems[i] in target.topic for i in agreeing if _is_negated(reply, i))
     is_aside = all(_is_beside_the_point(reply, asking) for asking in questions_in(reply))
     sure = opens and not left and not echoes and is_aside
+    # "Right..." trails off.
+    sure &= is_firm or not reply.text.endswith(("..", "…"))
+    if not target.question.anywhere("confirmation") and reply.covered_by("content") >= {*agreeing}:
+        return Found(False, agreeing[0], agreeing[-1] + 1, sure=False)
     sure &= _fits_the_question(reply, target, agreeing) and not _asks_for_more(
         reply, target, others
     )
