@@ -508,9 +508,9 @@
 - slot: {type: integer}
   question: How many people?
   locale: en-US
-  none: [room 12, that one]
+  none: [room 12, that one, a good one]
   only: {"4... no 5": 5, "4, no 5 of us": 5, a couple hundred: 200}
-- {slot: {type: integer}, question: "Quantos?", locale: pt-BR, only: {um milhão e meio: 1500000, dois mil e meio: 2500}}
+- {slot: {type: number}, question: "Quantos?", locale: pt-BR, only: {um milhão e meio: 1500000, dois mil e meio: 2500}}
 - slot: {type: money}
   question: How much?
   locale: en-US
@@ -525,3 +525,7 @@
   locale: en-US
   none: [I moved from 12 Main St]
   only: {I just moved to 12 Main St: 12 Main St}
+- slot: {type: boolean}
+  question: Do you mind if we share your number?
+  locale: en-US
+  not_yes: [sure, go ahead, no problem]

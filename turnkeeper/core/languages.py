@@ -62,6 +62,7 @@ WordKind = Literal[
     "after_yes",
     "content",
     "no",
+    "minding",
     "confirmation",
     # Numbers.
     "one",

@@ -299,6 +299,7 @@ words:
     [(das|es) ist] nicht (richtig|korrekt|ok|in ordnung|gut), (das|es) ist falsch,
     ich (glaube|denke|möchte|will) [das] nicht, [das] (möchte|will) ich nicht,
     [ich bin] nicht einverstanden, kein (interesse|bedarf), ich lehne ab
+  minding: etwas dagegen, was dagegen, stört es
   confirmation: bestätigen, bestätigung, richtig, korrekt, stimmt
 
   one: ein, eine, einen, einem, einer, ein einziges, eine einzige

@@ -156,7 +156,7 @@ acts:
     moment, sec, give me (a while|some time|time|until), need (a while|some time|more time|time),
     let (me|us) (think|look|confirm|ask|find|verify|consult|talk|discuss|grab|count|decide),
     let me (see|check|get), let me explain, ugh,
-    (i|we) will (see|think|ask|check with|look|find out|decide|confirm|know|(call|tell|text|email) you),
+    (i|we) will (see|think|ask|check with|look|find out|decide|confirm|know|call|email|(tell|text) you),
     (need|have|got|want) to (think|ask|check with|check first|confirm|consult|discuss|find out),
     (need|have|got) to (check|look it up|talk to my|speak to my|talk with my|speak with my|decide),
     (get|come) back to you, let you know, tell you (later|tomorrow), still (thinking|looking|deciding),
@@ -414,7 +414,8 @@ words:
   # To an offer, these are as often a polite no.
   content: >-
     (i am|we are) [(all|quite)] (good|fine|ok|set|alright|all right), all (good|set|fine),
-    (fine|good|ok) as (it is|is), (that|it) is (ok|alright|all right), no worries, ok so
+    (fine|good|ok) as (it is|is), (that|it) is (ok|alright|all right), no worries, ok so,
+    (that|it) is fine thanks
   # What may come with a yes without weakening it.
   after_yes: >-
     i, we, you, it, is, that, this, the, my, a, and, to, for (me|us), with (me|us|that|it), by me,
@@ -433,6 +434,8 @@ words:
     not (now|today|for me|this time|interested), i am (good|fine|ok) without (it|that), no need,
     i (decline|refuse|disagree), not a chance, maybe (later|next time|another time),
     not (right now|at the moment|at this time|exactly), none
+  # To a question with these, "sure" means no.
+  minding: (do|would) you mind
   # In a question, these show that it asks whether some details are right.
   confirmation: >-
     confirm, confirming, correct, correctly, right, ok ?, yes ?, verify, review,

@@ -294,6 +294,7 @@ words:
     no [lo] (quiero|creo|acepto|confirmo|autorizo|hagas|puedo), no exactamente,
     no (es|está) (correcto|correcta|bien|así|eso|cierto), (está|es) (mal|incorrecto|equivocado),
     no estoy de acuerdo, no me (interesa|sirve|va bien|viene bien|parece bien), no hace falta
+  minding: (te|le) (importa|molesta)
   confirmation: >-
     confirma, confirmas, confirmar, confirmo, confirmamos, correcto, correcta, correctos, cierto
 

@@ -279,6 +279,7 @@ words:
     [je [ne] suis] pas d'accord, c'est (faux|incorrect),
     (ce n'est|c'est) pas (ça|bon|correct|exact|vrai), ça [ne] [me] (va|convient|marche) pas,
     pas (besoin|la peine), sans façon
+  minding: (vous|te) dérange
   confirmation: confirmer, confirmez, confirme, correct, correcte, exact, exacte, bien ça
 
   one: un, une, un seul, une seule

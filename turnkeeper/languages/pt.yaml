@@ -314,6 +314,7 @@ words:
     ser|mesmo|exatamente),
     não é [bem] (isso|assim), não (está|é) (certo|correto|bom|ok|verdade),
     está (errado|errada|incorreto), discordo, recuso, dispenso, sem chance, não tenho interesse
+  minding: se importa, te importa
   confirmation: >-
     confirma, confirmar, confirmo, confirmando, confere, correto, correta, corretos, certo, certos
 

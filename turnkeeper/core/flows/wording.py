@@ -149,6 +149,8 @@ def _phrase_variables(
         )
         if speak.guess is not None and slot.type in ("date", "time"):
             variables["value"] = _spelt_out(slot, str(speak.guess), locale)
+        elif speak.guess is not None and slot.type == "text":
+            variables["value"] = f"“{speak.guess}”"
         variables |= {"label": pick(slot.label, locale)} if slot.label else {}
     return variables
 

@@ -17,7 +17,14 @@ from turnkeeper.services.reading.picker import Picked, Picker, is_correcting, ty
 from turnkeeper.services.reading.questions import asks_something
 from turnkeeper.services.reading.readers.choices import exact_choice
 from turnkeeper.services.reading.readers.yes_no import read_yes_or_no
-from turnkeeper.services.reading.reply import Found, Reply, Situation, prepare, prepared
+from turnkeeper.services.reading.reply import (
+    SMALL_WORDS,
+    Found,
+    Reply,
+    Situation,
+    prepare,
+    prepared,
+)
 from turnkeeper.services.reading.scenes import Scene, trial_scene
 from turnkeeper.services.reading.values import Outcome, read_value
 
@@ -142,7 +149,8 @@ def _settling_a_guess(scene: Scene, reply: Reply) -> Answered | None:
     # "Yes, at 7 pm".
     more = Picker(scene, reply).pick()
     if more.values and name not in more.values | more.guesses:
-        beside = read_yes_or_no(reply, target, more.explained)
+        leading = {i - 1 for i in more.explained if reply.is_a(i - 1, *SMALL_WORDS)}
+        beside = read_yes_or_no(reply, target, more.explained | leading)
         if beside.value and beside.sure:
             return Answered(values={name: value, **more.values})
     if name != scene.asked and scene.slots[name].type != "text":
@@ -270,6 +278,14 @@ def _typed(scene: Scene, reply: Reply) -> Answered:
     corrects = any(
         n in scene.answered and scene.answered[n] != v for n, v in (values | guesses).items()
     )
+    if (
+        scene.slots[name].type == "boolean"
+        and corrects
+        and reply.is_a(0, "yes")
+        and not is_correcting(reply)
+    ):
+        # "Yes, for one adult" need not change how many are staying.
+        values, guesses = {}, guesses | values
     if scene.slots[name].type == "boolean" and not corrects:
         target = scene.target(name, reply)
         answer = _by_button(scene, reply) or read_yes_or_no(reply, target, explained)

@@ -36,6 +36,7 @@ _OVERLAID = frozenset(
         "confirmation",
         "only_asks",
         "content",
+        "minding",
         "around_changes",
     }
 )

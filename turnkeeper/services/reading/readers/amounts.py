@@ -77,7 +77,7 @@ def _bare(reply: Reply, match: re.Match[str], start: int, end: int) -> Amount:
     if value is None or None in parts:
         return Amount(None, start, end)
     part = sum(filter(None, parts), Fraction(0))
-    if whole and value >= _HUNDRED and reply.word(start).isalpha():
+    if whole and value >= _HUNDRED and reply.word(start)[0].isalpha():
         # In "um milhão e meio", it is half a million.
         part *= max(unit for unit in (1, _HUNDRED, 10**3, 10**6, 10**9) if value % unit == 0)
     if value * scale >= _HUNDRED and (

@@ -45,7 +45,9 @@ def _all_capitalised(reply: Reply) -> Found | None:
     is_shaped = all(reply.is_capitalised(i) or reply.is_a(i, "name_particle") for i in words)
     is_a_phrase = any(p.start in words and p.end - p.start > 1 for p in reply.phrases)
     known = [reply.word(place) in frequencies.personal_names() for place in words]
-    if not (is_shaped and reply.is_capitalised(words[-1]) and any(known)) or is_a_phrase:
+    # "Herr Sonntag".
+    may_be_one = any(known) or any(reply.is_a(place, "name_particle") for place in words[:-1])
+    if not (is_shaped and reply.is_capitalised(words[-1]) and may_be_one) or is_a_phrase:
         return None
     typed = reply.typed(words[0], words[-1] + 1)
     is_plain = not any(reply.is_a(place, *_NEVER, "possessive", "and") for place in words)

@@ -143,6 +143,7 @@ def _is_only_an_article(reply: Text, amount: Amount) -> bool:
     in_a_phrase = not any(phrase.start == start for phrase in reply.having("one"))
     before_noun = reply.word(end).isalpha() and not reply.starting_at(end, *_NOT_NOUNS)
     after_word = reply.is_unknown(start - 1) or reply.is_a(start - 1, "determiner", "this", "next")
+    after_word |= reply.is_a(start - 1, "okay") and reply.is_a(start - 2, "determiner")
     after_word |= bool(
         reply.is_a(start - 1, "pronoun") and reply.starting_at(start - 1, "pointing_back")
     )

@@ -100,6 +100,7 @@ def _yes(reply: Reply, target: Target, stated: list[int], asked: list[int]) -> F
     echoes = any(reply.stems[i] in target.topic for i in agreeing if _is_negated(reply, i))
     is_aside = all(_is_beside_the_point(reply, asking) for asking in questions_in(reply))
     sure = opens and not left and not echoes and is_aside
+    sure &= not target.question.anywhere("minding")
     # "Right..." trails off.
     sure &= is_firm or not reply.text.endswith(("..", "…"))
     if not target.question.anywhere("confirmation") and reply.covered_by("content") >= {*agreeing}:
