@@ -124,8 +124,8 @@ async def measure_routing(name, rows, flows, show):
 @click.option("--flows", type=FILE, help="In place of NAME-flows.json.")
 @click.option("--part", type=click.Choice(["all", "tuning", "held-out"]), default="all")
 @click.option("--sample", type=int, help="Only so many rows, evenly spread.")
-@click.option("--model-url", help="An OpenAI-compatible server that reads doubtful replies.")
-@click.option("--model-name", default="any", help="That server's name for the model.")
+@click.option("--model-url", help="An Ollama server, whose model reads the replies with no value.")
+@click.option("--model-name", default="turnkeeper", show_default=True)
 @click.option("--show", is_flag=True, help="Print the rows that are not right at once.")
 def main(slots, replies, today, routing, flows, part, sample, model_url, model_name, show):
     if not (slots or replies or routing):
@@ -136,7 +136,9 @@ def main(slots, replies, today, routing, flows, part, sample, model_url, model_n
         return [rows[i * len(rows) // sample] for i in range(sample)] if sample else rows
 
     async def measure():
-        llm = model_url and LlmInstance(vendor="openai_compat", model=model_name, url=model_url)
+        llm = model_url and LlmInstance(
+            vendor="ollama", model=model_name, url=model_url, temperature=0.3
+        )
         model = llm and Chosen("reader", llm)
         if slots:
             rows = [as_reply_row(row, today) for row in rows_in(slots)]

@@ -74,7 +74,11 @@ def test_a_full_stop_or_the_like_changes_no_answer(dress):
 @pytest.mark.parametrize("code", languages.codes())
 def test_every_listed_yes_and_no_is_one_however_it_ends(code):
     words = languages.language(code).words
-    listed = {text: kind == "yes" for kind in ("yes", "no") for text in expand(words[kind])}
+    listed = {
+        " ".join(text.split()): kind == "yes"
+        for kind in ("yes", "no")
+        for text in expand(words[kind])
+    }
     # English has thousands, which differ only in their middles.
     sample = sorted(listed.keys() - set(expand(words["content"])), key=lambda t: (len(t), t))[:300]
     said = {form.format(text): listed[text] for text in sample for form in ("{}", "{}.", "{}!")}

@@ -13,6 +13,9 @@ from turnkeeper.services.asking import ask_for_json, first_object
 from turnkeeper.services.model_choice import Chosen
 from turnkeeper.services.reading import accounting, meanings
 from turnkeeper.services.reading.harmless import WARNINGS
+from turnkeeper.services.reading.readers.dates import any_dates
+from turnkeeper.services.reading.readers.people import count_people
+from turnkeeper.services.reading.readers.times import any_times
 from turnkeeper.services.reading.reply import Reply, Situation, prepare
 from turnkeeper.services.reading.scenes import Scene
 from turnkeeper.services.reading.tokens import fold
@@ -169,12 +172,12 @@ def _is_quoted(said: Any, reply: Reply) -> bool:
     return isinstance(said, str) and bool(said.strip()) and fold(said.strip()) in fold(reply.text)
 
 
-def _may_paraphrase(reply: Reply, slot: Slot) -> bool:
-    """Only words that the reader cannot place may hide a value from it."""
-    has_more = bool(reply.unknown) or (
-        slot.type != "choice" and any(map(reply.number, reply.places))
-    )
-    return slot.type in _PARAPHRASABLE and has_more and not reply.having(*_REFUSALS)
+def _may_hide_a_value(reply: Reply, slot: Slot) -> bool:
+    """Only words that the reader cannot place may say what it did not find."""
+    if reply.having(*_REFUSALS) or not (reply.unknown or any(map(reply.number, reply.places))):
+        return False
+    is_about_another = any_dates(reply) or any_times(reply) or count_people(reply)
+    return slot.type in _QUOTED or (slot.type in _PARAPHRASABLE and not is_about_another)
 
 
 def _borne_out(scene: Scene, reply: Reply, name: str, said: Any, guessed: SlotValue) -> Outcome:
@@ -203,7 +206,7 @@ def _borne_out(scene: Scene, reply: Reply, name: str, said: Any, guessed: SlotVa
         return Outcome()
     if not all(item in [one.value for one in found] for item in wanted):
         # A model knows "a baker's dozen", but a small one also finds numbers in nonsense.
-        is_plausible = slot.type in _QUOTED or (is_asked and _may_paraphrase(reply, slot))
+        is_plausible = (is_asked or slot.type in _QUOTED) and _may_hide_a_value(reply, slot)
         return Outcome.of(slot, value if is_plausible and guessed is None else None, sure=False)
     left = accounting.leftovers(reply, target, found)
     own = {place for one in found for place in reply.clauses[one.start]}
