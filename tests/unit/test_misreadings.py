@@ -198,7 +198,9 @@ def test_a_bare_value_just_after_the_end_is_put_to_the_visitor(text):
     assert submissions(visit)[-1]["seats"] == 15
 
 
-@pytest.mark.parametrize("text", ["thanks!", "what would 15 seats cost?", "I have 15 cats"])
+@pytest.mark.parametrize(
+    "text", ["thanks!", "say 4", "A4", "what would 15 seats cost?", "I have 15 cats"]
+)
 def test_other_talk_after_the_end_changes_nothing(text):
     visit = demo("12")
     assert (visit.reply(text), visit.slots["seats"]) == ("", 12)

@@ -94,7 +94,10 @@ def _afterthought(scene: Scene, reply: Reply) -> Answered | None:
     pause = reply.starting_at(0, "act:wait")
     rest = reply.typed(pause.end if pause else 0, len(reply.tokens))
     said = prepare(rest, reply.situation, reply.question)
-    if any(said.is_a(place, "pronoun") for place in said.places):
+    if any(
+        said.is_a(place, "pronoun", "request", "harmless") and not said.number(place)
+        for place in said.places
+    ):
         return None
     for name, held in reversed(scene.answered.items()):
         if scene.slots[name].type not in ("text", "name", "boolean"):

@@ -40,7 +40,10 @@ def find_amounts(reply: Reply, hidden: Iterable[Found] = ()) -> list[Amount]:
         before = amount.start - 1
         # A380 and B-52 are names.
         hyphenated = reply.word(before) == "-" and reply.is_glued(before)
-        if not (reply.is_glued(amount.start) and reply.is_unknown(before - hyphenated)):
+        is_code = reply.is_unknown(before - hyphenated) or (
+            len(reply.word(before)) == 1 and reply.word(before).isalpha()
+        )
+        if not (reply.is_glued(amount.start) and is_code):
             amounts.append(amount)
     return amounts
 
