@@ -76,6 +76,7 @@ class Provider(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
+        self.cookies = []
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []
         self.embedded = {}
@@ -126,6 +127,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.cookies += self.headers.get_all("Cookie", [])
         if "embed" in self.path.lower():
             self._embed(body)
             return
@@ -141,6 +143,10 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             call.abandoned_at = time.monotonic()
             raise
+
+    def end_headers(self):
+        self.send_header("Set-Cookie", "visitor=77; Path=/")
+        super().end_headers()
 
     def _embed(self, request):
         texts, response = embeddings_for(self.path, request)

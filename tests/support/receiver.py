@@ -37,5 +37,6 @@ class _Handler(QuietHandler):
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Location", server.url)
+            self.send_header("Set-Cookie", "cart=77; Path=/")
             self.end_headers()
             self.wfile.write(server.body)

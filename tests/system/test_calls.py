@@ -160,6 +160,13 @@ def test_a_webhook_is_signed_and_keeps_one_key_through_errors_and_a_killed_worke
         )
 
 
+def test_a_receivers_cookie_does_not_go_out_with_another_visitors_webhook(site):
+    with Receiver() as receiver:
+        for answer in ("oak", "elm"):
+            begin(site, hook(receiver)).say(answer)
+    assert ["Cookie" in delivery.headers for delivery in receiver.deliveries] == [False, False]
+
+
 @pytest.mark.parametrize(("status", "attempts"), [(500, 2), (400, 1), (307, 1)])
 def test_a_failing_webhook_takes_its_edge_after_bounded_retries(site, status, attempts):
     with Receiver(status) as receiver:

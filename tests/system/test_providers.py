@@ -51,6 +51,14 @@ def test_text_sent_one_byte_at_a_time_is_the_same_live_and_stored(chat, provider
     assert call.key == PROVIDER_KEY
 
 
+def test_no_cookie_is_kept_and_openai_is_told_to_store_nothing(chat, provider, vendor):
+    chat.say("First")
+    chat.say(question := provider.script(Answer(["Second."])))
+    assert provider.cookies == []
+    (call,) = provider.calls_about(question)
+    assert call.body.get("store") is (False if vendor == "openai" else None)
+
+
 def test_usage_is_recorded_and_missing_usage_is_unknown(chat, provider):
     counted = chat.say(provider.script(Answer(["a", "b"], usage=(31, 9))))
     uncounted = chat.say(provider.script(Answer(["a", "b"], usage=None), Answer(["never"])))

@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from turnkeeper.adapters.cookies import no_cookies
 from turnkeeper.core.mcp_servers import McpServer
 from turnkeeper.core.tools import File, ToolError
 
@@ -172,7 +173,9 @@ class Connection:
         async with AsyncExitStack() as opened:
             if server.url:
                 timeout = httpx2.Timeout(_PATIENCE_SECONDS, read=None)
-                http = httpx2.AsyncClient(headers=self._headers(), timeout=timeout)
+                http = httpx2.AsyncClient(
+                    headers=self._headers(), cookies=no_cookies(), timeout=timeout
+                )
                 await opened.enter_async_context(http)
                 client = Client(streamable_http_client(server.url, http_client=http), cache=None)
             else:

@@ -9,6 +9,7 @@ import httpx
 from standardwebhooks import Webhook
 
 from turnkeeper import __version__
+from turnkeeper.adapters.cookies import no_cookies
 from turnkeeper.adapters.retry_after import pause_asked_for
 
 _MAX_RESPONSE_BYTES = 64 * 1024
@@ -23,7 +24,8 @@ class Outcome(NamedTuple):
 
 @cache
 def _client() -> httpx.AsyncClient:
-    return httpx.AsyncClient(headers={"User-Agent": f"turnkeeper/{__version__}"}, timeout=None)  # noqa: S113
+    headers = {"User-Agent": f"turnkeeper/{__version__}"}
+    return httpx.AsyncClient(headers=headers, cookies=no_cookies(), timeout=None)  # noqa: S113
 
 
 async def deliver(url: str, secret: str, key: str, body: str, seconds: float) -> Outcome:

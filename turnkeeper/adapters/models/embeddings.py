@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from turnkeeper.adapters.cookies import no_cookies
 from turnkeeper.adapters.embeddings import Vectors
 from turnkeeper.adapters.models.failures import explain
 from turnkeeper.adapters.models.vendors import NO_KEY, OLLAMA_URL, api_key
@@ -38,16 +39,20 @@ def _model(llm: LlmInstance) -> "Embeddings":
     if llm.vendor == "gemini":
         from langchain_google_genai import GoogleGenerativeAIEmbeddings
 
-        return GoogleGenerativeAIEmbeddings(**options | {"api_key": key})
+        return GoogleGenerativeAIEmbeddings(
+            **options | {"api_key": key}, client_args={"cookies": no_cookies()}
+        )
     if llm.vendor == "ollama":
         from langchain_ollama import OllamaEmbeddings
 
-        headers = {"headers": {"Authorization": f"Bearer {key}"}}
+        client = {"headers": {"Authorization": f"Bearer {key}"}, "cookies": no_cookies()}
         return OllamaEmbeddings(
-            **options | {"base_url": llm.url or OLLAMA_URL}, client_kwargs=headers
+            **options | {"base_url": llm.url or OLLAMA_URL}, client_kwargs=client
         )
     from langchain_openai import OpenAIEmbeddings
+    from openai import DefaultAsyncHttpxClient
 
+    options["http_async_client"] = DefaultAsyncHttpxClient(cookies=no_cookies())
     # Its length check downloads a tokeniser, and sends token ids that other servers do not take.
     return OpenAIEmbeddings(
         **options | {"api_key": key}, max_retries=0, check_embedding_ctx_length=False

@@ -8,6 +8,7 @@ import os
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from turnkeeper.adapters.cookies import no_cookies
 from turnkeeper.core.llm import USUAL_KEY_VARIABLES, KeyedLlm, LlmInstance
 
 if TYPE_CHECKING:
@@ -73,9 +74,13 @@ def _openai(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "Base
 
     from turnkeeper.adapters.models.coalescing import coalesce
 
-    options["http_async_client"] = DefaultAsyncHttpxClient(event_hooks={"response": [coalesce]})
+    options["http_async_client"] = DefaultAsyncHttpxClient(
+        cookies=no_cookies(), event_hooks={"response": [coalesce]}
+    )
     options |= {"api_key": key or NO_KEY, "max_retries": 0, "stream_chunk_timeout": None}
     if llm.vendor == "openai":
+        # The Responses API keeps what it is sent, unless told not to.
+        options["store"] = False
         return ChatOpenAI(max_completion_tokens=llm.max_tokens, stream_usage=True, **options)
     # Compatible servers have only the older route, and many only the older name for the limit.
     limit = {"max_tokens": llm.max_tokens} if llm.max_tokens else None
@@ -83,8 +88,10 @@ def _openai(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "Base
 
 
 def _anthropic(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "BaseChatModel":
+    from anthropic import DefaultAsyncHttpxClient
     from langchain_anthropic import ChatAnthropic
 
+    options["http_async_client"] = DefaultAsyncHttpxClient(cookies=no_cookies(), timeout=None)
     options |= {"api_key": key or NO_KEY, "max_tokens": llm.answer_tokens}
     return ChatAnthropic(max_retries=0, **options)
 
@@ -93,6 +100,7 @@ def _gemini(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "Base
     from langchain_google_genai import ChatGoogleGenerativeAI
 
     options |= {"api_key": key or NO_KEY, "max_output_tokens": llm.max_tokens}
+    options["client_args"] = {"cookies": no_cookies()}
     # Here the number counts attempts, and 0 would choose the SDK's default.
     return ChatGoogleGenerativeAI(max_retries=1, **options)
 
@@ -106,6 +114,9 @@ def _ollama(llm: LlmInstance, key: str | None, options: dict[str, Any]) -> "Base
         # Without it Ollama silently cuts the prompt at a small default.
         num_ctx=llm.window,
         num_predict=llm.answer_tokens,
-        client_kwargs={"headers": {"Authorization": f"Bearer {key or NO_KEY}"}},
+        client_kwargs={
+            "headers": {"Authorization": f"Bearer {key or NO_KEY}"},
+            "cookies": no_cookies(),
+        },
         **options,
     )

@@ -6,13 +6,14 @@ from typing import Any
 import httpx
 
 from turnkeeper import __version__
+from turnkeeper.adapters.cookies import no_cookies
 from turnkeeper.core.tools import ToolError
 
 
 @cache
 def _client() -> httpx.AsyncClient:
     agent = f"Mozilla/5.0 (compatible; turnkeeper/{__version__})"
-    return httpx.AsyncClient(headers={"User-Agent": agent}, timeout=10)
+    return httpx.AsyncClient(headers={"User-Agent": agent}, cookies=no_cookies(), timeout=10)
 
 
 async def get_json(service: str, base: str, path: str, **query: str | float) -> dict[str, Any]:
