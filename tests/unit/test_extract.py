@@ -7,10 +7,14 @@ import pytest
 from PIL import Image
 
 from tests.support import documents
+from tests.support.flows import NOW
 from tests.support.processes import run
 from tests.support.waiting import run_async
 from tests.support.website import Page, Website
 from turnkeeper.adapters.documents import parsing, reader
+from turnkeeper.core.flows.slots import DateSlot, NumberSlot
+from turnkeeper.services.reading.documents import read_labels
+from turnkeeper.services.reading.reply import Situation
 
 JAPANESE = "名前,年齢,住所\n佐藤太郎,30,東京\n三木英子,25,大阪"
 FRENCH = "nom;ville;prix\nZoé Müller;Besançon;12,50 €\nFrançois;Orléans;“gratuit”"
@@ -156,3 +160,10 @@ def test_a_named_tika_server_is_used(monkeypatch, page, text, cause):
         b"%PDF-1.4",
         "101",
     )
+
+
+def test_labels_are_found_past_rows_of_only_tabs():
+    # With a quadratic pattern, this many rows would outlast any test run.
+    text = ("\t" * 20 + "\n") * 50_000 + "Total:\t18.50\r\nDate:\n\n2027-02-26\n"
+    slots = {"total": NumberSlot(type="number"), "date": DateSlot(type="date")}
+    assert read_labels(text, slots, Situation(NOW)) == {"total": 18.5, "date": "2027-02-26"}

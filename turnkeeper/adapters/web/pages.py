@@ -33,7 +33,7 @@ def parse(page: Page) -> Parsed:
         unread.decompose()
     for element in soup([*_BLOCKS, "td", "th"]):
         element.append("\n" if element.name in _BLOCKS else " | ")
-    text = re.sub(r"\s*\n\s*", "\n", re.sub(r"[^\S\n]+", " ", soup.get_text()))
+    text = re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", soup.get_text()))
     return Parsed(
         title[:300], text.strip(), links, str(soup.html.get("lang", ""))[:35] if soup.html else ""
     )
