@@ -80,8 +80,9 @@ class Replies:
         hands_over = [events.finished(agent)] * bool(work and not work.calls)
         await attempt.live.announce(stored, hands_over + ending)
         if conversation.payer and not stored.offers:
+            answer_key = f"{conversation.id}:{stored.id}"
             await allowances.spend_tokens(
-                backend.streams.counters, conversation.payer, _tokens(stored)
+                backend.streams.counters, conversation.payer, answer_key, _tokens(stored)
             )
         answered = stored.status in ("complete", "truncated") and not (work or stored.offers)
         untitled = not (request.state.flows.call or conversation.title)

@@ -10,6 +10,9 @@ from tests.support.deployment import basic_project
 from tests.support.processes import http_client, run
 from tests.support.provider import Answer
 from tests.system.test_waits import REVIEW
+from turnkeeper.core.errors import RefusedError
+from turnkeeper.core.settings import Limits
+from turnkeeper.services import allowances
 
 CHAT = "/conversations/{id}"
 VISITOR = {
@@ -148,6 +151,21 @@ def test_requests_are_counted_by_address_across_api_processes(limited):
     assert (
         site.visitor.get("/catalog", headers={"X-Forwarded-For": "203.0.113.7"}).status_code == 200
     )
+
+
+def test_an_answer_that_a_retry_finds_stored_is_charged_once(shared):
+    limits = Limits(visitor_tokens_per_day=100)
+
+    async def spend(backend):
+        counters = backend.streams.counters
+        for _ in range(2):
+            await allowances.spend_tokens(counters, "retried", "first-answer", 60)
+        await allowances.require_tokens(counters, limits, "retried")
+        await allowances.spend_tokens(counters, "retried", "second-answer", 60)
+        with pytest.raises(RefusedError, match="used up"):
+            await allowances.require_tokens(counters, limits, "retried")
+
+    shared.with_backend(spend)
 
 
 def test_a_visitors_tokens_run_out_across_conversations_and_then_everyones(limited, provider):

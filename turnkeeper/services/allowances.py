@@ -26,8 +26,10 @@ async def require_tokens(counters: Counters, limits: Limits, payer: str) -> None
             raise RefusedError(Code.BUDGET_SPENT, detail, retryAfter=windows[0].seconds_left)
 
 
-async def spend_tokens(counters: Counters, payer: str, tokens: int) -> None:
-    await counters.add(tokens, *_token_windows(payer))
+async def spend_tokens(counters: Counters, payer: str, answer_key: str, tokens: int) -> None:
+    """Once for each answer, however often a retry finds it stored."""
+    if await counters.is_first(f"tokens:{answer_key}", _DAY):
+        await counters.add(tokens, *_token_windows(payer))
 
 
 def _token_windows(payer: str) -> tuple[Window, Window]:

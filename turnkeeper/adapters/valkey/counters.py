@@ -22,6 +22,13 @@ class Counters:
         self._valkey = valkey
         self._prefix = prefix
 
+    async def is_first(self, name: str, seconds: int) -> bool:
+        """True once for each name, within so many seconds."""
+        with suppress(RedisError):
+            key = f"{self._prefix}:once:{name}"
+            return bool(await self._valkey.set(key, 1, nx=True, ex=seconds))
+        return False
+
     async def add(self, amount: int, *windows: Window) -> list[int]:
         """The totals, with `amount` added to each."""
         with suppress(RedisError):
