@@ -73,8 +73,9 @@ class MoveResult(Wire):
     """In a dry run, those that can move."""
     from_versions: dict[int, int]
     staying: list[Staying]
+    """At most 1,000 of them."""
     more: bool
-    """A request takes 1,000 conversations."""
+    """A request moves 1,000 conversations."""
 
 
 @blueprint.post("/sandboxes")
@@ -118,22 +119,30 @@ async def move(id: str) -> Response:
     started = catalog.pin(id)
     event = Moved(flow=started.flow, callees=started.callees)
     await recording.catch_up(backend, most_batches=10)
-    found = await backend.surveys.running(id, event.flow.version, _MOST_AT_ONCE)
     places = asyncio.Semaphore(8)
 
     async def one(conversation: Conversation) -> Staying | None:
         async with places:
             return await _move(conversation, event, body)
 
-    results = [result for result in await asyncio.gather(*map(one, found)) if result]
-    moved = Counter(result.version for result in results if not result.reason)
+    moved: Counter[int] = Counter()
+    staying: list[Staying] = []
+    last = ""
+    # Only those that move count towards the limit, or those that cannot would hide the rest.
+    while (room := _MOST_AT_ONCE - moved.total()) and (
+        found := await backend.surveys.running(id, event.flow.version, last, room)
+    ):
+        results = [result for result in await asyncio.gather(*map(one, found)) if result]
+        moved.update(result.version for result in results if not result.reason)
+        staying = [*staying, *(result for result in results if result.reason)][:_MOST_AT_ONCE]
+        last = found[-1].id
     return json_response(
         MoveResult(
             version=event.flow.version,
             moved=moved.total(),
             from_versions=moved,
-            staying=[result for result in results if result.reason],
-            more=len(found) == _MOST_AT_ONCE,
+            staying=staying,
+            more=not room,
         )
     )
 

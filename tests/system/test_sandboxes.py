@@ -1,5 +1,9 @@
 """Test chats, forks, saved tests, drafting, and moving conversations between versions."""
 
+from datetime import timedelta
+
+from pymongo import MongoClient
+
 from tests.support.client import Chat
 from tests.support.deployment import DEMO_FLOW
 from tests.support.processes import run
@@ -68,6 +72,23 @@ def test_a_fork_keeps_files_and_does_not_run_a_models_tools(shared, provider, tm
     assert fork.say(question)["toolCalls"][0]["output"].startswith("This is a test")
     assert "the code is plum" in str(provider.calls_about(question)[0].prompt)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_thousand_conversations_that_do_not_move_hide_no_other(shared):
+    chat = shared.chat(shared.add_agent(flows={"crowded": DEMO_FLOW}), flow="crowded")
+    shared.apply({"flows/crowded.yaml": DEMO_FLOW.replace("Thanks,", "Cheers,")})
+    assert shared.admin.post("/flows/crowded/move", json={"dryRun": True}).json()["moved"] == 1
+    settings = shared.settings
+    with MongoClient(settings["mongodb_url"]) as client:
+        stored = client[settings["mongodb_database"]].conversations
+        original = stored.find_one({"_id": chat.id})
+        # Newer, first by id, and with nothing to move.
+        newer = original | {"created_at": original["created_at"] + timedelta(seconds=1)}
+        ids = [f"{number:032}" for number in range(1000)]
+        stored.insert_many(newer | {"_id": id, "id": id} for id in ids)
+        result = shared.admin.post("/flows/crowded/move").json()
+        stored.delete_many({"_id": {"$in": ids}})
+    assert (result["moved"], result["more"], chat.view()["flow"]["version"]) == (1, False, 2)
 
 
 def test_conversations_in_flight_move_to_a_newer_version_unless_they_cannot(shared):

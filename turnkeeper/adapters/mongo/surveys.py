@@ -29,10 +29,14 @@ class SurveyStore:
         pinned = {"ran": {"id": flow, "version": version}} if version else {}
         return await self._find({"ran.id": flow, **pinned, **_REAL}, limit)
 
-    async def running(self, flow: str, other_than: int, limit: int) -> list[Conversation]:
-        """Open ones that are in another version of that flow."""
+    async def running(
+        self, flow: str, other_than: int, after: str, limit: int
+    ) -> list[Conversation]:
+        """Open ones that are in another version of that flow, in the order of their ids."""
         elsewhere = {"$elemMatch": {"id": flow, "version": {"$ne": other_than}}}
-        return await self._find({"running": elsewhere, **_REAL}, limit)
+        query = {"running": elsewhere, "_id": {"$gt": after}, **_REAL}
+        found = self._conversations.find(query, sort=["_id"], limit=limit)
+        return [Conversation.model_validate(stored) async for stored in found]
 
     async def forks_of(self, id: str) -> list[str]:
         found = self._conversations.find({"sandbox.forked_from": id}, {"_id": 1})
