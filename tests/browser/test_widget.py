@@ -1,7 +1,9 @@
 """The widget, on somebody else's site."""
 
+import time
 from threading import Event
 
+import jwt
 from playwright.sync_api import expect
 
 from tests.support.browser import (
@@ -12,6 +14,7 @@ from tests.support.browser import (
     send,
     serious_violations,
 )
+from tests.support.deployment import PAYLOAD_KEY
 from tests.support.provider import Answer
 from tests.support.website import Page
 from tests.system.test_waits import REVIEW
@@ -85,6 +88,36 @@ def test_the_page_opens_themes_and_starts_a_flow_and_replies_wait_unread(page, s
     expect(answers(page).last).to_have_text("Approved.")
     page.evaluate("Turnkeeper.newChat()")
     expect(answers(page)).to_have_count(0)
+
+
+def test_each_person_in_one_browser_has_a_chat_of_their_own(page, shared, shop):
+    agent = shared.add_agent(origins=[shop.url])
+
+    def token(user):
+        return jwt.encode({"sub": user, "exp": time.time() + 600}, PAYLOAD_KEY)
+
+    def arrive(user):
+        visit(page, shared, shop, agent, f'data-identity="{token(user)}"' if user else "")
+        page.evaluate("Turnkeeper.open()")
+        expect(message_box(page)).to_be_visible()
+
+    arrive("ana")
+    send(page, "Ana's secret")
+    expect(answers(page)).to_have_text(["You said: Ana's secret"])
+    for other in ("bo", None):
+        arrive(other)
+        expect(page.get_by_text("How can we help?")).to_be_visible()
+
+    page.evaluate("token => Turnkeeper.identify(token)", token("ana"))
+    expect(answers(page)).to_have_text(["You said: Ana's secret"])
+    page.evaluate("Turnkeeper.identify()")
+    expect(answers(page)).to_have_count(0)
+    send(page, "Before signing in")
+    expect(answers(page)).to_have_text(["You said: Before signing in"])
+    arrive("cy")
+    expect(answers(page)).to_have_text(["You said: Before signing in"])
+    arrive(None)
+    expect(page.get_by_text("How can we help?")).to_be_visible()
 
 
 def test_a_site_that_is_not_listed_is_told_what_to_add(page, shared, shop):

@@ -29,21 +29,35 @@ interface State extends Look {
 export class Controls {
   state: State;
   private readonly key: string;
+  private owner = "";
   private onChange?: () => void;
 
   constructor({ agent = "", accent, mode, position, identity }: Settings) {
     this.key = `turnkeeper ${agent}`;
     const open = !!rememberedInTab.get(`${this.key} open`);
+    this.changeOwner(identity);
     const used = open || !!this.conversationId;
     this.state = { accent, mode, position, identity, open, used, visit: 0, requests: [] };
   }
 
   get conversationId(): string | null {
-    return remembered.get(this.key);
+    return remembered.get(this.key + this.owner);
   }
 
   remember(conversationId: string | null): void {
-    remembered.set(this.key, conversationId);
+    remembered.set(this.key + this.owner, conversationId);
+  }
+
+  /** A renewed token is the same person. Anyone else gets a chat of their own. */
+  identify(identity?: string): void {
+    if (ownerOf(identity) === this.owner) return this.set({ identity });
+    const before = this.conversationId;
+    const wasAnonymous = !this.owner;
+    this.changeOwner(identity);
+    if (wasAnonymous && before === this.conversationId) return this.set({ identity });
+    const requests = wasAnonymous ? this.state.requests : [];
+    const used = this.state.used || !!this.conversationId;
+    this.set({ identity, requests, used, visit: this.state.visit + 1 });
   }
 
   watch = (onChange: () => void) => {
@@ -70,5 +84,24 @@ export class Controls {
   newChat(): void {
     this.remember(null);
     this.set({ visit: this.state.visit + 1 });
+  }
+
+  /** Whoever signs in takes along the chat that they began before, unless they have one. */
+  private changeOwner(identity?: string): void {
+    this.owner = ownerOf(identity);
+    if (!this.owner || this.conversationId) return;
+    this.remember(remembered.get(this.key));
+    remembered.set(this.key, null);
+  }
+}
+
+/** Only to keep people's chats apart: it is the server that verifies the token. */
+function ownerOf(identity?: string): string {
+  if (!identity) return "";
+  try {
+    const claims = (identity.split(".")[1] ?? "").replaceAll("-", "+").replaceAll("_", "/");
+    return ` for ${String((JSON.parse(atob(claims)) as { sub: unknown }).sub)}`;
+  } catch {
+    return ` for ${identity}`;
   }
 }

@@ -27,7 +27,7 @@ export function mount(baseUrl: string, settings: Settings) {
     theme: (look: Look) => controls.set(look),
     startFlow: (flow: string) => controls.request({ flow }),
     send: (text: string) => controls.request({ text }),
-    identify: (identity?: string) => controls.set({ identity }),
+    identify: (identity?: string) => controls.identify(identity),
     newChat: () => controls.newChat(),
   };
 }
