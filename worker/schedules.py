@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from temporalio.service import RPCError
 
 from turnkeeper.core.settings import Settings
-from turnkeeper.services import scheduling
+from turnkeeper.services import reviving, scheduling
 from turnkeeper.services.analytics import erasing, recording
 from turnkeeper.services.backend import Backend
 
@@ -26,6 +26,7 @@ async def run(backend: Backend) -> None:
     await asyncio.gather(
         _repeat("Setting the schedules", 1, follow_settings),
         _repeat("Recording sessions", 1, lambda: recording.catch_up(backend)),
+        _repeat("Reviving conversations", 5, lambda: reviving.revive_overdue(backend)),
         _repeat("Resuming erasures", 15, lambda: erasing.resume_all(backend)),
     )
 

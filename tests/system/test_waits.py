@@ -10,6 +10,7 @@ from tests.support.deployment import Deployment
 from tests.support.processes import Up, write_files
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
+from turnkeeper.core import calls
 
 REVIEW = """
 name: Review
@@ -191,3 +192,30 @@ def test_an_approval_and_a_wait_survive_killing_everything(tmp_path):
         approval = pending(up.admin, review)
         eventually(lambda: decide(up.admin, approval, "approve").is_success)
         assert review.answers()[-1] == "Approved."
+
+
+def test_what_is_due_happens_though_temporal_has_lost_its_workflow(own):
+    reminding = (
+        "name: R\nslots: {n: {type: integer}}\nstart: n\nnodes:\n"
+        "  n: {type: question, slot: n, ask: Number, remind: {after: 8s}, next: z}\n"
+        "  z: {type: end}\n"
+    )
+    flows = {
+        "pause": PAUSE.replace("LENGTH", "8s"),
+        "review": REVIEW.replace("TIMEOUT", "8s"),
+        "remind": reminding,
+    }
+    agent = own.start().add_agent(flows=flows)
+    chats = [own.chat(agent, flow=flow) for flow in flows]
+    chats[1].say("5")
+    own.workers.pop().kill()
+
+    async def lose(backend):
+        for chat in chats:
+            id = calls.conversation_workflow_id(chat.id)
+            await backend.workflows.client.get_workflow_handle(id).terminate()
+
+    own.with_backend(lose)
+    own.workers.append(own.start_worker())
+    for chat, said in zip(chats, ("Time.", "Too late.", "Are you still there?"), strict=True):
+        eventually(lambda chat=chat, said=said: said in chat.answers())

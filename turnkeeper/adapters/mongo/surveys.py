@@ -50,6 +50,12 @@ class SurveyStore:
         late = [{"_id": {"$in": ids}}, {"due": {"$lt": before}}]
         return await self._find({"$or": late, **_REAL}, limit)
 
+    async def due_before(self, moment: datetime, after: str, limit: int) -> list[str]:
+        """Their ids, in order. The record has the last word."""
+        query = {"due": {"$lt": moment}, "_id": {"$gt": after}, "erased": None}
+        found = self._conversations.find(query, {"_id": 1}, sort=["_id"], limit=limit)
+        return [stored["_id"] async for stored in found.hint("due_1")]
+
     async def flow_transitions(self, ids: Sequence[str]) -> dict[str, list[Transition]]:
         grouped: dict[str, list[Transition]] = defaultdict(list)
         query = {"conversation": {"$in": ids}, "kind": "flow"}
