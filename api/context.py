@@ -1,6 +1,7 @@
 """What a request handler has to hand: the backend, who is calling, and what they may reach."""
 
 import hmac
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from ipaddress import IPv6Address, IPv6Network
 from urllib.parse import urlsplit
@@ -56,6 +57,23 @@ def current_credentials() -> Credentials:
 def current_holder() -> Holder | None:
     holder: Holder | None = g.holder
     return holder
+
+
+def access_check() -> Callable[[], Awaitable[bool]] | None:
+    """Whether the caller's key or session still holds, for a response that outlasts its request."""
+    credentials, key, session = current_credentials(), _presented_key(), g.get("session")
+    if not g.get("holder"):
+        return None
+
+    async def still_holds() -> bool:
+        # During an outage nobody can have revoked it.
+        with suppress(*OUTAGES):
+            if key is None:
+                return bool(await credentials.redeem("session", session))
+            return bool(await credentials.holder_of(key))
+        return True
+
+    return still_holds
 
 
 def caller_address() -> str:

@@ -2,11 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Literal
 
 from quart import Response, request
 
+from api.context import access_check
 from turnkeeper.core.errors import RefusedError
 from turnkeeper.core.events import Event
 from turnkeeper.services.relay import Delivery
@@ -14,6 +15,7 @@ from turnkeeper.services.relay import Delivery
 MEDIA_TYPE = "text/event-stream"
 # With the relay's longest read, this keeps a connection from being silent for more than 15 s.
 _KEEP_ALIVE_AFTER_SECONDS = 4
+_CHECK_ACCESS_AFTER_SECONDS = 1
 
 Channel = tuple[str, Literal["slots", "events"]]
 OPEN_CHANNELS: Counter[Channel] = Counter()
@@ -34,12 +36,26 @@ def respond(
 
 def stream(frames: AsyncIterator[str], channel: Channel | None = None) -> Response:
     """An empty frame means that nothing has happened."""
+    if still_holds := access_check():
+        frames = _while_allowed(frames, still_holds)
     response = Response(_kept_alive(frames, channel), content_type=f"{MEDIA_TYPE}; charset=utf-8")
     response.headers["Cache-Control"] = "no-store, no-transform"
     response.headers["X-Accel-Buffering"] = "no"
     # Quart would otherwise cut the stream, silently, after a minute.
     response.timeout = None
     return response
+
+
+async def _while_allowed(
+    frames: AsyncIterator[str], still_holds: Callable[[], Awaitable[bool]]
+) -> AsyncIterator[str]:
+    checked_at = time.monotonic()
+    async for frame in frames:
+        if time.monotonic() - checked_at > _CHECK_ACCESS_AFTER_SECONDS:
+            if not await still_holds():
+                return
+            checked_at = time.monotonic()
+        yield frame
 
 
 async def _kept_alive(frames: AsyncIterator[str], channel: Channel | None) -> AsyncIterator[bytes]:

@@ -1,6 +1,7 @@
 """What each kind of caller can reach, and how much a visitor may ask for."""
 
 import re
+import time
 from collections import defaultdict
 
 import pytest
@@ -188,3 +189,26 @@ def test_a_visitors_tokens_run_out_across_conversations_and_then_everyones(limit
     spend(chat_from("203.0.113.2"))
     assert chat_from("203.0.113.3").post("messages", text="Me?").status_code == 429
     assert Chat.begin(site.admin).say("Me")["reply"] == "You said: Me"
+
+
+@pytest.mark.parametrize("how", ["key removed", "signed out"])
+def test_a_stream_ends_with_its_holders_access(shared, how):
+    chat = Chat.begin(shared.admin, shared.add_agent(public=False))
+    name = how.replace(" ", "-")
+    key = shared.admin.post("/keys", json={"name": name, "role": "viewer"}).json()["key"]
+    with http_client(shared.api.url + "/api/v1") as http:
+        if how == "signed out":
+            token = http.post("/session", json={"key": key}).json()["csrfToken"]
+        else:
+            http.headers["Authorization"] = f"Bearer {key}"
+        with http.stream("GET", f"{chat.path}/events") as stream:
+            lines = stream.iter_lines()
+            assert "event: snapshot" in lines
+            if how == "signed out":
+                http.delete("/session", headers={"X-XSRF-TOKEN": token}).raise_for_status()
+            else:
+                shared.admin.delete(f"/keys/{name}").raise_for_status()
+            # Access is checked each second.
+            time.sleep(1.1)
+            chat.say("For admins only")
+            assert not any("For admins only" in line for line in lines)
