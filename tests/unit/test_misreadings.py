@@ -295,3 +295,46 @@ def test_a_stay_does_not_end_before_it_begins():
     stay = TABLE.replace("name: {type: name}", "name: {type: date}")
     visit = Visit(locale="en-US", f=stay.replace("Your name?", "When do you check out?"))
     assert visit.reply("April 10", "the 14th") == "Did you mean Wednesday, April 14, 2027?"
+
+
+@pytest.mark.parametrize(
+    ("text", "locale"),
+    [
+        *[(text, "en-US") for text in ("oh ok", "ah right", "ok so", "hmm, okay", "well, fine")],
+        ("ah, ok", "pt-BR"),
+        ("ah vale", "es-ES"),
+        ("ah ok", "fr-FR"),
+        ("ach so, ok", "de-DE"),
+    ],
+)
+def test_a_nod_is_no_yes(text, locale):
+    assert read("boolean", text, locale=locale).value is None
+
+
+@pytest.mark.parametrize(
+    ("slot", "text", "locale"),
+    [
+        ("time", "by 7pm", "en-US"),
+        ("time", "I'm free until 9pm", "en-US"),
+        ("date", "till next Friday", "en-US"),
+        ("date", "by the 20th of March", "en-US"),
+        ("date", "até sexta", "pt-BR"),
+        ("date", "hasta el viernes", "es-ES"),
+        ("date", "bis Freitag", "de-DE"),
+    ],
+)
+def test_a_deadline_is_not_the_time_asked_for(slot, text, locale):
+    assert read(slot, text, locale=locale).value is None
+
+
+def test_a_deadline_answers_a_question_that_asks_for_one():
+    assert read("time", "by 7pm", "By when do you need it?").value == "19:00"
+    assert read("date", "until Friday", "When will you return the car?").value == "2027-01-15"
+    assert read("date", "I'll drop by Friday", "What day?").value == "2027-01-15"
+
+
+@pytest.mark.parametrize(
+    "text", ["I need to see a doctor on Friday", "We have to visit my aunt on Friday"]
+)
+def test_a_duty_on_a_day_does_not_choose_that_day(text):
+    assert read("date", text, "When shall we deliver?").value is None

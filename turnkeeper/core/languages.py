@@ -27,6 +27,7 @@ WordKind = Literal[
     "harmless",
     "scheduling",
     "travel",
+    "duty",
     "outset",
     "finish",
     "owning",
@@ -46,6 +47,7 @@ WordKind = Literal[
     "condition",
     "contrast",
     "bound",
+    "until",
     "doubt",
     "unsure",
     # Show what the visitor is doing.
@@ -59,6 +61,7 @@ WordKind = Literal[
     "yes",
     "yes_or_if",
     "okay",
+    "musing",
     "after_yes",
     "content",
     "no",

@@ -200,6 +200,7 @@ words:
     vorbeikommen
   travel: >-
     reise, reisen, fahren, fahre, fliegen, fliege, flug, zug, abfahrt, ticket, tickets, hotel
+  duty: muss, müssen
   outset: >-
     beginn, beginnen, beginnt, start, starten, anfangen, ankunft, ankommen, anreise, anreisen,
     hinflug, hinfahrt, check in, einchecken, abholen, abholung
@@ -242,6 +243,7 @@ words:
     wenn, falls, sofern, solange, sobald, vorausgesetzt, es sei denn, je nachdem, abhängig, ob,
     sonst, ansonsten, unter (der bedingung|vorbehalt)
   contrast: aber, jedoch, allerdings, sondern, obwohl, trotzdem
+  until: bis, bis zum
   bound: >-
     (mehr|weniger|später|früher|größer|kleiner|billiger) als, über, unter, mindestens, höchstens,
     wenigstens, maximal, max, minimal, bis zu, bis #, zwischen, vor, nach, spätestens, frühestens,
@@ -286,6 +288,7 @@ words:
   okay: ok, gut, sehr (gut|schön), super, prima, toll, cool, alles klar, na gut
   content: >-
     passt (so|schon), ist (gut|ok) so, alles gut, schon gut
+  musing: ach, ach so, aha, ah, oh, äh, hm, hmm, also, na, nun, haha, lol, verstehe
   after_yes: >-
     ich, wir, sie, es, das, die, der, den, ist, und, mein, meine, für (mich|uns), mir, bin, habe,
     haben, möchte, will, können, buchen, reservieren, senden, schicken, machen, kaufen, nehme,

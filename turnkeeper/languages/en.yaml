@@ -282,6 +282,8 @@ words:
     heading, headed, flying, land, landing, vacation, journey, conference, moving, visiting,
     watching, eating, seeing, movie, film
   # The two ends of a stay. Asked about one, a reply about the other is a guess.
+  # What the visitor has to do on a day may be why that day does not suit.
+  duty: (need|needs|have|has|got) to, must, gotta
   outset: >-
     start, starting, begin, arrive, arriving, arrival, check [(me|us)] in, checking in, pick up,
     pick it up, picking up, pickup, collect, check in date, from (what|which|when),
@@ -347,6 +349,8 @@ words:
     depends, in case, on condition, subject to, whether, otherwise, pending
   contrast: sadly, unfortunately, but, however, though, although, whereas, yet
   # Next to a value, these make it a limit and not the answer.
+  # Before a day or a time, these make it a deadline or an end.
+  until: by, until, till, til, through, thru
   bound: >-
     (more|less|fewer|later|earlier|greater|bigger|smaller|cheaper) than, over, under, above, below,
     at (least|most), up to, max, maximum, min, minimum, between, before, after, within, <, >,
@@ -417,6 +421,8 @@ words:
     (fine|good|ok) as (it is|is), (that|it) is (ok|alright|all right), no worries, ok so,
     (that|it) is fine thanks
   # What may come with a yes without weakening it.
+  # Beside these, "okay" only shows that the visitor has heard.
+  musing: oh, ohh, ah, ahh, aha, uh, um, umm, uhh, hmm, hm, er, erm, well, so, lol, haha, sorry, i see
   after_yes: >-
     i, we, you, it, is, that, this, the, my, a, and, to, for (me|us), with (me|us|that|it), by me,
     can, want, would like, book, get, send, make, buy, take, reserve, now, right (away|now), all,

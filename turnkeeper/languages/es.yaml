@@ -174,6 +174,7 @@ words:
   travel: >-
     viaje, viajar, viajo, viajamos, salir, salgo, salimos, salida, vuelo, tren, autobús, billete,
     billetes, hotel
+  duty: (tengo|tenemos) que, debo, debemos, necesito
   outset: >-
     inicio, empezar, empiezo, empieza, empezamos, empezando, comenzar, comienza, llegar, llego,
     llegas, llega, llegan, llegarás, llegamos, llegaré, llegaremos, llegando, llegada, entrada,
@@ -229,6 +230,7 @@ words:
     cuando, en cuanto, mientras, dependiendo, depende, según, en caso de, a condición de,
     suponiendo
   contrast: pero, sino, aunque, sin embargo, no obstante, solo que
+  until: hasta
   bound: >-
     (más|menos) (de|que), (mayor|menor) (de|que|a), por (encima|debajo) de, al menos, por lo menos,
     a lo sumo, [como] (máximo|mínimo), como mucho, hasta #, entre, antes [(de|del)],
@@ -282,6 +284,7 @@ words:
   okay: ok, vale, bueno, bien, muy bien, genial, listo, venga, órale, qué bien, de una
   content: >-
     (está|estoy|estamos) bien así, así está bien, (estoy|estamos) bien, todo bien
+  musing: ah, oh, eh, mmm, pues, mira, jaja, jajaja, jeje, ya veo
   after_yes: >-
     yo, me, lo, la, el, los, las, es, eso, ese, esa, y, a, mi, para (mí|nosotros), por mí, soy,
     tengo, tenemos, estoy, quiero, queremos, me gustaría, necesito, reservar, reserva, resérvalo,

@@ -174,6 +174,7 @@ words:
   travel: >-
     voyage, voyager, voyageons, partir, pars, partons, partirai, départ, vol, train, billet,
     billets, hôtel
+  duty: dois, devons, il faut que
   outset: >-
     début, commencer, commence, commençons, arriver, arrive, arrivez, arrivons, arrivent, arriverai,
     arrivera, arriverons, arrivée, check in, récupérer, récupère, retrait
@@ -214,6 +215,7 @@ words:
     si, s'il, s'ils, (seulement|sauf|uniquement) si, à condition, à moins, pourvu que, tant que,
     dès que, du moment que, une fois que, selon, dépend, au cas où, en cas de, sous réserve, sinon
   contrast: mais, cependant, pourtant, toutefois, par contre, en revanche, bien que, sauf que
+  until: jusqu'à, jusqu'au, d'ici
   bound: >-
     (plus|moins) (de|d|que), au (moins|plus), au-dessus de, (en dessous|au-dessous) de,
     [au] (maximum|minimum), max, mini, jusqu'à #, entre, avant, après, d'ici, au plus (tard|tôt), <,
@@ -266,6 +268,7 @@ words:
   okay: ok, bien, très bien, super, cool, top, ça va, voilà
   content: >-
     ça va, ça ira, c'est bon merci, (c'est|ça va) (bon|bien) comme ça, tout va bien
+  musing: ah, oh, euh, hum, ben, bah, bon, donc, mdr, lol, haha, je vois
   after_yes: >-
     je, j, nous, on, vous, le, la, les, l, ça, et, mon, ma, pour (moi|nous), suis, j'en ai, veux,
     voudrais, pouvez, prends, réserver, réservez, envoyer, envoyez, faire, maintenant,

@@ -197,6 +197,7 @@ words:
   travel: >-
     viagem, viajar, viajo, viajamos, sair, saio, saímos, partir, parto, partimos, partida, voo,
     ônibus, passagem, hotel
+  duty: (tenho|temos) (que|de), preciso, precisamos
   outset: >-
     início, começo, começa, começar, começamos, começando, chegar, chego, chega, chegam, chegamos,
     chegarei, chegaremos, chegando, chegada, entrada, entrar, entro, entramos, ida, check in,
@@ -245,6 +246,7 @@ words:
     se, só se, caso, desde que, contanto que, a (menos|não ser) que, só quando, assim que,
     dependendo, depende, na condição de, com a condição de, senão, supondo
   contrast: mas, porém, contudo, entretanto, no entanto, só que, embora, apesar de
+  until: até
   bound: >-
     (mais|menos) (de|que|do que), (maior|menor) (que|do que), acima (de|do|dos), abaixo (de|do|dos),
     pelo menos, ao menos, [no] (máximo|mínimo), até #, entre, antes [(de|do|da|das)],
@@ -299,6 +301,7 @@ words:
   content: >-
     (está|estou|estamos|tudo) (bom|bem|ótimo|certo) assim, (estou|estamos) (bem|de boa|tranquilo),
     tranquilo, tudo bem
+  musing: ah, oh, hum, hmm, olha, pois, kk, kkk, kkkk, rs, rsrs, haha, entendi
   after_yes: >-
     eu, nós, você, me, é, isso, esse, essa, o, a, os, as, e, de, meu, minha, para (mim|nós),
     por mim, sou, tenho, temos, estou, vou, queremos, gostaria, preciso, reservar, marcar, agendar,

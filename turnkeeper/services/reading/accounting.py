@@ -84,7 +84,7 @@ def leftovers(
         else:
             counts = place not in asides | added and not is_harmless(reply, target, place, chosen)
         left += [place] * counts
-    return left + list(_asked_back(reply, target, own))
+    return [*left, *_asked_back(reply, target, own), *_deadlines(reply, target, chosen)]
 
 
 def corrected_away(reply: Reply, denied: Iterable[Found], chosen: Sequence[Found]) -> set[int]:
@@ -149,6 +149,19 @@ def _side_questions(reply: Reply, own: set[int]) -> Iterator[int]:
     for asking in questions_in(reply):
         if asking.plain and asking.form in ("open", "closed") and own.isdisjoint(asking.places):
             yield from asking.places
+
+
+def _deadlines(reply: Reply, target: Target, chosen: Sequence[Found]) -> Iterator[int]:
+    """ "By 7 pm" and "until Friday" answer only a question that asks for an end."""
+    if target.slot.type not in ("date", "time") or target.mentions("finish", "until"):
+        return
+    for found in chosen:
+        start = reply.back_over(found.start, "determiner", "at", "link", "this", "next")
+        for phrase in reply.anywhere("until"):
+            # Not the "by" of "drop by".
+            is_own = not any(p.start < phrase.start < p.end for p in reply.anywhere("scheduling"))
+            if is_own and phrase.start < found.end and phrase.end >= start:
+                yield phrase.start
 
 
 def _asked_back(reply: Reply, target: Target, own: set[int]) -> Iterator[int]:

@@ -99,10 +99,14 @@ def _is_the_end_asked_for(reply: Reply, target: Target, place: int) -> bool:
 
 
 def _may_be_away(reply: Reply, target: Target, place: int) -> bool:
-    """Asked "When shall we deliver?", whoever travels on Monday has not chosen Monday."""
-    is_wanted = any(p.start in reply.clauses[place] for p in reply.anywhere("request"))
-    is_about_travel = target.mentions("travel", "outset", "finish") or not target.question.unknown
-    return reply.is_a(place, "travel") and not (is_wanted or is_about_travel)
+    """Asked "When shall we deliver?", whoever is busy on Monday has not chosen Monday."""
+    clause = reply.clauses[place]
+    if target.mentions("travel", "outset", "finish") or not target.question.unknown:
+        return False
+    if reply.is_unknown(place) and any(p.start in clause for p in reply.anywhere("duty")):
+        return not any(reply.stems[i] in target.topic for i in clause)
+    is_wanted = any(p.start in clause for p in reply.anywhere("request"))
+    return reply.is_a(place, "travel") and not is_wanted
 
 
 def _is_described(reply: Reply, target: Target, place: int, chosen: Sequence[Found]) -> bool:

@@ -37,6 +37,9 @@ _OVERLAID = frozenset(
         "only_asks",
         "content",
         "minding",
+        "musing",
+        "until",
+        "duty",
         "around_changes",
     }
 )

@@ -101,14 +101,18 @@ def _yes(reply: Reply, target: Target, stated: list[int], asked: list[int]) -> F
     is_aside = all(_is_beside_the_point(reply, asking) for asking in questions_in(reply))
     sure = opens and not left and not echoes and is_aside
     sure &= not target.question.anywhere("minding")
-    # "Right..." trails off.
-    sure &= is_firm or not reply.text.endswith(("..", "…"))
+    sure &= is_firm or not _only_nods(reply, agreeing)
     if not target.question.anywhere("confirmation") and reply.covered_by("content") >= {*agreeing}:
         return Found(False, agreeing[0], agreeing[-1] + 1, sure=False)
     sure &= _fits_the_question(reply, target, agreeing) and not _asks_for_more(
         reply, target, others
     )
     return Found(True, agreeing[0], agreeing[-1] + 1, sure)
+
+
+def _only_nods(reply: Reply, agreeing: list[int]) -> bool:
+    """As "oh, okay" and "right..." do."""
+    return bool(reply.covered_by("musing") - {*agreeing}) or reply.text.endswith(("..", "…"))
 
 
 def _is_a_further_wish(reply: Reply, place: int) -> bool:
