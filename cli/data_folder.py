@@ -68,7 +68,9 @@ class DataFolder:
         )
 
     def subfolder(self, name: str) -> Path:
+        """Closed to other users, even if the data folder itself is not."""
         (self.path / name).mkdir(exist_ok=True)
+        (self.path / name).chmod(0o700)
         return self.path / name
 
     def recorded_connections(self) -> dict[str, str]:
@@ -83,6 +85,16 @@ class DataFolder:
             self._write("payload.key", secrets.token_urlsafe(32))
         if not self._read("webhook.key"):
             self._write("webhook.key", f"whsec_{b64encode(secrets.token_bytes(24)).decode()}")
+
+    def password(self, service: str) -> str:
+        if not self._read(f"{service}.key"):
+            self._write(f"{service}.key", secrets.token_hex(24))
+        return str(self._read(f"{service}.key"))
+
+    def private_file(self, name: str, text: str) -> Path:
+        """For a secret, which other users could read on a command line."""
+        self._write(name, text)
+        return self.path / name
 
     def add_payload_key(self) -> None:
         self._write("payload.key", f"{secrets.token_urlsafe(32)}\n{self._read('payload.key')}")

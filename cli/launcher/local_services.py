@@ -1,4 +1,4 @@
-"""Temporal, MongoDB and Valkey, on loopback."""
+"""Temporal, MongoDB and Valkey, on loopback. The last two admit only the folder's owner."""
 
 import os
 import random
@@ -21,14 +21,17 @@ NAMES = ("Temporal", "MongoDB", "Valkey")
 _PACKAGES = ("temporalio-cli 1.7.*", "mongodb 8.3.*", "valkey-server 9.1.*")
 # Below the ports that the system hands to outgoing connections, which could take ours meanwhile.
 _PORT_RANGE = range(20_000, 32_000)
+# A key file's own account needs no setting up, so a folder is never open, whenever it was made.
+_MONGODB_URL = f"mongodb://__system:{{password}}@{LOOPBACK}:{{port}}/?authSource=local"
+_VALKEY_URL = f"redis://:{{password}}@{LOOPBACK}:{{port}}"
 
 
 async def start_services(data: DataFolder, supervisor: Supervisor) -> str | None:
     """Start those that no variable names. Return the address of Temporal's UI, if it is ours."""
     services = {
-        "temporal_address": ("temporal", f"{LOOPBACK}:{{}}", _temporal),
-        "mongodb_url": ("mongodb", f"mongodb://{LOOPBACK}:{{}}", _mongodb),
-        "valkey_url": ("valkey", f"redis://{LOOPBACK}:{{}}", _valkey),
+        "temporal_address": ("temporal", f"{LOOPBACK}:{{port}}", _temporal),
+        "mongodb_url": ("mongodb", _MONGODB_URL, _mongodb),
+        "valkey_url": ("valkey", _VALKEY_URL, _valkey),
     }
     local = {
         key: rest for key, rest in services.items() if not os.environ.get(PREFIX + key.upper())
@@ -39,7 +42,8 @@ async def start_services(data: DataFolder, supervisor: Supervisor) -> str | None
         for setting, (name, address, describe) in local.items():
             port = reserve_port(data, name)
             programs.append(describe(binaries, data, port))
-            connections[setting] = address.format(port)
+            password = data.password(name) if "{password}" in address else ""
+            connections[setting] = address.format(port=port, password=password)
     if "temporal_address" in local:
         connections["temporal_ui_url"] = f"http://{LOOPBACK}:{data.record().ports['temporal-ui']}"
     data.update_record(connections=connections | await _sandbox_program())
@@ -101,6 +105,8 @@ def _mongodb(binaries: Path, data: DataFolder, port: int) -> Program:
         f"--bind_ip={LOOPBACK}",
         f"--port={port}",
         f"--dbpath={data.subfolder('mongodb')}",
+        f"--keyFile={data.private_file('mongodb.key', data.password('mongodb'))}",
+        "--setParameter=enableLocalhostAuthBypass=false",
         "--nounixsocket",
         "--quiet",
         "--wiredTigerCacheSizeGB=1",
@@ -112,5 +118,6 @@ def _mongodb(binaries: Path, data: DataFolder, port: int) -> Program:
 def _valkey(binaries: Path, data: DataFolder, port: int) -> Program:
     # Nothing is saved: a stream restored from an old dump would reuse positions that readers hold.
     options = ["--bind", LOOPBACK, "--port", str(port), "--save", "", "--appendonly", "no"]
-    command = [binaries / "valkey-server", *options, "--dir", data.subfolder("valkey")]
+    secret = data.private_file("valkey.conf", f"requirepass {data.password('valkey')}")
+    command = [binaries / "valkey-server", secret, *options, "--dir", data.subfolder("valkey")]
     return Program("Valkey", command, (LOOPBACK, port))

@@ -1,12 +1,15 @@
 """`turnkeeper up`: starting, supervising, stopping, and starting again."""
 
+import re
 import signal
 import socket
 from contextlib import ExitStack
 from threading import Event
 
 import psutil
+import pymongo
 import pytest
+import redis
 
 from tests.support.client import Chat, shown
 from tests.support.deployment import DEMO_FLOW, PROVIDER_KEY, basic_project
@@ -206,3 +209,13 @@ def test_a_role_says_what_is_wrong_with_its_variables(shared, tmp_path, variable
 def test_a_database_from_a_later_version_is_refused(own, tmp_path):
     own.database.meta.insert_one({"_id": "format", "version": 999})
     assert "upgrade Turnkeeper" in error_of(run("api", "--port=0", cwd=tmp_path, **own.variables))
+
+
+def test_its_stores_admit_only_their_owner(services):
+    mongodb, valkey = (re.sub("//.*@", "//", services[f"{n}_url"]) for n in ("mongodb", "valkey"))
+    with pymongo.MongoClient(mongodb) as client:
+        for command in ({"listDatabases": 1}, {"createUser": "a", "pwd": "b", "roles": ["root"]}):
+            with pytest.raises(pymongo.errors.OperationFailure, match="requires authentication"):
+                client.admin.command(command)
+    with redis.Redis.from_url(valkey) as client, pytest.raises(redis.AuthenticationError):
+        client.keys()
