@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from turnkeeper.core.sites import Source
 
-_MARK = re.compile(r"( ?)\[(\d{1,4}(?:, ?\d{1,4}){0,9})\]")
-_UNFINISHED = re.compile(r"(?: ?\[[\d, ]{0,60}| )\Z")
+_MARK_OR_CODE = re.compile(r"( ?)\[(\d{1,4}(?:, ?\d{1,4}){0,9})\]|`+|\n")
+_UNFINISHED = re.compile(r"(?: ?\[[\d, ]{0,60}| |`{1,12})\Z")
 _SHARED_WORDS = 3
 
 
@@ -18,14 +18,13 @@ class CitationCheck:
         self._cited: dict[int, None] = {}
         self._passed = ""
         self._held = ""
+        self._fences = self._ticks_in_line = 0
 
     def feed(self, piece: str) -> str:
         text = self._held + piece
         end = unfinished.start() if (unfinished := _UNFINISHED.search(text)) else len(text)
         text, self._held = text[:end], text[end:]
-        checked = _MARK.sub(
-            lambda mark: self._check(mark, self._passed + text[: mark.start()]), text
-        )
+        checked = _MARK_OR_CODE.sub(self._check, text)
         self._passed += checked
         return checked
 
@@ -47,9 +46,10 @@ class CitationCheck:
         )
         return tuple(matched) or tuple(ordered[:1])
 
-    def _check(self, mark: re.Match[str], before: str) -> str:
-        in_code = before.count("```") % 2 or before.rpartition("\n")[2].count("`") % 2
-        if in_code:
+    def _check(self, mark: re.Match[str]) -> str:
+        self._fences += mark[0].count("```")
+        self._ticks_in_line = 0 if mark[0] == "\n" else self._ticks_in_line + mark[0].count("`")
+        if not mark[2] or self._fences % 2 or self._ticks_in_line % 2:
             return mark[0]
         known = [n for n in map(int, mark[2].split(",")) if n in self.sources]
         self._cited |= dict.fromkeys(known)

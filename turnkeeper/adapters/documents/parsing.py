@@ -26,7 +26,7 @@ _ZIP = b"PK\3\4"
 # Text that has to be parsed, and that says its own encoding.
 _ENVELOPES = re.compile(r"\.(eml|mbox|mht|mhtml|fodt|fods|fodp)$", re.I)
 _WEB_PAGE = re.compile(
-    r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype\s+html|html)\b", re.I | re.S
+    r"\s*+(<\?xml[^>]*+>\s*+)?+(?><!--.*?-->\s*)*+<(!doctype\s+html|html)\b", re.I | re.S
 )
 _HEADERS = re.compile(
     r"^(From|Received|MIME-Version|Message-ID|Return-Path|Subject|To):", re.I | re.M

@@ -13,6 +13,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from turnkeeper.core.flows.slots import SlotValue
 
 MAX_RENDERED_CHARS = 32_000
+_TAG = re.compile(r"\{[{%](.*?)(?:[}%]\}|\Z)", re.DOTALL)
 
 
 class TemplateError(Exception):
@@ -51,8 +52,12 @@ _compile = lru_cache(maxsize=4096)(_SANDBOX.from_string)
 
 def words_in(sources: Iterable[str]) -> set[str]:
     """Every word inside braces: a superset of `names_in`, and cheap enough for workflow code."""
-    tags = re.findall(r"\{[{%].*?[}%]\}", " ".join(sources), flags=re.DOTALL)
-    return set(re.findall(r"\w+", " ".join(tags)))
+    return set(re.findall(r"\w+", " ".join(tags_in(sources))))
+
+
+def tags_in(sources: Iterable[str]) -> list[str]:
+    """What stands in each pair of braces. An open one runs to the end, which keeps this linear."""
+    return [tag.strip() for source in sources for tag in _TAG.findall(source)]
 
 
 def names_in(source: str) -> set[str]:
