@@ -6,8 +6,8 @@ import mimetypes
 import os
 import time
 from base64 import b64decode
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -39,8 +39,12 @@ class BrokenOffError(ToolError):
     """The request was sent, and what came of it is unknown."""
 
 
-class _SilentError(BrokenOffError):
+class _LostError(BrokenOffError):
     pass
+
+
+class _ExpiredError(ToolError):
+    """The server has turned the request away unread."""
 
 
 class RemoteTool(NamedTuple):
@@ -56,14 +60,41 @@ class RemoteResult(NamedTuple):
     failed: bool
 
 
+class _Link:
+    """One session with a server."""
+
+    def __init__(
+        self, hold: Callable[["asyncio.Future[Client | str]"], Coroutine[Any, Any, None]]
+    ) -> None:
+        self.ready: asyncio.Future[Client | str] = asyncio.Future()
+        self.begun_at = time.monotonic()
+        self.holder = asyncio.create_task(hold(self.ready))
+        self._requests = 0
+        self._retired = False
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        self._requests += 1
+        try:
+            yield
+        finally:
+            self._requests -= 1
+            if self._retired:
+                self.retire()
+
+    def retire(self) -> None:
+        self._retired = True
+        if not (self._requests or self.holder.cancelling()):
+            self.holder.cancel()
+
+
 class Connection:
     def __init__(self, id: str, server: McpServer, key: str | None, folder: Path | None) -> None:
         self.identity = server, key
         self._subject = f"The MCP server {id!r}"
         self._server, self._key, self._folder = server, key, folder
-        self._ready: asyncio.Future[Client | str] = asyncio.Future()
-        self._holder: asyncio.Task[None] | None = None
-        self._begun_at = self._retry_at = self._listed_at = 0.0
+        self._link: _Link | None = None
+        self._retry_at = self._listed_at = 0.0
         self._tools: list[RemoteTool] = []
 
     async def tools(self) -> list[RemoteTool]:
@@ -71,18 +102,21 @@ class Connection:
         if time.monotonic() - self._listed_at < _SECONDS_A_LIST_IS_KEPT:
             return self._tools
         try:
-            self._tools = await self._ask(_list_tools, 2 if self._tools else _PATIENCE_SECONDS)
-        except _SilentError:
-            # It may only be busy with another conversation's call.
-            if not self._tools:
-                raise
+            self._tools = await self._list()
         except UnavailableError:
             raise
+        # It may only be busy, or limiting its rate. Other conversations' calls are under way.
         except ToolError:
-            await self.close()
-            self._tools = await self._ask(_list_tools, _PATIENCE_SECONDS)
+            if not self._tools:
+                raise
         self._listed_at = time.monotonic()
         return self._tools
+
+    async def _list(self) -> list[RemoteTool]:
+        try:
+            return await self._ask(_list_tools, 2 if self._tools else _PATIENCE_SECONDS)
+        except _LostError:
+            return await self._ask(_list_tools, _PATIENCE_SECONDS)
 
     async def call(self, name: str, arguments: dict[str, Any]) -> RemoteResult:
         result = await self._ask(
@@ -104,47 +138,70 @@ class Connection:
 
         return await self._ask(read_all, _PATIENCE_SECONDS)
 
-    def start(self) -> None:
-        if not self._holder or (self._holder.done() and time.monotonic() >= self._retry_at):
-            self._ready, self._begun_at = asyncio.Future(), time.monotonic()
-            self._holder = asyncio.create_task(self._hold(self._ready))
+    def start(self) -> _Link:
+        link = self._link
+        if not link or (link.holder.done() and time.monotonic() >= self._retry_at):
+            link = self._link = _Link(self._hold)
+        return link
 
     async def close(self) -> None:
-        self._listed_at = 0
-        if holder := self._holder:
-            self._holder = None
-            holder.cancel()
-            await asyncio.wait([holder])
+        if link := self._link:
+            self._link, self._listed_at = None, 0
+            link.holder.cancel()
+            await asyncio.wait([link.holder])
 
     async def _ask(
         self, request: Callable[["Client"], Awaitable[Result]], seconds: float
     ) -> Result:
-        from mcp import MCPError
-        from mcp.types import CONNECTION_CLOSED
-
-        client = await self._client()
         try:
-            async with asyncio.timeout(seconds):
-                return await request(client)
-        except TimeoutError as error:
-            raise _SilentError(f"{self._subject} did not answer in {seconds:g} s.") from error
-        except Exception as error:
-            if isinstance(error, MCPError) and error.code != CONNECTION_CLOSED:
-                raise ToolError(f"{self._subject} refused: {error}") from error
-            await self.close()
-            raise BrokenOffError(f"{self._subject} went away before it answered.") from error
+            return await self._ask_once(request, seconds)
+        except _ExpiredError:
+            return await self._ask_once(request, seconds)
 
-    async def _client(self) -> "Client":
-        self.start()
-        ready = self._ready
+    async def _ask_once(
+        self, request: Callable[["Client"], Awaitable[Result]], seconds: float
+    ) -> Result:
+        from mcp import MCPError, SessionNotFoundError, types
+
+        client, link = await self._client()
+        try:
+            with link.in_use():
+                async with asyncio.timeout(seconds):
+                    return await request(client)
+        except TimeoutError as error:
+            raise BrokenOffError(f"{self._subject} did not answer in {seconds:g} s.") from error
+        except SessionNotFoundError as error:
+            self._retire(link)
+            raise _ExpiredError(f"{self._subject} has ended its session.") from error
+        except Exception as error:
+            if not isinstance(error, MCPError) or error.code == types.CONNECTION_CLOSED:
+                self._retire(link)
+                raise _LostError(f"{self._subject} went away before it answered.") from error
+            # Some servers say this of a session that they have forgotten.
+            if error.code == types.INVALID_REQUEST:
+                self._retire(link)
+            # The client gives any other HTTP error, such as a gateway's 502, as an internal one.
+            if error.code in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND, types.PARSE_ERROR):
+                raise ToolError(f"{self._subject} refused: {error}") from error
+            raise BrokenOffError(f"{self._subject} gave no result: {error}") from error
+
+    def _retire(self, link: _Link) -> None:
+        """Later requests get a new connection, while those under way finish on this one."""
+        if link is self._link:
+            self._link, self._listed_at = None, 0
+        link.retire()
+
+    async def _client(self) -> tuple["Client", _Link]:
+        link = self.start()
+        ready = link.ready
         if not ready.done():
             await asyncio.wait(
-                [ready], timeout=self._begun_at + _PATIENCE_SECONDS - time.monotonic()
+                [ready], timeout=link.begun_at + _PATIENCE_SECONDS - time.monotonic()
             )
         outcome = ready.result() if ready.done() else "it does not answer"
         if isinstance(outcome, str):
             raise UnavailableError(f"{self._subject} is not available: {outcome}.")
-        return outcome
+        return outcome, link
 
     async def _hold(self, ready: "asyncio.Future[Client | str]") -> None:
         cause = "it was closed"
@@ -177,7 +234,11 @@ class Connection:
                     headers=self._headers(), cookies=no_cookies(), timeout=timeout
                 )
                 await opened.enter_async_context(http)
-                client = Client(streamable_http_client(server.url, http_client=http), cache=None)
+                # Otherwise one request's network error would end all that are under way.
+                transport = streamable_http_client(
+                    server.url, http_client=http, keep_open_on_network_error=True
+                )
+                client = Client(transport, cache=None)
             else:
                 variables = server.env | {name: _variable(name) for name in server.pass_env}
                 command = StdioServerParameters(
@@ -241,7 +302,7 @@ def _variable(name: str) -> str:
 
 
 def _cause(error: BaseException) -> str:
-    """Fit for a visitor to read, so without the library's own text, which may hold an address."""
+    """Without the library's own text, which may hold an address."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, UnavailableError):
