@@ -1,6 +1,7 @@
 """One attempt at having a model write the next message, while readers watch."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -8,7 +9,7 @@ from temporalio import activity
 
 from activities.attempts import attempt_number, stop_was_requested
 from turnkeeper.adapters.environment import with_overrides
-from turnkeeper.core import calls, events
+from turnkeeper.core import calls, events, languages
 from turnkeeper.core.censor import Censor, censored
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog
@@ -16,12 +17,14 @@ from turnkeeper.core.flows import expressions, inputs, templates, wording
 from turnkeeper.core.flows.definition import Flow
 from turnkeeper.core.flows.nodes import ModelStep, Node, Question
 from turnkeeper.core.flows.templates import TemplateError
+from turnkeeper.core.masking import Placeholders, Restorer
 from turnkeeper.core.messages import Message, Status
 from turnkeeper.core.model_errors import ModelError
 from turnkeeper.services import roles, voice
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.live_answer import LiveAnswer
 from turnkeeper.services.model_choice import Chosen, model_for
+from turnkeeper.services.personal import for_provider
 from turnkeeper.services.prompting import History, Prompt, load_history
 from turnkeeper.services.search.grounding import (
     UNSUPPORTED,
@@ -32,12 +35,19 @@ from turnkeeper.services.search.grounding import (
 from turnkeeper.services.search.library import Library
 from turnkeeper.services.toolbox import Offer, Toolbox
 
+log = logging.getLogger(__name__)
+
 _RETRIES_FOR_A_STARTING_MODEL = 6
 _ASIDE = (
     "The visitor is filling in a form and has asked something. Answer that briefly, and ask "
     "nothing yourself: the form goes on by itself after your answer."
 )
 _WORD_A_STEP = "Write your next message to the visitor, and nothing else, as follows:"
+_PLACEHOLDERS = (
+    "A word in square brackets, such as [pii_email], stands for a personal detail that the visitor "
+    "has given. Write it just so wherever you need the detail, and it will be filled in."
+)
+_LACKING_TOOLS = "Some of your tools are not available at the moment."
 _OUT_OF_STEPS = (
     "You cannot call any more tools. Answer with what you have, and say what is missing."
 )
@@ -67,6 +77,7 @@ class Attempt:
         self._flow: Flow | None = None
         self._model: Chosen | None = None
         self._notices: list[str] = []
+        self._causes: list[str] = []
 
     async def answer(self) -> Message | calls.RetryLater:
         if self.request.stopped:
@@ -117,10 +128,18 @@ class Attempt:
         )
         if role.persona:
             model = model._replace(llm=role.persona.calibrated(model.llm))
-        history = await self._load_history()
+        flows = self.request.state.flows
+        hiding = await for_provider(
+            self._backend, self.catalog, self.conversation, flows, role.agent
+        )
+        history = (await self._load_history()).without_personal_values(hiding)
         most = (role.agent and role.agent.max_steps) or self.settings.tools.max_steps
         offer = await self._load_tools(history) if self._rounds < most else Offer()
-        instructions = [*await self._instructions(history), *offer.notices]
+        instructions = [
+            *await self._instructions(history, hiding),
+            _LACKING_TOOLS * bool(offer.notices),
+        ]
+        instructions += [_PLACEHOLDERS] * bool(hiding.personal.values)
         prompt = Prompt(
             model,
             history,
@@ -128,7 +147,8 @@ class Attempt:
             "\n\n".join(filter(None, [*instructions, _OUT_OF_STEPS * (self._rounds >= most)])),
             offer.specs,
             lambda notice: self._notice(history, notice),
-            self._task() if self._unspoken else "",
+            lambda cause: self._lack(history, cause),
+            self._task(hiding) if self._unspoken else "",
         )
         library = Library(
             self._backend,
@@ -144,7 +164,7 @@ class Attempt:
         if role.sites:
             prompt.searching, prompt.retrieve = grounding.instructions, grounding.retrieve
         try:
-            return await self._ask(prompt, grounding, offer)
+            return await self._ask(prompt, grounding, offer, hiding)
         except NothingFoundError:
             return self._message(nothing_found(self.conversation.locale), "complete")
         except ModelError as error:
@@ -153,21 +173,27 @@ class Attempt:
                 raise ModelError("too_many_steps", cause) from error
             raise
 
-    async def _ask(self, prompt: Prompt, grounding: Grounding, offer: Offer) -> Message:
+    async def _ask(
+        self, prompt: Prompt, grounding: Grounding, offer: Offer, hiding: Placeholders
+    ) -> Message:
         role, censor = self._role, Censor(self._role.forbidden_terms)
+        restorer = Restorer(hiding)
 
         def speak(text: str) -> None:
             if not self._unspoken:
+                text = restorer.feed(text)
                 self.live.add(censor.feed(grounding.check.feed(text) if role.sites else text))
 
         completion = await prompt.ask(
             lambda: self.live.note(events.event("llm-analysing", agentName=role.name)), speak
         )
-        self.live.add(censor.feed(grounding.check.flush()) + censor.flush())
+        self.live.add(censor.feed(grounding.check.flush() + restorer.flush()) + censor.flush())
         self.crowded = prompt.crowded and not self._unspoken
         if role.grounded and not (completion.tool_calls or grounding.citations):
             self._notice(prompt.history, UNSUPPORTED)
-        text = censored(completion.text, role.forbidden_terms) if self._unspoken else self.live.text
+        text = self.live.text
+        if self._unspoken:
+            text = censored(hiding.restored(completion.text), role.forbidden_terms)
         message = self._message(text, "truncated" if completion.truncated else "complete")
         message = message.but(usage=completion.usage)
         if tool_calls := tuple(map(offer.resolve, completion.tool_calls)):
@@ -187,7 +213,7 @@ class Attempt:
         if self.request.begins and team and team.mode == "coordinator" and len(lineup) > 1:
             self.live.note(events.status(team.name, "coordinating"))
             lineup = await roles.coordinate(
-                self._backend, catalog, conversation, team, self.request.number
+                self._backend, catalog, conversation, team, self.request
             )
         if self._call and self._call.kind != "aside":
             self._flow = await self._backend.definitions.flow(self._call.place.flow)
@@ -218,8 +244,8 @@ class Attempt:
         self._phase("tools-loading")
         guarded = role.agent.needs_approval if role.agent else ()
         offer = await self._toolbox.offer(self.catalog, role.tools, list(role.servers), guarded)
-        for notice in offer.notices:
-            self._notice(history, notice)
+        for cause in offer.notices:
+            self._lack(history, cause)
         self._phase("tools-ready")
         return offer
 
@@ -233,7 +259,12 @@ class Attempt:
             self._notices.append(notice)
             self.live.note(events.status(self._role.name, "notice", notice))
 
-    async def _instructions(self, history: History) -> list[str]:
+    def _lack(self, history: History, cause: str) -> None:
+        self._notice(history, languages.phrase("partial", self.conversation.locale))
+        if cause not in self._causes:
+            self._causes.append(cause)
+
+    async def _instructions(self, history: History, hiding: Placeholders) -> list[str]:
         role, node, style = self._role, self._node, ""
         if role.persona:
             question = history.question.gist if history.question else ""
@@ -248,7 +279,7 @@ class Attempt:
             ]
         brief = _ASIDE * bool(self._call)
         if node:
-            brief = f"{_WORD_A_STEP} {self._task()}"
+            brief = f"{_WORD_A_STEP} {self._task(hiding)}"
         return [
             role.agent.system_prompt if role.agent else "",
             self.conversation.instructions,
@@ -256,10 +287,14 @@ class Attempt:
             brief,
         ]
 
-    def _task(self) -> str:
+    def _task(self, hiding: Placeholders) -> str:
         assert self._node and self._call  # noqa: PT018 - narrows the types
+        values = self._call.arguments
+        # A condition or a filter has to see the value itself.
+        if self._call.place not in hiding.personal.reworded:
+            values = {name: hiding.slot(name, value) for name, value in values.items()}
         try:
-            return wording.instruction(self._node, self._call.arguments, self.conversation.locale)
+            return hiding.text(wording.instruction(self._node, values, self.conversation.locale))
         except TemplateError as error:
             raise ModelError("flow_failed", "The instruction could not be filled in.") from error
 
@@ -274,13 +309,19 @@ class Attempt:
     async def _after_failure(self, error: ModelError) -> Message | calls.RetryLater:
         retries = self._model.llm.max_retries if self._model else _RETRIES_FOR_A_STARTING_MODEL
         seconds = error.retry_delay(self.request.failures, retries)
+        if seconds is None:
+            # A provider that rejects a request may quote it.
+            rejected = error.code == "model_rejected_request"
+            log.warning("%s", "A model rejected a request." if rejected else error.failure.message)
         if seconds is None and self._call:
             # The flow has its own way on, so this only keeps a late attempt from taking the step.
-            return self._message("", "failed").but(role="system")
+            return self._message("", "failed").but(role="system", causes=(error.failure.message,))
+        locale = self.conversation.locale
         if seconds is None:
-            return self.request.notice_of(error.failure, datetime.now(UTC))
-        description = f"{error} Trying again in {seconds:.2g} s."
-        await self.live.withdraw(events.status(self._role.name, "retrying", description))
+            return self.request.notice_of(error.failure, locale, datetime.now(UTC))
+        description = languages.phrase("trying_again", locale)
+        cause = f"{error} Trying again in {seconds:.2g} s."
+        await self.live.withdraw(events.status(self._role.name, "retrying", description, cause))
         return calls.RetryLater(seconds=seconds, code=error.code)
 
     def _message(self, content: str, status: Status) -> Message:
@@ -292,6 +333,7 @@ class Attempt:
             agent=role.name,
             lineup=role.lineup,
             notices=tuple(self._notices),
+            causes=tuple(self._causes),
             unspoken=self._unspoken,
             shows_tool_data=bool(role.agent and role.agent.show_tool_data),
         )

@@ -4,12 +4,10 @@ import asyncio
 from typing import Any
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from turnkeeper.adapters.mongo.driver import OUTAGES
-from turnkeeper.core.errors import Code, RefusedError
 
 # A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
 HEARTBEAT_SECONDS = 0.4
@@ -38,7 +36,11 @@ def stop_was_requested() -> bool:
 def look_elsewhere() -> None:
     """During a deploy, another worker may have a tool that this one lacks."""
     if activity.info().attempt < _ATTEMPTS_TO_FIND_A_TOOL:
-        raise ApplicationError("This worker does not have the tool")
+        raise NotHereError("This worker does not have the tool")
+
+
+class NotHereError(Exception):
+    pass
 
 
 class Heartbeats(Interceptor):
@@ -52,11 +54,6 @@ class _Heartbeating(ActivityInboundInterceptor):
         _beating.add(beating)
         try:
             return await super().execute_activity(input)
-        except RefusedError as error:
-            if error.code != Code.ERASED:
-                raise
-            # Its workflow is about to be deleted, which is no cause for a traceback.
-            raise ApplicationError(str(error), category=ApplicationErrorCategory.BENIGN) from error
         finally:
             _beating.remove(beating)
             beating.cancel()

@@ -10,12 +10,14 @@ from turnkeeper.core.censor import censored
 from turnkeeper.core.context import Line
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.lines import plain_lines, plain_turns
+from turnkeeper.core.masking import Placeholders
 from turnkeeper.core.messages import Summary
 from turnkeeper.core.model_errors import ModelError
 from turnkeeper.core.views import SummaryView
 from turnkeeper.services.asking import ask_with_retries
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import Chosen, model_for
+from turnkeeper.services.personal import for_provider
 from turnkeeper.services.roles import forbidden_terms
 
 _TITLE_INSTRUCTIONS = (
@@ -41,16 +43,20 @@ class Digests:
             return False
         state = await self._backend.conversations.state(conversation)
         opening = await self._backend.messages.oldest(id, 0, state.cursor, limit=4)
+        hiding = await self._hiding(conversation)
         try:
             model = await self._model(conversation)
             text = context.clip(
-                context.as_text(plain_lines(opening)), min(model.llm.prompt_tokens // 2, 400)
+                context.as_text(plain_lines(map(hiding.message, opening))),
+                min(model.llm.prompt_tokens // 2, 400),
             )
             prompt = [Line("system", _TITLE_INSTRUCTIONS), Line("user", f"{text}\n\nIts title:")]
             title = titles.from_model((await complete(*model, prompt, max_chars=100)).text)
         except ModelError:
             title = ""
-        title = await self._in_voice(conversation, title or titles.shorten(opening[0].gist))
+        title = await self._in_voice(
+            conversation, hiding.restored(title) or titles.shorten(opening[0].gist)
+        )
         if written := await self._backend.conversations.set_title_once(id, title):
             await self._backend.streams.notify(id, "title", events.event("title", title=title))
         return written
@@ -82,20 +88,27 @@ class Digests:
     ) -> Summary:
         """Fold into the summary as many further turns as the model can read at once."""
         room = model.llm.prompt_tokens - context.estimate_tokens(_SUMMARY_INSTRUCTIONS)
-        earlier = context.clip(f"Summary so far:\n{so_far.content}", room // 3) if so_far else ""
+        hiding = await self._hiding(conversation)
+        earlier = f"Summary so far:\n{hiding.text(so_far.content)}" if so_far else ""
+        earlier = context.clip(earlier, room // 3)
         room -= context.estimate_tokens(earlier) + 10
         id, after = conversation.id, so_far.through if so_far else 0
         # Whole turns only: the limit may cut the last one short.
         messages = await self._backend.messages.oldest(id, after, through, _MESSAGES_PER_PASS)
-        turns = plain_turns(messages)
+        turns = plain_turns(map(hiding.message, messages))
         if len(messages) == _MESSAGES_PER_PASS and len(turns) > 1:
             turns.popitem()
         lines, last_turn = context.leading_turns(turns, room)
         text = f"{earlier}\n\n{context.clip(context.as_text(lines), room)}\n\nThe summary:".strip()
         prompt = [Line("system", _SUMMARY_INSTRUCTIONS), Line("user", text)]
         content = await ask_with_retries(model, prompt, model.llm.prompt_tokens)
-        content = await self._in_voice(conversation, content)
+        content = await self._in_voice(conversation, hiding.restored(content))
         return Summary(conversation=id, through=last_turn, content=content, at=datetime.now(UTC))
+
+    async def _hiding(self, conversation: Conversation) -> Placeholders:
+        backend = self._backend
+        flows = (await backend.conversations.state(conversation)).flows
+        return await for_provider(backend, await backend.definitions.catalog(), conversation, flows)
 
     async def _model(self, conversation: Conversation) -> Chosen:
         catalog = await self._backend.definitions.catalog()

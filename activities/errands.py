@@ -1,25 +1,19 @@
 """What the console asks of a worker, since only workers have the keys and the tools."""
 
 import time
-from datetime import UTC, datetime
 
 from temporalio import activity
 
-from activities.attempts import attempt_number
 from activities.flow_calls import FlowCalls
-from activities.tool_calls import ToolCalls, cancel_unfinished
+from activities.tool_calls import ToolCalls
 from turnkeeper.adapters.models.streaming import complete
-from turnkeeper.core import calls, events
+from turnkeeper.core import calls
 from turnkeeper.core.context import Line
-from turnkeeper.core.messages import Failure
 from turnkeeper.core.model_errors import ModelError
 from turnkeeper.core.turns import Turn
-from turnkeeper.services import drafting, transcript
+from turnkeeper.services import drafting
 from turnkeeper.services.backend import Backend
-from turnkeeper.services.live_answer import speaker_for
 from turnkeeper.services.model_choice import choose_model
-
-_GIVEN_UP = Failure(code="given_up", message="This could not be answered. Please write again.")
 
 
 class Errands:
@@ -64,29 +58,3 @@ class Errands:
             )
         worked = status in ("ok", "unusable")
         return calls.Tried(ok=worked, detail="It went through." if worked else cause)
-
-    @activity.defn(name=calls.GIVE_UP)
-    async def give_up(self, id: str) -> calls.Tried:
-        """End whatever the conversation is stuck on. Its workflow has been terminated."""
-        backend, now = self._backend, datetime.now(UTC)
-        conversation = await backend.conversations.get(id)
-        state = await backend.conversations.state(conversation)
-        turn = Turn.following(id, state)
-        if not state.busy and await backend.messages.last_turn(id) <= state.cursor:
-            return calls.Tried(ok=True, detail="No message was waiting.")
-        await cancel_unfinished(backend, turn)
-        # An attempt may have stored messages that no transition has made visible.
-        stored = [
-            m for m in await backend.messages.of_turn(id, turn.number) if m.step >= turn.first_step
-        ]
-        stored.append(
-            await backend.messages.add_answer(turn.notice_of(_GIVEN_UP, now, len(stored)))
-        )
-        after = turn.state_after(stored, state.flows.but(call=None), None, now)
-        committed = await backend.conversations.commit(turn.transition("reply", now, state=after))
-        ending = await transcript.ending(
-            backend, conversation, turn, committed, stored, conversation.name
-        )
-        told = [events.reset(turn.answer_id), *events.told(stored), *ending]
-        await backend.streams.announce(speaker_for(turn, attempt_number()), told)
-        return calls.Tried(ok=True, detail=f"Turn {turn.number} was given up.")

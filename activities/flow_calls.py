@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from pydantic_core import from_json
 from temporalio import activity
 
-from activities.attempts import look_elsewhere, waiting_out_outages
+from activities.attempts import look_elsewhere, stop_was_requested, waiting_out_outages
 from turnkeeper.adapters import webhooks
-from turnkeeper.core import calls, privacy
+from turnkeeper.core import calls
 from turnkeeper.core.conversation import Sandbox, StubResult
 from turnkeeper.core.files import FileInfo
 from turnkeeper.core.flows import expressions, nodes
@@ -27,14 +27,16 @@ from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import model_if_any
 from turnkeeper.services.native_tools import NATIVE_TOOLS
+from turnkeeper.services.personal import for_provider
 from turnkeeper.services.reading import documents
 from turnkeeper.services.reading.scenes import situation_of
-from turnkeeper.services.tool_runs import interrupted, observed, run_tool
+from turnkeeper.services.tool_runs import interrupted
 from turnkeeper.services.toolbox import Toolbox, idempotency_key
 
 log = logging.getLogger(__name__)
 
 _LONGEST_PAUSE_SECONDS = 60
+_SECONDS_AFTER_A_STOP = 3
 _WEBHOOKS = ("webhook", "reminder")
 
 
@@ -58,14 +60,41 @@ class FlowCalls:
         attempt = await self._backend.calls.begin(turn.conversation, call.number)
         if isinstance(attempt, Returned):
             return attempt
+        making = asyncio.ensure_future(self._make(turn, call, flow, attempt))
+        try:
+            return await asyncio.shield(making)
+        except asyncio.CancelledError:
+            if not stop_was_requested():
+                raise
+            return await self._after_a_stop(turn, call, node, making)
+        finally:
+            making.cancel()
+
+    async def _make(self, turn: Turn, call: Call, flow: Flow, attempt: int) -> Returned:
+        node = flow.nodes[call.place.node]
         if isinstance(node, nodes.ToolCall):
-            result = _fit_for_history(await self._use_tool(turn, call, node, attempt), node).but(
-                tool=node.tool
-            )
+            result = await self._use_tool(turn, call, node, attempt)
+            result = _fit_for_history(result, node).but(tool=node.tool)
         elif isinstance(node, nodes.Extract):
             result = await self._extract(turn, call, flow, node)
         else:
             result = _fit_for_history(await self._send_webhook(turn, call, node), node)
+        return await self._finish(turn, call, result)
+
+    async def _after_a_stop(
+        self, turn: Turn, call: Call, node: nodes.Node, making: asyncio.Future[Returned]
+    ) -> Returned:
+        """An effect gets a moment to finish. Any other call is taken up again with the flow."""
+        tool = self._toolbox.local.get(node.tool) if isinstance(node, nodes.ToolCall) else None
+        at_most_once = tool and not tool.safe_to_repeat
+        if at_most_once or call.kind in _WEBHOOKS:
+            await asyncio.wait([making], timeout=_SECONDS_AFTER_A_STOP)
+        if making.done():
+            return making.result()
+        if not (tool and at_most_once):
+            return Returned(status="stopped")
+        cause = f"the visitor stopped waiting for the tool {tool.name!r}, so its outcome is unknown"
+        result = Returned(status="unknown", cause=cause, repeatable=False, tool=tool.name)
         return await self._finish(turn, call, result)
 
     async def again(self, turn: Turn, call: Call) -> Returned:
@@ -79,7 +108,10 @@ class FlowCalls:
     async def _finish(self, turn: Turn, call: Call, result: Returned) -> Returned:
         subject = f"{call.place.flow.id}/{call.place.node}"
         if result.status != "ok":
-            log.warning("%s: %s", subject, result.cause)
+            # What follows a tool's own cause may quote a visitor.
+            log.warning(
+                "%s: %s", subject, result.cause.partition(": ")[0] if result.tool else result.cause
+            )
         if result.status == "unknown" or (result.status == "failed" and call.kind in _WEBHOOKS):
             incident = Incident(
                 conversation=turn.conversation,
@@ -113,19 +145,17 @@ class FlowCalls:
             catalog, conversation.id, turn.answering, host.name, node.sites or host.sites
         )
         context = self._toolbox.context(catalog, conversation, tool, _key(turn, call), library)
-        outcome = await observed(
-            tool.name, run_tool(tool, call.arguments, context, shelf, turn.state.flows.slots)
-        )
-        if outcome.detail:
-            log.warning(
-                "%s: %s", tool.name, privacy.scrub(outcome.detail[:500], turn.state.flows.slots)
-            )
+        outcome = await self._toolbox.run(tool, call.arguments, context, shelf)
         result = Returned(
             status=outcome.status,
-            cause=outcome.cause,
+            cause=outcome.problem.encode(errors="replace").decode()[:500],
             repeatable=tool.safe_to_repeat,
             milliseconds=outcome.milliseconds,
         )
+        if outcome.unusable:
+            return result.but(
+                status="unusable", cause=f"the tool {tool.name!r} did not return JSON"
+            )
         try:
             as_json = waiting_out_outages(shelf.as_json)
             return result.but(value=await as_json(outcome.value, FileInfo.as_slot))
@@ -185,15 +215,30 @@ class FlowCalls:
         slots = {name: expressions.with_choices(flow.slots[name], flows.slots) for name in empty}
         values = await asyncio.to_thread(documents.read_labels, reading.text, slots, situation)
         rest = {name: slot for name, slot in slots.items() if name not in values}
-        model = await model_if_any(backend, await backend.definitions.catalog(), conversation)
+        catalog = await backend.definitions.catalog()
+        model = await model_if_any(backend, catalog, conversation)
+        is_an_image, hiding = (
+            reading.image,
+            await for_provider(backend, catalog, conversation, flows),
+        )
+        reading = hiding.reading(str(file["id"]), reading)
         more = None
-        if rest and model and flow.strictness != "heuristic" and (reading.text or model.llm.vision):
+        if (
+            rest
+            and model
+            and flow.strictness != "heuristic"
+            and (reading.text or (reading.image and model.llm.vision))
+        ):
             more = await documents.read_by_model(model, reading, rest, situation)
-        if rest and reading.image and more is None:
+        if rest and is_an_image and more is None:
             return Returned(
                 status="failed", cause="the file is an image, and no model could see it"
             )
-        return Returned(value={**(more or {}), **values})
+        found = hiding.restored(more or {})
+        # An image has no text that could bear a model's reading out.
+        return (
+            Returned(value=values, guesses=found) if is_an_image else Returned(value=found | values)
+        )
 
 
 def _stubbed(sandbox: Sandbox, call: Call, flow: Flow) -> Returned | None:

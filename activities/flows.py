@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from temporalio import activity
 
 from activities.attempts import attempt_number
-from turnkeeper.core import calls, events, privacy
+from turnkeeper.core import calls, events
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
 from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.definition import Flow, FlowRef
@@ -95,8 +95,12 @@ class Flows:
             for index, (place, text, replies, hint, guess) in enumerate(worded)
         ]
         if step.failure:
-            log.warning("%s", step.failure.message)
-            answers.append(commit.notice_of(step.failure, now, len(answers)))
+            # The rest may quote a visitor.
+            log.warning("%s.", step.failure.message.partition(": ")[0])
+            notice = commit.notice_of(step.failure, conversation.locale, now, len(answers))
+            place = next(reversed(step.visits), commit.state.flows.waiting_at)
+            own = place and (await self.load(place.flow)).wording.get("failed")
+            answers.append(notice.but(content=pick(own, conversation.locale)) if own else notice)
         return step, answers
 
     async def _keep_records(
@@ -150,5 +154,4 @@ def _request_of(node: Node, state: FlowState) -> str:
     try:
         return templates.render(source, state.slots)
     except templates.TemplateError as error:
-        log.warning("A wait's request is broken: %s", privacy.scrub(str(error), state.slots))
-        return source
+        return f"{source} (This could not be filled in: {error}.)"

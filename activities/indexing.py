@@ -63,6 +63,17 @@ class Indexing:
             )
         return True
 
+    @activity.defn(name=calls.FAIL_JOB)
+    async def fail_job(self, failed: calls.FailedJob) -> bool:
+        """So that the site's later jobs get their turn. Whether there was one."""
+        jobs = self._backend.jobs
+        if job := await jobs.next_of(failed.site):
+            whole = JobInput(job=job.id, name="(the job)", kind="records")
+            await jobs.add_inputs([whole])
+            await jobs.mark_read(whole, [JobProblem(input=whole.name, cause=failed.cause)])
+            await self.finish_job(job.id)
+        return job is not None
+
     @activity.defn(name=calls.SEARCH)
     async def search(self, request: calls.SearchRequest) -> calls.SearchResult:
         try:

@@ -1,6 +1,6 @@
 """Opening and closing a conversation."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from temporalio import activity
 
@@ -13,6 +13,8 @@ from turnkeeper.services.backend import Backend
 from turnkeeper.services.live_answer import speaker_for
 from turnkeeper.services.model_choice import named_llm_id
 
+_CLOCKS_DIFFER_BY = timedelta(minutes=5)
+
 
 class Lifecycle:
     def __init__(self, backend: Backend) -> None:
@@ -21,11 +23,14 @@ class Lifecycle:
     @activity.defn(name=calls.LOAD_CONVERSATION)
     async def load(self, id: str) -> calls.Loaded:
         backend = self._backend
-        conversation = await backend.conversations.get(id)
+        conversation, settings = await backend.conversations.get(id), await backend.settings()
+        began = activity.info().scheduled_time
+        kept = timedelta(days=settings.retention.history_days)
+        await backend.payloads.release(id, began - _CLOCKS_DIFFER_BY, began + kept)
         return calls.Loaded(
             state=await backend.conversations.state(conversation),
             last_turn=await backend.messages.last_turn(id),
-            settings=(await backend.settings()).conversations,
+            settings=settings.conversations,
             llm_id=named_llm_id(await backend.definitions.catalog(), conversation) or "default",
             searchable_as=(conversation.agent_id or conversation.team_id or "")
             if backend.histories.searchable

@@ -127,7 +127,8 @@ class Replies:
         if stored.status == "stopped":
             return Returned(status="stopped")
         if stored.status == "failed":
-            return Returned(status="failed", cause="the model gave no answer")
+            cause = ": ".join(["the model gave no answer", *stored.causes]).rstrip(".")
+            return Returned(status="failed", cause=cause)
         place, work = state.flows.call.place, state.work
         # Passing the step again after a correction would book a second time.
         repeatable = not (work and await self._had_effects(stored, work))

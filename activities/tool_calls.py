@@ -18,8 +18,9 @@ from turnkeeper.core.turns import Turn
 from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.native_tools import NATIVE_TOOLS
+from turnkeeper.services.personal import for_provider
 from turnkeeper.services.search.library import Library
-from turnkeeper.services.tool_runs import Outcome, interrupted, observed, run_tool
+from turnkeeper.services.tool_runs import Outcome, interrupted, observed
 from turnkeeper.services.toolbox import Toolbox, idempotency_key
 
 _STOPPED = "Cancelled: the visitor stopped the answer. If it had begun, it may have had its effect."
@@ -90,7 +91,7 @@ class ToolCalls:
             number=request.pending.number,
             kind="tool",
             subject=call.name,
-            cause=outcome.cause,
+            cause=outcome.problem,
             at=datetime.now(UTC),
             model_call=call,
         )
@@ -120,7 +121,11 @@ class ToolCalls:
     ) -> Outcome:
         backend, toolbox = self._backend, self._toolbox
         tool, catalog = toolbox.local.get(call.name), await backend.definitions.catalog()
-        slots = (await backend.conversations.state(conversation)).flows.slots
+        # Native tools reach the open web, where a personal value has no business.
+        if call.server or call.name not in NATIVE_TOOLS:
+            flows = (await backend.conversations.state(conversation)).flows
+            hiding = await for_provider(backend, catalog, conversation, flows)
+            call = call.but(arguments=json.dumps(hiding.restored(json.loads(call.arguments))))
         if call.server:
             return await observed(call.name, toolbox.call_server(catalog, call))
         if tool is None:
@@ -128,9 +133,7 @@ class ToolCalls:
         context = toolbox.context(
             catalog, conversation, tool, idempotency_key(conversation.id, number), library
         )
-        return await observed(
-            call.name, run_tool(tool, json.loads(call.arguments), context, shelf, slots)
-        )
+        return await toolbox.run(tool, json.loads(call.arguments), context, shelf)
 
 
 async def cancel_unfinished(backend: Backend, turn: Turn) -> None:
@@ -170,7 +173,7 @@ async def _as_result(
 
 
 async def _in_words(outcome: Outcome, shelf: Shelf) -> tuple[ToolStatus, str]:
-    problem = ": ".join(filter(None, (outcome.cause, outcome.detail)))
+    problem = outcome.problem
     if outcome.status == "failed":
         return "error", f"Error: {problem}"
     if outcome.status == "unknown":
@@ -178,6 +181,8 @@ async def _in_words(outcome: Outcome, shelf: Shelf) -> tuple[ToolStatus, str]:
             "unknown",
             f"Unknown: {problem}. It may have had its effect, so do not call it again unasked.",
         )
+    if outcome.unusable:
+        return "error", f"Error: it ran, but its result cannot be used: {outcome.unusable}"
     try:
         value = await shelf.as_json(
             outcome.value, lambda file: {"name": file.name, "link": file.link}

@@ -6,6 +6,7 @@ from temporalio import activity
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
 from turnkeeper.adapters import telemetry
+from turnkeeper.core.access import reference_to, with_references
 from turnkeeper.core.calls import ToolRequest
 from turnkeeper.core.turns import Turn
 from turnkeeper.services.backend import Backend
@@ -29,7 +30,7 @@ class _Traced(ActivityInboundInterceptor):
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         info, (argument,), parent = activity.info(), input.args, None
         attributes: dict[str, str | int] = {
-            "temporal.workflow.id": info.workflow_id or "",
+            "temporal.workflow.id": with_references(info.workflow_id or ""),
             "temporal.run.id": info.workflow_run_id or "",
             "temporal.attempt": info.attempt,
         }
@@ -37,7 +38,7 @@ class _Traced(ActivityInboundInterceptor):
             turn = argument.number if isinstance(argument, Turn) else argument.asked_at[0]
             entry = await self._backend.messages.at(argument.conversation, turn, 0)
             parent = telemetry.context_of(entry.traceparent if entry else None)
-            attributes["gen_ai.conversation.id"] = argument.conversation
+            attributes["gen_ai.conversation.id"] = reference_to(argument.conversation)
         with telemetry.span(
             f"workflow {info.workflow_type} {info.activity_type}", attributes, parent=parent
         ):

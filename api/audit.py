@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_querystring, document_response
 
-from api.bodies import query_flag
-from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.context import current_backend, reachable_conversation, wants_unmasked
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core import privacy
 from turnkeeper.core.base import Wire
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.flows.state import Origin, SlotWrite
 from turnkeeper.core.views import FlowView
 
-blueprint = admin_blueprint("audit")
+blueprint = Blueprint("audit", __name__)
 
 
 @dataclass
@@ -46,11 +46,13 @@ class Audit(Wire):
 
 
 @blueprint.get("/conversations/<id>/audit")
+@allow("viewer")
 @document_querystring(UnmaskOption)
 @document_response(Audit)
 async def audit(id: str) -> Response:
     """Every slot write and node visit. `pii_` slots are masked unless `unmask=true`."""
-    conversation, unmask = await reachable_conversation(id), query_flag("unmask", default=False)
+    conversation = await reachable_conversation(id)
+    unmask = await wants_unmasked(conversation)
 
     def entry(write: SlotWrite, revision: int, turn: int | None, at: datetime) -> WriteEntry:
         old, new = (
@@ -68,7 +70,7 @@ async def audit(id: str) -> Response:
             origin=write.origin,
         )
 
-    transitions = await current_backend().conversations.transitions(id)
+    transitions = await current_backend().conversations.outlines(id)
     writes = [
         entry(
             SlotWrite(slot=name, old=None, new=value, origin="endpoint"),

@@ -6,8 +6,10 @@ from quart import Blueprint, Response
 from quart_schema import document_response
 
 from api import origins
-from api.context import current_backend, is_admin
+from api.context import chat_as_visitor_unless_designer, current_backend, is_staff, visitor_locale
 from api.responses import json_response
+from api.roles import allow
+from turnkeeper.core import languages
 from turnkeeper.core.agents import Agent
 from turnkeeper.core.base import Offered, Wire
 from turnkeeper.core.definitions import Catalog
@@ -79,14 +81,18 @@ class CatalogView(Wire):
 
 
 @blueprint.get("/catalog")
+@allow("viewer", visitors=True)
 @document_response(CatalogView)
 async def catalog() -> Response:
     """List the agents, teams and models that a conversation can be started with."""
     backend = current_backend()
+    chat_as_visitor_unless_designer()
     catalog, settings = await backend.definitions.catalog(), await backend.settings()
     no_sandbox = await backend.meta.sandbox_obstacle() or None
+    if no_sandbox and not is_staff():
+        no_sandbox = "It is switched off."
     default = catalog.llms.get(catalog.default_llm_id or "")
-    has_default = is_admin() or (default and _is_listed(default))
+    has_default = is_staff() or (default and _is_listed(default))
     view = CatalogView(
         agents=[
             AgentEntry(**dict(await _entry(catalog, Address(agent_id=id))), avatar=agent.avatar)
@@ -125,7 +131,7 @@ async def catalog() -> Response:
 
 
 def _is_listed(party: Offered) -> bool:
-    return party.enabled and (is_admin() or (party.public and origins.admits(party)))
+    return party.enabled and (is_staff() or (party.public and origins.admits(party)))
 
 
 async def _entry(catalog: Catalog, address: Address) -> TeamEntry:
@@ -146,6 +152,7 @@ async def _model_status(catalog: Catalog, agent: Agent | None) -> ModelStatus:
         model = await model_of(current_backend(), catalog, agent)
     except ModelError as error:
         preparing = error.code == "model_not_ready"
-        return ModelStatus(state="preparing" if preparing else "missing", detail=str(error))
-    name = (model.llm.name or model.id) if is_admin() or model.llm.public else None
+        detail = str(error) if is_staff() else languages.phrase("no_answer", visitor_locale())
+        return ModelStatus(state="preparing" if preparing else "missing", detail=detail)
+    name = (model.llm.name or model.id) if is_staff() or model.llm.public else None
     return ModelStatus(state="ready", name=name, context_window=model.llm.window)

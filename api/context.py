@@ -1,23 +1,27 @@
 """What a request handler has to hand: the backend, who is calling, and what they may reach."""
 
 import hmac
+import json
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from ipaddress import IPv6Address, IPv6Network
 from urllib.parse import urlsplit
 
-from quart import Blueprint, Quart, Response, current_app, g, request
-from quart_schema import security_scheme_blueprint
+from quart import Quart, Response, current_app, g, request
 
 from api import origins
-from api.roles import least_role
+from api.bodies import query_flag
+from api.roles import Allowed, allowed_on
+from api.sight import Sight
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.adapters.mongo.conversations import not_found
 from turnkeeper.adapters.mongo.driver import OUTAGES
-from turnkeeper.core.access import Holder
+from turnkeeper.core.access import Holder, Role, is_reference
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.masking import Masker
 from turnkeeper.services import allowances
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.credentials import Credentials
@@ -27,12 +31,14 @@ OPENAI_PREFIX = "/v1/"
 CSRF_HEADER = "X-XSRF-TOKEN"
 
 _GUARDED = ("/api/", "/aisvc/", "/metrics", "/actuator/", OPENAI_PREFIX)
+_ABOUT_ONE = re.compile("/(conversations|sessions|approvals|repairs)/<id>")
 
 
 def attach(app: Quart, backend: Backend, admin_key: str) -> None:
     app.extensions["backend"] = backend
     app.extensions["credentials"] = Credentials(backend.credentials, admin_key)
-    app.before_request(_identify)
+    app.before_request(_admit)
+    app.after_request(_show_only_what_may_be_seen)
     app.after_request(_share_with_listed_origins)
 
 
@@ -85,59 +91,137 @@ def caller_address() -> str:
     return current_credentials().hashed("address", address)[:24]
 
 
+def visitor_locale() -> str | None:
+    conversation = named_conversation()
+    return (conversation and conversation.locale) or request.accept_languages.best
+
+
 def session_cookie() -> str:
     """Browsers share cookies between ports, and stacks run side by side."""
     return f"turnkeeper_{urlsplit(f'//{request.host}').port or 'session'}"
 
 
-def is_admin() -> bool:
-    """Whether the caller has a key, or a session, whose role is enough for this route."""
-    return bool(g.admin)
+def is_staff() -> bool:
+    """Whether the caller acts in a role that this route allows, and not as a visitor."""
+    return bool(g.staff)
 
 
-async def require_admin() -> None:
-    if is_admin() or request.method == "OPTIONS":
-        return
-    if holder := current_holder():
-        raise RefusedError(
-            Code.ROLE_TOO_LOW, f"This takes the role {least_role()}, and yours is {holder.role}."
-        )
-    detail = "Send the admin key as 'Authorization: Bearer KEY'."
-    if g.session:
-        detail = f"Send the session's CSRF token as {CSRF_HEADER}."
-    raise RefusedError(Code.UNAUTHORIZED, detail)
+def current_sight() -> Sight | None:
+    """None for a visitor and for an admin, from whom nothing is masked."""
+    holder = current_holder()
+    if not (holder and is_staff()) or holder.role == "admin":
+        return None
+    return Sight(current_backend(), holder, has_id=not g.by_reference)
 
 
-def require_admin_unless_sandbox(conversation: Conversation) -> None:
-    if not (conversation.sandbox or ((holder := current_holder()) and holder.is_at_least("admin"))):
-        raise RefusedError(Code.ROLE_TOO_LOW, "Outside a test chat, this takes the role admin.")
+async def current_masker(conversation: Conversation) -> Masker | None:
+    return await sight.masker(conversation) if (sight := current_sight()) else None
 
 
-def admin_blueprint(name: str) -> Blueprint:
-    blueprint = Blueprint(name, __name__)
-    blueprint.before_request(require_admin)
-    security_scheme_blueprint(blueprint, [{"adminKey": []}])
-    return blueprint
+def named_conversation() -> Conversation | None:
+    conversation: Conversation | None = g.get("conversation")
+    return conversation
+
+
+async def conversation_filter() -> str | None:
+    """The `conversationId` in the query, which may be a reference."""
+    name = request.args.get("conversationId") or None
+    if name and is_reference(name):
+        return await current_backend().conversations.id_of(name) or name
+    return name
+
+
+def require_role(role: Role, to: str) -> None:
+    if not ((holder := current_holder()) and holder.may_act_as(role)):
+        raise RefusedError(Code.ROLE_TOO_LOW, f"It takes the role {role} to {to}.")
+
+
+def require_operator_unless_own_test(conversation: Conversation) -> None:
+    if not (conversation.sandbox and (sight := current_sight()) and sight.owns(conversation)):
+        require_role("operator", "do this outside a test chat of your own")
+
+
+async def wants_unmasked(conversation: Conversation | None = None) -> bool:
+    if not query_flag("unmask", default=False):
+        return False
+    sight = current_sight()
+    if sight and not (conversation and await sight.is_whole(conversation)):
+        require_role("admin", "see personal values")
+    return True
+
+
+def act_as_visitor_or_refuse(what: str) -> None:
+    """Staff are visitors too, in their own browser. A key or a reference is never a visitor's."""
+    if not g.session or g.by_reference:
+        require_role("admin", what)
+    g.staff = False
+
+
+def chat_as_visitor_unless_designer() -> None:
+    """So that the chat page offers whoever is signed in only what they could talk to."""
+    if g.session and (holder := current_holder()) and not holder.may_act_as("designer"):
+        g.staff = False
 
 
 async def reachable_conversation(id: str) -> Conversation:
-    conversation = await current_backend().conversations.get(id)
-    if not (conversation.public or is_admin()):
+    conversation = g.conversation = await current_backend().conversations.get(id)
+    sight = current_sight()
+    if sight and _allowed().visitors and not sight.owns(conversation):
+        is_reading = request.method in ("GET", "HEAD") and (g.by_reference or not g.session)
+        if not is_reading:
+            act_as_visitor_or_refuse("act in someone else's conversation")
+    if not (conversation.public or is_staff()):
         raise not_found()
-    if origins.foreign_origin() and not is_admin():
+    if origins.foreign_origin() and not is_staff():
         origins.require_admitted(Address.of(conversation).parties(await current_catalog()).values())
     return conversation
 
 
-async def _identify() -> None:
-    g.admin, g.wrong_key, g.session, g.holder = False, False, None, None
-    if not request.path.startswith(_GUARDED) or request.method == "OPTIONS":
+def _allowed() -> Allowed:
+    return allowed_on(current_app.view_functions.get(request.endpoint or ""))
+
+
+async def _admit() -> None:
+    g.staff, g.wrong_key, g.session, g.holder, g.by_reference = False, False, None, None, False
+    if request.method == "OPTIONS":
         return
+    allowed = _allowed()
+    if request.path.startswith(_GUARDED) or not (allowed.visitors or request.routing_exception):
+        await _identify()
+    if request.routing_exception:
+        return
+    holder, arguments = current_holder(), request.view_args or {}
+    # An approval's id, or a repair's, begins with its conversation's.
+    reference, dash, rest = str(arguments.get("id", "")).partition("-")
+    g.by_reference = is_reference(reference) and bool(_ABOUT_ONE.search(str(request.url_rule)))
+    g.staff = bool(holder and holder.may_act_as(*allowed.roles))
+    if g.staff and g.by_reference:
+        id = await current_backend().conversations.id_of(reference)
+        arguments["id"] = f"{id or reference}{dash}{rest}"
+    is_visitor = not g.by_reference and (holder is None or g.session)
+    if not (g.staff or (allowed.visitors and is_visitor)):
+        raise _refusal(holder, allowed)
+
+
+def _refusal(holder: Holder | None, allowed: Allowed) -> RefusedError:
+    if not allowed.roles:
+        return RefusedError(Code.ROLE_TOO_LOW, "This route does not say who may use it.")
+    if holder:
+        roles = " or ".join(allowed.roles)
+        return RefusedError(
+            Code.ROLE_TOO_LOW, f"This takes the role {roles}, and yours is {holder.role}."
+        )
+    detail = "Send the admin key as 'Authorization: Bearer KEY'."
+    if g.session:
+        detail = f"Send the session's CSRF token as {CSRF_HEADER}."
+    return RefusedError(Code.UNAUTHORIZED, detail)
+
+
+async def _identify() -> None:
     presented = _presented_key()
-    holder = await (
+    holder = g.holder = await (
         _signed_in() if presented is None else current_credentials().holder_of(presented)
     )
-    g.holder, g.admin = holder, bool(holder and holder.is_at_least(least_role()))
     g.wrong_key = presented is not None and not holder
     if not holder:
         limits = with_overrides((await current_catalog()).settings).limits
@@ -146,6 +230,13 @@ async def _identify() -> None:
     # OpenAI's clients cannot go without a key, so there any other key is a visitor's.
     if g.wrong_key and not request.path.startswith(OPENAI_PREFIX):
         raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
+
+
+async def _show_only_what_may_be_seen(response: Response) -> Response:
+    if response.mimetype == "application/json" and (sight := current_sight()):
+        document = await sight.shown(json.loads(await response.get_data()), named_conversation())
+        response.set_data(json.dumps(document))
+    return response
 
 
 async def _signed_in() -> Holder | None:

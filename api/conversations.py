@@ -8,14 +8,16 @@ from quart_schema import document_headers, document_request, document_response
 
 from api import problems, sse, visitors
 from api.bodies import Choices, NewConversation, read_body
-from api.context import current_backend, is_admin, reachable_conversation
+from api.context import current_backend, current_masker, is_staff, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
+from api.roles import allow
 from api.sending import require_allowance, send
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
+from turnkeeper.core.turns import apology
 from turnkeeper.core.views import ConversationView
 from turnkeeper.services import relay, starting, transcript
 from turnkeeper.services.starting import Address
@@ -32,6 +34,7 @@ class ResumeHeaders:
 
 
 @blueprint.post("/conversations")
+@allow("designer", visitors=True)
 @document_request(NewConversation)
 @document_response(ConversationView, 201)
 async def create_conversation() -> Response:
@@ -43,7 +46,7 @@ async def create_conversation() -> Response:
     catalog = await backend.definitions.catalog()
     address = Address.of_team(catalog, body.team_id) if body.team_id else Address(body.agent_id)
     address = address._replace(llm_id=body.llm_instance_id)
-    if not any(address) and not is_admin():
+    if not any(address) and not is_staff():
         address = Address(llm_id=catalog.default_llm_id or "default")
     conversation = visitors.new_conversation(
         catalog,
@@ -56,10 +59,10 @@ async def create_conversation() -> Response:
     )
     conversation = _with_admins_choices(catalog, conversation, body)
     conversation = starting.with_sites(
-        catalog, conversation, body.sites, semantic=body.mode == "semantic", admin=is_admin()
+        catalog, conversation, body.sites, semantic=body.mode == "semantic", admin=is_staff()
     )
     conversation = await starting.with_tools(
-        backend, catalog, conversation, body.tools, admin=is_admin()
+        backend, catalog, conversation, body.tools, admin=is_staff()
     )
     flow = starting.pin_flow(catalog, address, body.flow) if body.flow else None
     await backend.conversations.add(conversation)
@@ -71,6 +74,7 @@ async def create_conversation() -> Response:
 
 
 @blueprint.get("/conversations/<id>")
+@allow("viewer", visitors=True)
 @document_response(ConversationView)
 async def conversation(id: str) -> Response:
     """Read a conversation, with its whole transcript."""
@@ -78,6 +82,7 @@ async def conversation(id: str) -> Response:
 
 
 @blueprint.patch("/conversations/<id>")
+@allow("designer", visitors=True)
 @document_request(Choices)
 @document_response(ConversationView)
 async def choose(id: str) -> Response:
@@ -85,18 +90,19 @@ async def choose(id: str) -> Response:
     backend, conversation = current_backend(), await reachable_conversation(id)
     body, catalog = await read_body(Choices), await backend.definitions.catalog()
     address = Address.of(conversation)._replace(llm_id=body.llm_instance_id or conversation.llm_id)
-    parties = starting.reachable_parties(catalog, address, admin=is_admin())
+    parties = starting.reachable_parties(catalog, address, admin=is_staff())
     name = (parties and parties[0].name) or address.llm_id or conversation.name
     conversation = conversation.but(llm_id=address.llm_id, name=name)
     if body.tools is not None:
         conversation = await starting.with_tools(
-            backend, catalog, conversation, body.tools, admin=is_admin()
+            backend, catalog, conversation, body.tools, admin=is_staff()
         )
     await backend.conversations.choose(conversation)
     return json_response(await view_of(conversation))
 
 
 @blueprint.get("/conversations/<id>/events")
+@allow("viewer", visitors=True)
 @document_headers(ResumeHeaders)
 @streams
 async def conversation_events(id: str) -> Response:
@@ -108,30 +114,33 @@ async def conversation_events(id: str) -> Response:
     resume = events.Position.parse(request.headers.get("Last-Event-ID", ""))
     backend = current_backend()
     start = await relay.checkpoint(backend, conversation)
-    batches = relay.follow_conversation(backend, conversation, start, resume, admin=is_admin())
+    batches = relay.follow_conversation(backend, conversation, start, resume, admin=is_staff())
     return sse.respond(
         batches, events.event("conversation", id=conversation.id), channel=(id, "events")
     )
 
 
 @blueprint.post("/conversations/<id>/compact")
+@allow("designer", visitors=True)
 @document_response(ConversationView)
 async def compact(id: str) -> Response:
     """Have the model read a summary in place of the turns answered so far."""
     backend, conversation = current_backend(), await reachable_conversation(id)
     catalog = await backend.definitions.catalog()
-    starting.require_open(catalog, Address.of(conversation), admin=is_admin())
+    starting.require_open(catalog, Address.of(conversation), admin=is_staff())
     if not (await backend.conversations.state(conversation)).cursor:
         raise RefusedError(Code.NOTHING_TO_COMPACT, "No message has been answered yet.")
-    if not is_admin():
+    if not is_staff():
         await require_allowance(conversation, (await backend.settings()).limits)
     result = await backend.workflows.compact(id)
-    if result.failure:
-        return problems.failed_turn(result.failure)
+    if failure := result.failure:
+        told = failure.message if is_staff() else apology(failure, conversation.locale)
+        return problems.failed_turn(failure.but(message=told))
     return json_response(await view_of(conversation))
 
 
 @blueprint.post("/conversations/<id>/close")
+@allow("designer", visitors=True)
 @document_response(ConversationView)
 @document_response(ConversationView, 202)
 async def close(id: str) -> Response:
@@ -165,7 +174,7 @@ async def close(id: str) -> Response:
 def _with_admins_choices(
     catalog: Catalog, conversation: Conversation, body: NewConversation
 ) -> Conversation:
-    if (body.user_id or body.variants) and not is_admin():
+    if (body.user_id or body.variants) and not is_staff():
         detail = "Only an admin sets userId or variants. A visitor's page sends a signed identity."
         raise RefusedError(Code.NOT_PUBLIC, detail)
     for key, label in body.variants.items():
@@ -181,4 +190,5 @@ def _with_admins_choices(
 async def view_of(conversation: Conversation) -> ConversationView:
     backend = current_backend()
     state = await backend.conversations.state(conversation)
-    return await transcript.view(backend, conversation.id, state, admin=is_admin())
+    masker = await current_masker(conversation)
+    return await transcript.view(backend, conversation.id, state, admin=is_staff(), masker=masker)

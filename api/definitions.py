@@ -5,15 +5,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError, create_model
 from pydantic.alias_generators import to_camel, to_snake
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_headers, document_request, document_response
 
 from api.agent_records import from_record, is_record
 from api.bodies import Body, Precondition, expecting, explain, read_body
-from api.context import admin_blueprint, current_backend
+from api.context import current_backend
 from api.repairs import Attempted
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core import calls
+from turnkeeper.core.access import Role
 from turnkeeper.core.base import Identifier
 from turnkeeper.core.definitions import KINDS, Catalog, Key
 from turnkeeper.core.errors import Code, RefusedError
@@ -35,7 +37,7 @@ _KEYED = ("llms", "mcp_servers")
 # So that what was read can be sent back.
 _READ_ONLY = ("version", "warnings", "has_api_key", "etag")
 
-blueprint = admin_blueprint("definitions")
+blueprint = Blueprint("definitions", __name__)
 
 
 class Fields(RootModel[dict[str, Any]]):
@@ -99,6 +101,8 @@ def _on_the_wire(kind: str, suffix: str, **extra: Any) -> type[BaseModel]:
 
 def _register(route: str, kind: str) -> None:
     keyed = kind in _KEYED
+    # A model's address receives its key, and an MCP server's command runs on the workers.
+    editor: Role = "admin" if keyed else "designer"
     writable = {
         name: (f.annotation, f) for name, f in _Extras.model_fields.items() if keyed or name == "id"
     }
@@ -128,6 +132,7 @@ def _register(route: str, kind: str) -> None:
         return json_response(await view_of(catalog, key, warnings), 200 if id else 201)
 
     @blueprint.get(f"/{route}", endpoint=f"list_{kind}")
+    @allow("viewer")
     @document_response(listing)
     async def list_all() -> Response:
         """List them, disabled ones included."""
@@ -136,6 +141,7 @@ def _register(route: str, kind: str) -> None:
         return json_response(listing(items=[await view_of(catalog, key) for key in keys]))
 
     @blueprint.post(f"/{route}", endpoint=f"create_{kind}")
+    @allow(editor)
     @document_request(request)
     @document_response(view, 201)
     async def create() -> Response:
@@ -143,6 +149,7 @@ def _register(route: str, kind: str) -> None:
         return await write("create")
 
     @blueprint.get(f"/{route}/<id>", endpoint=f"read_{kind}")
+    @allow("viewer")
     @document_response(view)
     async def read(id: str) -> Response:
         """Read the published version."""
@@ -151,6 +158,7 @@ def _register(route: str, kind: str) -> None:
         )
 
     @blueprint.put(f"/{route}/<id>", endpoint=f"replace_{kind}")
+    @allow(editor)
     @document_headers(Precondition)
     @document_request(request)
     @document_response(view)
@@ -159,6 +167,7 @@ def _register(route: str, kind: str) -> None:
         return await write("replace", id)
 
     @blueprint.patch(f"/{route}/<id>", endpoint=f"update_{kind}")
+    @allow(editor)
     @document_headers(Precondition)
     @document_request(Fields)
     @document_response(view)
@@ -167,16 +176,18 @@ def _register(route: str, kind: str) -> None:
         return await write("merge", id)
 
     @blueprint.delete(f"/{route}/<id>", endpoint=f"remove_{kind}")
+    @allow(editor)
     @document_headers(Precondition)
     async def remove(id: str) -> Response:
         """Remove it, unless another definition names it."""
         store = current_backend().definitions
         await view_of(await store.catalog(), Key(kind, id))
-        await publishing.remove(store, Key(kind, id), expected=expecting(Key(kind, id)))
+        await publishing.remove(current_backend(), Key(kind, id), expected=expecting(Key(kind, id)))
         return Response(status=204)
 
 
 @blueprint.post("/llm-instances/<id>/test")
+@allow("admin")
 @document_response(Attempted)
 async def try_model(id: str) -> Response:
     """Have a worker send the model one short message."""

@@ -3,14 +3,15 @@
 import asyncio
 
 from pydantic import Field
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_request, document_response
 
 from api import problems
 from api.bodies import Body, read_body
-from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.context import current_backend, current_sight, reachable_conversation
 from api.flows import known_flow
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core import calls
 from turnkeeper.core.base import Name, Wire
 from turnkeeper.core.definitions import Key, Version
@@ -26,7 +27,7 @@ from turnkeeper.services.flow_testing import run_case
 
 _BODY_BYTES = 4 * MAX_FILE_BYTES
 
-blueprint = admin_blueprint("designing")
+blueprint = Blueprint("designing", __name__)
 
 
 class FlowText(Body):
@@ -88,6 +89,7 @@ class ToolNames(Wire):
 
 
 @blueprint.post("/flows/<id>/check")
+@allow("viewer")
 @document_request(FlowText)
 @document_response(Checked)
 async def check(id: str) -> Response:
@@ -101,6 +103,7 @@ async def check(id: str) -> Response:
 
 
 @blueprint.post("/flows/<id>/suggest")
+@allow("designer")
 @document_request(Wish)
 @document_response(Suggestion)
 async def suggest(id: str) -> Response:
@@ -114,6 +117,7 @@ async def suggest(id: str) -> Response:
 
 
 @blueprint.post("/flows/<id>/backtest")
+@allow("designer")
 @document_request(BacktestRequest)
 @document_response(Backtest)
 async def run_backtest(id: str) -> Response:
@@ -125,6 +129,7 @@ async def run_backtest(id: str) -> Response:
 
 
 @blueprint.post("/conversations/<id>/flow-test")
+@allow("designer")
 @document_request(NewTest)
 @document_response(SavedTest, 201)
 async def save_test(id: str) -> Response:
@@ -133,11 +138,12 @@ async def save_test(id: str) -> Response:
     conversation = await reachable_conversation(id)
     flow, source = await as_flow_test(backend, conversation, body.name)
     test = editing.free_id(f"{flow} {body.name}", await backend.definitions.tests())
-    await backend.definitions.add_test(test, flow, source)
+    await backend.definitions.add_test(test, flow, source, id)
     return json_response(SavedTest(id=test, source=source), 201)
 
 
 @blueprint.post("/flows/<id>/tests/run")
+@allow("viewer")
 @document_request(FlowText)
 @document_response(TestOutcomes)
 async def run_tests(id: str) -> Response:
@@ -153,7 +159,9 @@ async def run_tests(id: str) -> Response:
         if tool.safe_to_repeat
     }
     outcomes = []
-    for test, source in (await backend.definitions.tests(id)).items():
+    for test, source in (
+        await backend.definitions.tests(id, for_admin=not current_sight())
+    ).items():
         _, tests = parse_as(FlowTests, test, source)
         result = await asyncio.to_thread(run_case, catalog, safe, tests, tests.cases[0])
         failure = (
@@ -166,6 +174,7 @@ async def run_tests(id: str) -> Response:
 
 
 @blueprint.delete("/flow-tests/<id>")
+@allow("designer")
 async def remove_test(id: str) -> Response:
     """Remove a saved test."""
     await current_backend().definitions.remove_test(id)
@@ -173,6 +182,7 @@ async def remove_test(id: str) -> Response:
 
 
 @blueprint.get("/tools")
+@allow("viewer")
 @document_response(ToolNames)
 async def tools() -> Response:
     """List the tools that a definition may name."""

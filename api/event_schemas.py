@@ -41,6 +41,8 @@ class Invocation(ByAgent):
 class Progress(ByAgent):
     phase: str
     description: str
+    cause: str | None = None
+    """Never sent to visitors."""
 
 
 class Piece(Wire):
@@ -96,6 +98,8 @@ class Completed(Wire):
 class Failed(Wire):
     code: str
     message: str
+    cause: str | None = None
+    """Never sent to visitors."""
     id: str
     turn: int
     step: int

@@ -5,8 +5,9 @@ from io import BytesIO
 from quart import Blueprint, Response
 from werkzeug.utils import send_file
 
-from api.context import current_backend, is_admin
+from api.context import act_as_visitor_or_refuse, current_backend, current_sight, is_staff
 from api.openapi import downloads
+from api.roles import allow
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.files import PLAIN_IMAGES
 
@@ -14,14 +15,17 @@ blueprint = Blueprint("files", __name__)
 
 
 @blueprint.get("/files/<id>/<name>")
+@allow("viewer", visitors=True)
 @downloads
 async def download(id: str, name: str) -> Response:
     """A file, by the `url` that a message gives. In a public conversation, that is the only key."""
     backend = current_backend()
     file = await backend.files.get(id)
-    conversation = file and await backend.conversations.find(file.conversation)
+    conversation = await backend.conversations.find(file.conversation) if file else None
+    if conversation and (sight := current_sight()) and not await sight.is_whole(conversation):
+        act_as_visitor_or_refuse("open the files of someone else's conversation")
     if not (
-        file and conversation and (is_admin() or (conversation.public and file.origin != "result"))
+        file and conversation and (is_staff() or (conversation.public and file.origin != "result"))
     ):
         raise RefusedError(Code.FILE_NOT_FOUND, "There is no file at that address.")
     # Werkzeug knows how to put any name in a header.
@@ -36,6 +40,6 @@ async def download(id: str, name: str) -> Response:
     response.headers["Content-Disposition"] = described.headers["Content-Disposition"]
     # Whatever it holds must not run as a page of this origin.
     response.headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
-    response.headers["Cache-Control"] = "private, max-age=3600"
+    response.headers["Cache-Control"] = "private, no-cache"
     response.timeout = None
     return response

@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_headers, document_querystring, document_request, document_response
 
 from api.bodies import Body, Precondition, expecting, query_number, read_body
-from api.context import admin_blueprint, current_backend
+from api.context import current_backend
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.base import Wire
 from turnkeeper.core.definitions import Catalog, Key, Version
 from turnkeeper.core.errors import Code, RefusedError
@@ -20,7 +21,7 @@ from turnkeeper.core.project.problems import Problem
 from turnkeeper.core.project.yaml_source import MAX_FILE_BYTES, as_yaml
 from turnkeeper.services import edit_guard, publishing
 
-blueprint = admin_blueprint("flows")
+blueprint = Blueprint("flows", __name__)
 
 
 @dataclass
@@ -83,6 +84,7 @@ class VersionList(Wire):
 
 
 @blueprint.get("/flows")
+@allow("viewer")
 @document_response(FlowList)
 async def flows() -> Response:
     """List flows."""
@@ -94,6 +96,7 @@ async def flows() -> Response:
 
 
 @blueprint.get("/flows/<id>")
+@allow("viewer")
 @document_querystring(VersionOption)
 @document_response(FlowDetail)
 async def flow(id: str) -> Response:
@@ -102,6 +105,7 @@ async def flow(id: str) -> Response:
 
 
 @blueprint.put("/flows/<id>")
+@allow("designer")
 @document_headers(Precondition)
 @document_request(Draft)
 @document_response(FlowDetail)
@@ -113,6 +117,7 @@ async def save_draft(id: str) -> Response:
 
 
 @blueprint.post("/flows/<id>/publish")
+@allow("designer")
 @document_headers(Precondition)
 @document_response(FlowDetail)
 async def publish(id: str) -> Response:
@@ -123,6 +128,7 @@ async def publish(id: str) -> Response:
 
 
 @blueprint.post("/flows/<id>/rollback")
+@allow("designer")
 @document_headers(Precondition)
 @document_request(Rollback)
 @document_response(FlowDetail)
@@ -133,6 +139,7 @@ async def rollback(id: str) -> Response:
 
 
 @blueprint.get("/flows/<id>/versions")
+@allow("viewer")
 @document_response(VersionList)
 async def versions(id: str) -> Response:
     """List every version of a flow, even of a removed one."""
@@ -151,6 +158,7 @@ async def versions(id: str) -> Response:
 
 
 @blueprint.get("/flows/<id>/mermaid")
+@allow("viewer")
 @document_querystring(VersionOption)
 async def mermaid(id: str) -> Response:
     """A flow as a Mermaid flowchart."""
@@ -160,6 +168,7 @@ async def mermaid(id: str) -> Response:
 
 
 @blueprint.delete("/flows/<id>")
+@allow("designer")
 @document_headers(Precondition)
 async def remove_flow(id: str) -> Response:
     """Remove a flow that no agent or flow uses. Conversations already in it finish."""
@@ -167,6 +176,7 @@ async def remove_flow(id: str) -> Response:
 
 
 @blueprint.delete("/flows/<id>/draft")
+@allow("designer")
 @document_headers(Precondition)
 async def discard_draft(id: str) -> Response:
     """Discard the draft."""
@@ -183,9 +193,7 @@ async def known_flow(id: str) -> dict[int, datetime]:
 async def _remove(id: str, *, draft_only: bool) -> Response:
     await known_flow(id)
     key = Key("flows", id)
-    await publishing.remove(
-        current_backend().definitions, key, draft_only=draft_only, expected=expecting(key)
-    )
+    await publishing.remove(current_backend(), key, draft_only=draft_only, expected=expecting(key))
     return Response(status=204)
 
 

@@ -2,22 +2,25 @@
 
 import uuid
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_request, document_response
 
 from api.bodies import Body, MessageId, Signed, check_text, query_limit, read_body
 from api.context import (
-    admin_blueprint,
     current_backend,
+    current_holder,
+    current_sight,
     reachable_conversation,
-    require_admin_unless_sandbox,
+    require_operator_unless_own_test,
 )
 from api.conversations import view_of
 from api.operators import log_action
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import Code, RefusedError
@@ -26,7 +29,7 @@ from turnkeeper.core.people import PersonSaid, TakenOver
 from turnkeeper.core.views import ConversationView, HandoffView
 from turnkeeper.services import inbox
 
-blueprint = admin_blueprint("handoffs")
+blueprint = Blueprint("handoffs", __name__)
 
 
 class PersonReply(Body):
@@ -52,6 +55,7 @@ class Handoffs(Wire):
 
 
 @blueprint.get("/handoffs")
+@allow("viewer")
 @document_response(Handoffs)
 async def handoffs() -> Response:
     """List requested and active takeovers."""
@@ -79,25 +83,34 @@ async def handoffs() -> Response:
 
 
 @blueprint.post("/conversations/<id>/takeover")
+@allow("operator")
 @document_request(Signed)
 @document_response(ConversationView)
 async def take_over(id: str) -> Response:
     """Answer in the agent's place, once any answer under way has ended. Visitors see `by`."""
     backend, body = current_backend(), await read_body(Signed)
     conversation = await reachable_conversation(id)
+    key = holder.name if (holder := current_holder()) else None
+    claim = partial(backend.operations.set_handler, id, body.by, key)
+    # Before, so that their stream is whole from the first event. After, in case two raced.
+    await claim()
     if not await backend.workflows.attend(id, TakenOver(by=body.by)):
         raise await _refusal(conversation)
+    await claim()
     await log_action(id, body, "take over")
     return json_response(await view_of(conversation))
 
 
 @blueprint.post("/conversations/<id>/replies")
+@allow("operator")
 @document_request(PersonReply)
 @document_response(ConversationView)
 async def reply(id: str) -> Response:
     """Write to the visitor, as the person who has taken over."""
     backend, body = current_backend(), await read_body(PersonReply)
     conversation, reply_id = await reachable_conversation(id), body.id or uuid.uuid4().hex
+    if (sight := current_sight()) and not await sight.is_whole(conversation):
+        raise RefusedError(Code.NOT_WAITING, "Take the conversation over first.")
     inbox.check_message(body.text, (), (await backend.settings()).limits)
     await backend.operations.keep_reply(id, reply_id, body.text)
     if not await backend.workflows.attend(id, PersonSaid(reply=reply_id)):
@@ -106,13 +119,14 @@ async def reply(id: str) -> Response:
 
 
 @blueprint.post("/conversations/<id>/handback")
+@allow("operator", "designer")
 @document_request(Signed)
 @document_response(ConversationView)
 async def hand_back(id: str) -> Response:
     """Give it back to the agent. A flow leaves its `handoff` node, or asks again."""
     backend, body = current_backend(), await read_body(Signed)
     conversation = await reachable_conversation(id)
-    require_admin_unless_sandbox(conversation)
+    require_operator_unless_own_test(conversation)
     if await backend.workflows.act(id, HandedBack()):
         await log_action(id, body, "hand back")
     elif (await backend.conversations.state(conversation)).work:

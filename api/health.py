@@ -5,6 +5,7 @@ from quart_schema import document_response
 
 from api.context import current_backend
 from api.responses import json_response
+from api.roles import allow_anyone
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
 
@@ -18,6 +19,7 @@ class Health(Wire):
 
 
 @blueprint.get("/healthz")
+@allow_anyone
 @document_response(Health)
 async def alive() -> Response:
     """Whether this process is running."""
@@ -25,6 +27,7 @@ async def alive() -> Response:
 
 
 @blueprint.get("/readyz")
+@allow_anyone
 @document_response(Health)
 async def ready() -> Response:
     """Whether messages can be accepted. That needs MongoDB and Temporal, but not Valkey."""

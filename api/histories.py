@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from google.protobuf import json_format
-from quart import Response, request
+from quart import Blueprint, Response, request
 from quart_schema import document_querystring, document_response
 from temporalio.api.common.v1 import Payloads
 from temporalio.client import WorkflowExecution
 
 from api.bodies import query_limit
-from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.context import current_backend, reachable_conversation
 from api.openapi import downloads
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core import calls
 from turnkeeper.core.base import ID_PATTERN, Wire
 from turnkeeper.core.errors import Code, RefusedError
@@ -23,7 +24,7 @@ from turnkeeper.services.history_steps import HistoryStep, StepReader
 _FILTERS = {**calls.SEARCH_ATTRIBUTES, "status": "ExecutionStatus"}
 _STATUSES = ("Running", "Completed", "Failed", "Terminated", "ContinuedAsNew")
 
-blueprint = admin_blueprint("histories")
+blueprint = Blueprint("histories", __name__)
 
 
 @dataclass
@@ -64,6 +65,7 @@ class History(Wire):
 
 
 @blueprint.get("/workflows")
+@allow("viewer")
 @document_querystring(WorkflowFilter)
 @document_response(WorkflowRuns)
 async def search_workflows() -> Response:
@@ -84,6 +86,7 @@ async def search_workflows() -> Response:
 
 
 @blueprint.get("/conversations/<id>/history")
+@allow("viewer")
 @document_response(History)
 async def history(id: str) -> Response:
     """A conversation's Temporal events, as steps that each name their turn."""
@@ -103,17 +106,20 @@ async def history(id: str) -> Response:
 
 
 @blueprint.get("/conversations/<id>/history.json")
+@allow("admin")
 @downloads
 async def download_history(id: str) -> Response:
     """Every run's history for `turnkeeper replay`. Payloads stay encrypted."""
     await reachable_conversation(id)
-    runs = [one.to_json_dict() for one in await current_backend().histories.of_conversation(id)]
+    store = current_backend().histories
+    runs = [(await store.whole(one)).to_json_dict() for one in await store.of_conversation(id)]
     content = json.dumps({"workflowId": calls.conversation_workflow_id(id), "runs": runs})
     disposition = {"Content-Disposition": f'attachment; filename="history-{id}.json"'}
     return Response(content, content_type="application/json", headers=disposition)
 
 
 @blueprint.post("/codec/decode")
+@allow("admin")
 async def decode() -> Response:
     """Decrypt payloads, as Temporal's UI and command line ask a codec server to."""
     codec = current_backend().workflows.client.data_converter.payload_codec

@@ -6,13 +6,14 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 from pydantic_core import to_json
-from quart import Response, request
+from quart import Blueprint, Response, request
 from quart_schema import document_querystring, document_request, document_response
 
 from api import uploads
 from api.bodies import MAX_HISTORY_BYTES, Body, parse_body, query_limit, query_number, read_body
-from api.context import admin_blueprint, current_backend
+from api.context import current_backend
 from api.responses import json_response
+from api.roles import allow
 from api.search import reachable_site
 from turnkeeper.core.base import WebAddress, Wire
 from turnkeeper.core.errors import Code, RefusedError
@@ -22,7 +23,7 @@ from turnkeeper.services.indexing import submitting
 
 _INPUTS_WITH_PROBLEMS = 200
 
-blueprint = admin_blueprint("indexing")
+blueprint = Blueprint("indexing", __name__)
 
 
 @dataclass
@@ -94,6 +95,7 @@ class DocumentList(Wire):
 
 
 @blueprint.post("/sites/<id>/documents")
+@allow("designer")
 @document_request(IndexBody)
 @document_response(JobView, 202)
 async def index(id: str) -> Response:
@@ -129,6 +131,7 @@ async def index(id: str) -> Response:
 
 
 @blueprint.get("/index-jobs/<id>")
+@allow("viewer")
 @document_response(JobView)
 async def index_job(id: str) -> Response:
     """How far a job has come. Jobs are kept for a week."""
@@ -136,6 +139,7 @@ async def index_job(id: str) -> Response:
 
 
 @blueprint.post("/sites/<id>/rebuild")
+@allow("designer")
 @document_response(JobView, 202)
 async def rebuild(id: str) -> Response:
     """Embed every document again, from MongoDB. The site can be searched meanwhile."""
@@ -147,6 +151,7 @@ async def rebuild(id: str) -> Response:
 
 
 @blueprint.get("/sites/<id>/documents")
+@allow("viewer")
 @document_querystring(Paging)
 @document_response(DocumentList)
 async def documents(id: str) -> Response:
@@ -161,6 +166,7 @@ async def documents(id: str) -> Response:
 
 # Without its converter spelled out, quart-schema reads the two parameters as one.
 @blueprint.get("/sites/<string:id>/documents/<path:document>")
+@allow("viewer")
 @document_response(DocumentView)
 async def document(id: str, document: str) -> Response:
     """Read a document."""
@@ -171,12 +177,14 @@ async def document(id: str, document: str) -> Response:
 
 
 @blueprint.delete("/sites/<string:id>/documents/<path:document>")
+@allow("designer")
 async def delete_document(id: str, document: str) -> Response:
     """Delete a document. No search finds it from then on."""
     return await _delete(id, document)
 
 
 @blueprint.delete("/sites/<id>/documents")
+@allow("designer")
 async def delete_documents(id: str) -> Response:
     """Delete all of a site's documents."""
     return await _delete(id, None)

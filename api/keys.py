@@ -2,17 +2,18 @@
 
 from datetime import datetime
 
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_request, document_response
 
 from api.bodies import Body, read_body
-from api.context import admin_blueprint, current_backend, current_credentials
+from api.context import current_backend, current_credentials
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.access import Role
 from turnkeeper.core.base import Identifier, Wire
 from turnkeeper.core.errors import Code, RefusedError
 
-blueprint = admin_blueprint("keys")
+blueprint = Blueprint("keys", __name__)
 
 
 class NewKey(Body):
@@ -39,6 +40,7 @@ class KeyList(Wire):
 
 
 @blueprint.post("/keys")
+@allow("admin")
 @document_request(NewKey)
 @document_response(IssuedKey, 201)
 async def create_key() -> Response:
@@ -50,6 +52,7 @@ async def create_key() -> Response:
 
 
 @blueprint.get("/keys")
+@allow("admin")
 @document_response(KeyList)
 async def keys() -> Response:
     """List the keys' names and roles."""
@@ -58,6 +61,7 @@ async def keys() -> Response:
 
 
 @blueprint.delete("/keys/<name>")
+@allow("admin")
 @document_response(KeyList)
 async def remove_key(name: str) -> Response:
     """Revoke a key, and the sessions that it opened."""

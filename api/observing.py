@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from opentelemetry.trace import SpanKind
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
-from quart import Quart, Response, g, request
+from quart import Blueprint, Quart, Response, g, request
 from quart_schema import hide
 
-from api.context import admin_blueprint, current_backend
+from api.context import current_backend
+from api.roles import allow
 from turnkeeper.adapters import metrics, telemetry
 from turnkeeper.core.analytics.figures import Selection
 
-blueprint = admin_blueprint("metrics")
+blueprint = Blueprint("metrics", __name__)
 
 
 @dataclass
@@ -28,6 +29,7 @@ class _Collected:
 
 @blueprint.get("/metrics")
 @blueprint.get("/actuator/prometheus")
+@allow("monitor")
 @hide
 async def prometheus() -> Response:
     backend = current_backend()

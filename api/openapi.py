@@ -13,6 +13,7 @@ from werkzeug.routing import Rule
 
 from api import problems, sse
 from api.event_schemas import EventPayloads
+from api.roles import allow_anyone, allowed_on
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -45,6 +46,9 @@ class Documentation(OpenAPIProvider):
         paths, components = super().build_paths(rule)
         problem = {"schema": {"$ref": _REFERENCE.format(model="ProblemDocument")}}
         for operation in (operation for path in paths.values() for operation in path.values()):
+            allowed = allowed_on(self._app.view_functions[rule.endpoint])
+            operation["security"] = [*[{}] * allowed.visitors, {"adminKey": []}]
+            operation["x-roles"] = list(allowed.roles)
             responses = {str(status): body for status, body in operation["responses"].items()}
             for body in (body for one in responses.values() for body in one["content"].values()):
                 # So that generated clients have a name for it.
@@ -73,6 +77,7 @@ def serve(app: Quart) -> None:
     document = cache(lambda: json.dumps(app.extensions["QUART_SCHEMA"].openapi_provider.schema()))
 
     @app.get("/openapi.json")
+    @allow_anyone
     @hide
     async def openapi() -> Response:
         return Response(await asyncio.to_thread(document), mimetype="application/json")

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from quart import Response, request
+from quart import Blueprint, Response
 from quart_schema import document_querystring, document_response
 
 from api.bodies import Signed, query_limit
-from api.context import admin_blueprint, current_backend, current_holder
+from api.context import conversation_filter, current_backend, current_holder
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.base import Wire
 from turnkeeper.core.repairs import LogEntry
 
-blueprint = admin_blueprint("operators")
+blueprint = Blueprint("operators", __name__)
 
 
 @dataclass
@@ -38,11 +39,12 @@ class OperatorLog(Wire):
 
 
 @blueprint.get("/operator-log")
+@allow("viewer")
 @document_querystring(LogFilter)
 @document_response(OperatorLog)
 async def operator_log() -> Response:
     """List repairs, takeovers and moves."""
-    only = request.args.get("conversationId") or None
+    only = await conversation_filter()
     found = await current_backend().operations.logged(only, query_limit())
     entries = [LogView(**dict(entry), conversation_id=entry.conversation) for entry in found]
     return json_response(OperatorLog(entries=entries))

@@ -11,6 +11,8 @@ from quart_schema import hide
 from werkzeug.exceptions import NotFound
 from werkzeug.security import safe_join
 
+from api.roles import allow_anyone
+
 _STATIC = Path(__file__).parent / "static"
 # Styles are inline in the component libraries. Images from elsewhere load only on a click.
 _APP_POLICY = (
@@ -38,6 +40,7 @@ blueprint = Blueprint("pages", __name__)
 
 @blueprint.get("/")
 @blueprint.get("/<any(console, preview, diagram):name>")
+@allow_anyone
 @hide
 async def page(name: str = "") -> Response:
     file, policy = _PAGES[name]
@@ -47,12 +50,14 @@ async def page(name: str = "") -> Response:
 
 
 @blueprint.get('/<any("widget.js", "widget-core.js", "sdk.js", "sdk.tgz", "theme.js"):name>')
+@allow_anyone
 @hide
 async def entry_point(name: str) -> Response:
     return await _send(name, "no-cache")
 
 
 @blueprint.get("/assets/<name>")
+@allow_anyone
 @hide
 async def asset(name: str) -> Response:
     # The name holds a hash of the content.

@@ -4,14 +4,16 @@ import logging
 from typing import Any
 
 from pydantic import ConfigDict
-from quart import Quart, Response, request
+from pymongo.errors import PyMongoError
+from quart import Quart, Response, g, request
 from redis.exceptions import RedisError
 from temporalio.service import RPCError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from api.context import OPENAI_PREFIX
+from api.context import OPENAI_PREFIX, visitor_locale
 from api.responses import json_response
-from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.adapters.mongo.driver import OUTAGES, cause_of
+from turnkeeper.core import languages
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.messages import Failure
@@ -39,12 +41,13 @@ def register(app: Quart) -> None:
     app.register_error_handler(ProjectError, _invalid_project)
     app.register_error_handler(RPCError, _temporal_failure)
     app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(PyMongoError, _store_refusal)
     for outage in (*OUTAGES, RedisError):
         app.register_error_handler(outage, _store_outage)
 
 
 def failed_turn(failure: Failure, **extensions: Any) -> Response:
-    status = 500 if failure.code == "flow_failed" else 502
+    status = 500 if failure.code in ("flow_failed", "turn_failed") else 502
     return _document(
         status, failure.code, "No answer could be given", failure.message, **extensions
     )
@@ -71,8 +74,11 @@ def _document(status: int, code: str, title: str, detail: str, **extensions: Any
 
 
 async def _refused(error: RefusedError) -> Response:
-    code = error.code
-    return _document(code.status, code.name.lower(), code.title, str(error), **error.extensions)
+    code, detail = error.code, str(error)
+    # A probe has no key, and is there to say what is down.
+    if code.status >= 500 and not (g.get("holder") or request.blueprint == "health"):
+        detail = languages.phrase("failed", visitor_locale())
+    return _document(code.status, code.name.lower(), code.title, detail, **error.extensions)
 
 
 async def _invalid_project(error: ProjectError) -> Response:
@@ -84,6 +90,11 @@ async def _store_outage(error: Exception) -> Response:
     log.warning("%s failed: %s", store, error)
     detail = f"{store} cannot be reached. Try again."
     return await _refused(RefusedError(Code.SERVICE_UNAVAILABLE, detail))
+
+
+async def _store_refusal(error: PyMongoError) -> Response:
+    log.error("MongoDB refused an operation: %s", cause_of(error))
+    return await _refused(RefusedError(Code.INTERNAL_ERROR, f"MongoDB refused: {cause_of(error)}"))
 
 
 async def _temporal_failure(error: RPCError) -> Response:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import (
     document_querystring,
     document_request,
@@ -10,13 +10,14 @@ from quart_schema import (
 )
 
 from api.bodies import MAX_HISTORY_BYTES, ProjectFiles, query_flag, read_body
-from api.context import admin_blueprint, current_backend
+from api.context import current_backend, current_sight
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.base import Wire
 from turnkeeper.core.project.changes import Applied
 from turnkeeper.services import publishing
 
-blueprint = admin_blueprint("project")
+blueprint = Blueprint("project", __name__)
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Exported(Wire):
 
 
 @blueprint.post("/project")
+@allow("admin")
 @document_request(ProjectFiles)
 @document_response(Applied)
 async def apply_project() -> Response:
@@ -45,10 +47,12 @@ async def apply_project() -> Response:
 
 
 @blueprint.get("/project")
+@allow("viewer")
 @document_querystring(DraftOption)
 @document_response(Exported)
 async def export_project() -> Response:
     """The published definitions as files; with `draft=true`, drafts in their place."""
     draft = query_flag("draft", default=False)
     files = await publishing.export_project(current_backend().definitions, draft=draft)
-    return json_response(Exported(files=files, tests=await current_backend().definitions.tests()))
+    tests = await current_backend().definitions.tests(for_admin=not current_sight())
+    return json_response(Exported(files=files, tests=tests))

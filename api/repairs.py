@@ -7,13 +7,15 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from pydantic import JsonValue
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_querystring, document_request, document_response
+from temporalio.client import WorkflowExecutionStatus
 
 from api.bodies import Signed, query_limit, query_number, read_body
-from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.context import current_backend, reachable_conversation
 from api.operators import log_action
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core import calls, privacy
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Conversation
@@ -23,7 +25,7 @@ from turnkeeper.services.history_steps import failure_text
 
 _STUCK_AFTER_SECONDS = 120
 
-blueprint = admin_blueprint("repairs")
+blueprint = Blueprint("repairs", __name__)
 
 
 @dataclass
@@ -38,7 +40,7 @@ class RepairRequest(Signed):
 
 class RepairItem(Wire):
     id: str
-    kind: Literal["stuck", "webhook", "tool"]
+    kind: Literal["stuck", "webhook", "tool", "turn"]
     conversation_id: str
     subject: str
     cause: str
@@ -60,6 +62,7 @@ class Attempted(Wire):
 
 
 @blueprint.get("/repairs")
+@allow("viewer")
 @document_querystring(RepairFilter)
 @document_response(Repairs)
 async def repairs() -> Response:
@@ -73,6 +76,7 @@ async def repairs() -> Response:
 
 
 @blueprint.post("/repairs/<id>")
+@allow("operator")
 @document_request(RepairRequest)
 @document_response(Attempted)
 async def repair(id: str) -> Response:
@@ -105,6 +109,8 @@ async def repair(id: str) -> Response:
 async def _settle(incident: Incident, action: Remedy) -> calls.Tried:
     backend = current_backend()
     done = calls.Tried(ok=True, detail="It is off the list.")
+    if action == "retry" and incident.kind == "turn":
+        raise RefusedError(Code.INVALID_REQUEST, "action: the visitor was asked to write again.")
     if action == "retry":
         request = calls.RepeatRequest(conversation=incident.conversation, number=incident.number)
         name = f"{incident.conversation}-{incident.number}"
@@ -147,6 +153,10 @@ async def _as_stuck(conversation: Conversation, before: datetime) -> RepairItem 
 async def _why_stuck(id: str) -> str:
     backend = current_backend()
     run = await backend.histories.describe(id)
+    if run and run.status == WorkflowExecutionStatus.FAILED:
+        return (
+            f"Its workflow failed, and will be begun again: {await backend.histories.failure(run)}"
+        )
     if run is None or run.close_time:
         return "Its workflow is not running."
     for pending in run.raw_description.pending_activities:

@@ -1,27 +1,30 @@
-"""The least role that each route takes. A caller with less is a visitor there."""
+"""Each route declares who may use it. One that declares nothing is refused."""
 
-from quart import request
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from turnkeeper.core.access import Role
 
-# These decrypt histories, or hand out access.
-_SECRET = ("keys.", "histories.decode", "histories.download_history")
-_ONLY_READING = ("session.", "designing.check", "designing.run_", "trials.try_reading")
-_DESIGNING = (
-    *("flows.", "designing.", "sandboxes.", "routing.", "experiments.", "indexing.", "aisvc."),
-    *("conversations.", "turns.", "slots.", "turing.", "openai.", "ag_ui."),
-    # For test chats. In a real conversation these take an admin.
-    *("waits.", "handoffs.hand_back"),
-)
-# A model's address receives its key, and an MCP server's command runs on the workers.
-_DESIGNED_KINDS = ("_agents", "_teams", "_personas", "_sites", "_experiments")
+Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
-def least_role() -> Role:
-    endpoint = request.endpoint or ""
-    if endpoint.startswith(_SECRET):
-        return "admin"
-    if request.method in ("GET", "HEAD") or endpoint.startswith(_ONLY_READING):
-        return "viewer"
-    edits = endpoint.startswith("definitions.") and endpoint.endswith(_DESIGNED_KINDS)
-    return "designer" if edits or endpoint.startswith(_DESIGNING) else "admin"
+class Allowed(NamedTuple):
+    roles: tuple[Role, ...]
+    visitors: bool
+
+
+def allow(*roles: Role, visitors: bool = False) -> Callable[[Handler], Handler]:
+    """Those roles, and any that include one of them."""
+
+    def declare(handler: Handler) -> Handler:
+        handler.__dict__["allowed"] = Allowed(roles, visitors)
+        return handler
+
+    return declare
+
+
+allow_anyone = allow("monitor", visitors=True)
+
+
+def allowed_on(handler: object) -> Allowed:
+    return getattr(handler, "allowed", Allowed((), visitors=False))

@@ -5,12 +5,13 @@ from datetime import datetime
 from functools import partial
 
 from pydantic import Field
-from quart import Response, request
+from quart import Blueprint, Response, request
 from quart_schema import document_querystring, document_request, document_response
 
 from api.bodies import Body, query_limit, read_body
-from api.context import admin_blueprint, current_backend
+from api.context import conversation_filter, current_backend
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.agents import Agent
 from turnkeeper.core.base import Wire
 from turnkeeper.core.definitions import Catalog
@@ -22,7 +23,7 @@ from turnkeeper.services import router, starting
 from turnkeeper.services.model_choice import model_if_any
 from turnkeeper.services.understanding import topics_of
 
-blueprint = admin_blueprint("routing")
+blueprint = Blueprint("routing", __name__)
 
 
 @dataclass
@@ -74,6 +75,7 @@ class Conflicts(Wire):
 
 
 @blueprint.post("/agents/<id>/route")
+@allow("designer")
 @document_request(RouteTrial)
 @document_response(RouteView)
 async def route(id: str) -> Response:
@@ -92,17 +94,19 @@ async def route(id: str) -> Response:
 
 
 @blueprint.get("/router-decisions")
+@allow("viewer")
 @document_querystring(DecisionFilter)
 @document_response(Decisions)
 async def router_decisions() -> Response:
     """List the router's decisions."""
-    conversation = request.args.get("conversationId") or None
+    conversation = await conversation_filter()
     found = await current_backend().routing.recent(conversation, query_limit())
     views = [DecisionView(**dict(one), conversation_id=one.conversation) for one in found]
     return json_response(Decisions(decisions=views))
 
 
 @blueprint.get("/chat-flow/trigger-conflicts")
+@allow("viewer")
 @document_querystring(AgentFilter)
 @document_response(Conflicts)
 async def trigger_conflicts() -> Response:

@@ -5,19 +5,21 @@ from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_request, document_response
 
 from api.bodies import Body, Signed, read_body
-from api.context import admin_blueprint, current_backend, reachable_conversation
+from api.context import current_backend, current_masker, reachable_conversation
 from api.conversations import view_of
 from api.flows import flow_version
 from api.operators import log_action
 from api.responses import json_response
+from api.roles import allow
 from api.sending import send
 from turnkeeper.core.base import Identifier, Wire
 from turnkeeper.core.conversation import Conversation, Sandbox, StubResult
 from turnkeeper.core.definitions import Key
+from turnkeeper.core.disguising import Disguise
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows import machine, moving
 from turnkeeper.core.flows.definition import FlowRef
@@ -32,7 +34,7 @@ _MOST_AT_ONCE = 1000
 Stubs = Annotated[dict[Identifier, StubResult], Field(max_length=100)]
 VersionNumber = Annotated[int, Field(ge=1, le=10**9)]
 
-blueprint = admin_blueprint("sandboxes")
+blueprint = Blueprint("sandboxes", __name__)
 
 
 class NewSandbox(Body):
@@ -79,6 +81,7 @@ class MoveResult(Wire):
 
 
 @blueprint.post("/sandboxes")
+@allow("designer")
 @document_request(NewSandbox)
 @document_response(ConversationView, 201)
 async def create_sandbox() -> Response:
@@ -97,17 +100,22 @@ async def create_sandbox() -> Response:
 
 
 @blueprint.post("/conversations/<id>/fork")
+@allow("designer")
 @document_request(NewFork)
 @document_response(ConversationView, 201)
 async def fork(id: str) -> Response:
     """Copy a conversation, up to a turn, into a sandbox."""
     original, body = await reachable_conversation(id), await read_body(NewFork)
     flow = await _chosen(body.flow, body.version) if body.flow else None
-    copy = await sandboxes.fork(current_backend(), original, body.turn, flow, body.stubs)
+    masker = await current_masker(original)
+    disguise = Disguise(masker.personal) if masker else None
+    copy = await sandboxes.fork(current_backend(), original, body.turn, flow, body.stubs, disguise)
+    await reachable_conversation(copy.id)
     return json_response(await view_of(copy), 201)
 
 
 @blueprint.post("/flows/<id>/move")
+@allow("designer")
 @document_request(MoveRequest)
 @document_response(MoveResult)
 async def move(id: str) -> Response:

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_response
 
-from api.context import admin_blueprint, current_backend
+from api.context import current_backend
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core import calls
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
@@ -18,7 +19,7 @@ _RESULTS: dict[str, type[calls.Enriched | calls.Expired]] = {
 }
 _RUNS_SHOWN = 5
 
-blueprint = admin_blueprint("schedules")
+blueprint = Blueprint("schedules", __name__)
 
 
 class ScheduleRun(Wire):
@@ -46,6 +47,7 @@ class Schedules(Wire):
 
 
 @blueprint.get("/schedules")
+@allow("viewer")
 @document_response(Schedules)
 async def schedules() -> Response:
     """List the schedules, with their last runs."""
@@ -69,6 +71,7 @@ async def schedules() -> Response:
 
 
 @blueprint.post("/schedules/<id>/pause")
+@allow("admin")
 @document_response(Schedules)
 async def pause(id: str) -> Response:
     """Pause it until it is resumed, whatever the settings say."""
@@ -76,6 +79,7 @@ async def pause(id: str) -> Response:
 
 
 @blueprint.post("/schedules/<id>/resume")
+@allow("admin")
 @document_response(Schedules)
 async def resume(id: str) -> Response:
     """Let it follow the settings again."""
@@ -83,6 +87,7 @@ async def resume(id: str) -> Response:
 
 
 @blueprint.post("/schedules/<id>/run")
+@allow("admin")
 @document_response(Schedules, 202)
 async def run_now(id: str) -> Response:
     """Begin a cycle now, in the background, unless one is running."""

@@ -8,8 +8,9 @@ from quart_schema import document_querystring, document_response
 
 from api import origins
 from api.bodies import query_number
-from api.context import current_backend, is_admin
+from api.context import current_backend, is_staff
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.base import Wire
 from turnkeeper.core.calls import SearchRequest
 from turnkeeper.core.errors import Code, RefusedError
@@ -53,6 +54,7 @@ class Facets(Wire):
 
 
 @blueprint.get("/sites/<id>/search")
+@allow("viewer", visitors=True)
 @document_querystring(SearchOptions)
 @document_response(Results)
 async def search(id: str) -> Response:
@@ -84,6 +86,7 @@ async def search(id: str) -> Response:
 
 
 @blueprint.get("/sites/<id>/facets")
+@allow("viewer", visitors=True)
 @document_response(Facets)
 async def facets(id: str) -> Response:
     """What a search can be filtered by."""
@@ -96,11 +99,11 @@ async def facets(id: str) -> Response:
 
 async def reachable_site(id: str) -> Site:
     site = (await current_backend().definitions.catalog()).sites.get(id)
-    if site is None or not (site.public or is_admin()):
-        remedy = f" Create sites/{id}.yaml and apply it." * is_admin()
-        detail = f"There is no {'' if is_admin() else 'public '}site {id!r}.{remedy}"
+    if site is None or not (site.public or is_staff()):
+        remedy = f" Create sites/{id}.yaml and apply it." * is_staff()
+        detail = f"There is no {'' if is_staff() else 'public '}site {id!r}.{remedy}"
         raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
-    if not is_admin():
+    if not is_staff():
         origins.require_admitted([site])
     if not site.enabled and request.blueprint == blueprint.name:
         raise RefusedError(Code.DISABLED, f"The site {id!r} is disabled.")

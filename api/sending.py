@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from api.context import current_backend, is_admin
+from api.context import current_backend, is_staff
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog
@@ -55,7 +55,7 @@ async def send(
     uploads: Sequence[File] = (),
     starts: Started | None = None,
 ) -> Sent:
-    backend, admin = current_backend(), is_admin()
+    backend, admin = current_backend(), is_staff()
     starting.require_open(catalog, starting.Address.of(conversation), admin=admin)
     limits = with_overrides(catalog.settings).limits
     # Taken before the message exists, so that none of its events can be missed.

@@ -5,9 +5,10 @@ from quart import Blueprint, Response, g, request
 from quart_schema import document_request, document_response
 
 from api.bodies import Body, read_body
-from api.context import CSRF_HEADER, current_credentials, current_holder, is_admin, session_cookie
+from api.context import CSRF_HEADER, current_credentials, current_holder, is_staff, session_cookie
 from api.origins import foreign_origin
 from api.responses import json_response
+from api.roles import allow_anyone
 from turnkeeper.core.access import Holder, Role
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
@@ -28,12 +29,15 @@ class Session(Wire):
     admin: bool
     """They hold a key of any role."""
     role: Role | None
+    acts_as: tuple[Role, ...]
+    """That role, and those that it includes."""
     csrf_token: str | None
     """With the cookie, send this as `X-XSRF-TOKEN` on every request but GET."""
 
     @classmethod
     def of(cls, holder: Holder | None, csrf_token: str | None) -> "Session":
-        return cls(admin=bool(holder), role=holder.role if holder else None, csrf_token=csrf_token)
+        role, acts_as = (holder.role, holder.acts_as) if holder else (None, ())
+        return cls(admin=bool(holder), role=role, acts_as=acts_as, csrf_token=csrf_token)
 
 
 class CsrfToken(Wire):
@@ -44,6 +48,7 @@ class CsrfToken(Wire):
 
 
 @blueprint.get("/v1/session")
+@allow_anyone
 @document_response(Session)
 async def session() -> Response:
     """Say whether the caller is signed in."""
@@ -51,6 +56,7 @@ async def session() -> Response:
 
 
 @blueprint.post("/v1/session")
+@allow_anyone
 @document_request(SignIn)
 @document_response(Session)
 async def sign_in() -> Response:
@@ -82,10 +88,11 @@ async def sign_in() -> Response:
 
 
 @blueprint.delete("/v1/session")
+@allow_anyone
 @document_response(Session)
 async def sign_out() -> Response:
     """End the cookie's session, on the server too."""
-    if g.session and not is_admin():
+    if g.session and not is_staff():
         raise RefusedError(Code.UNAUTHORIZED, f"Send the session's token as {CSRF_HEADER}.")
     response = json_response(Session.of(None, None))
     if g.session:
@@ -95,6 +102,7 @@ async def sign_out() -> Response:
 
 
 @blueprint.get("/csrf")
+@allow_anyone
 @document_response(CsrfToken)
 async def csrf() -> Response:
     """The session's CSRF token. A visitor needs none, and gets a blank one."""

@@ -7,9 +7,10 @@ from quart_schema import document_request, document_response
 
 from api import sse
 from api.bodies import Body, SlotValues, read_body
-from api.context import current_backend, is_admin, reachable_conversation
+from api.context import current_backend, is_staff, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core import events
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Conversation
@@ -35,6 +36,7 @@ class Slots(Wire):
 
 
 @blueprint.get("/conversations/<id>/slots")
+@allow("viewer", visitors=True)
 @document_response(Slots)
 async def slots(id: str) -> Response:
     """Read the slots."""
@@ -42,6 +44,7 @@ async def slots(id: str) -> Response:
 
 
 @blueprint.patch("/conversations/<id>/slots")
+@allow("designer", visitors=True)
 @document_request(SlotChanges)
 @document_response(Slots)
 async def write_slots(id: str) -> Response:
@@ -52,11 +55,11 @@ async def write_slots(id: str) -> Response:
     backend, conversation = current_backend(), await reachable_conversation(id)
     body, catalog = await read_body(SlotChanges), await backend.definitions.catalog()
     address = starting.Address.of(conversation)
-    starting.require_open(catalog, address, admin=is_admin())
+    starting.require_open(catalog, address, admin=is_staff())
     state = (await backend.conversations.state(conversation)).flows
     running = await backend.definitions.flows(reversed(machine.flows_needed(state)))
     offered = starting.with_callees(catalog, address.flows(catalog))
-    written = check_writes([*running.values(), *offered], state.slots, body.slots, admin=is_admin())
+    written = check_writes([*running.values(), *offered], state.slots, body.slots, admin=is_staff())
     if not await backend.workflows.act(id, written):
         detail = "Slots cannot change while a flow's step waits for a tool call to be approved."
         raise RefusedError(Code.WAITING_FOR_APPROVAL, detail)
@@ -64,14 +67,15 @@ async def write_slots(id: str) -> Response:
 
 
 @blueprint.get("/conversations/<id>/slots/events")
+@allow("viewer", visitors=True)
 @streams
 async def slot_events(id: str) -> Response:
     """A `slots` event with the current values, and another whenever they change."""
     backend, conversation = current_backend(), await reachable_conversation(id)
     start = await relay.checkpoint(backend, conversation)
-    first = events.event("slots", slots=transcript.slots_for(start.state, admin=is_admin()))
+    first = events.event("slots", slots=transcript.slots_for(start.state, admin=is_staff()))
     return sse.respond(
-        _changes(backend, conversation, start, first, is_admin()), first, channel=(id, "slots")
+        _changes(backend, conversation, start, first, is_staff()), first, channel=(id, "slots")
     )
 
 
@@ -93,4 +97,4 @@ async def _changes(
 
 async def _current(conversation: Conversation) -> Response:
     state = await current_backend().conversations.state(conversation)
-    return json_response(Slots(slots=transcript.slots_for(state, admin=is_admin())))
+    return json_response(Slots(slots=transcript.slots_for(state, admin=is_staff())))

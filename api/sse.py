@@ -7,7 +7,10 @@ from typing import Literal
 
 from quart import Response, request
 
-from api.context import access_check
+from api.context import access_check, current_sight, named_conversation
+from api.masked_streams import masked_batches, masked_event
+from api.sight import Sight
+from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.errors import RefusedError
 from turnkeeper.core.events import Event
 from turnkeeper.services.relay import Delivery
@@ -31,7 +34,11 @@ def respond(
     last: Event | None = None,
     channel: Channel | None = None,
 ) -> Response:
-    return stream(_frames(batches, first, last), channel)
+    frames = _frames(batches, first, last)
+    sight, conversation = current_sight(), named_conversation()
+    if sight and conversation and not sight.owns(conversation):
+        frames = _masked_frames(sight, conversation, batches, first)
+    return stream(frames, channel)
 
 
 def stream(frames: AsyncIterator[str], channel: Channel | None = None) -> Response:
@@ -84,6 +91,14 @@ async def _frames(
         yield "".join(f"id: {position}\n{_frame(event)}" for position, event in batch)
     if last:
         yield _frame(last)
+
+
+async def _masked_frames(
+    sight: Sight, conversation: Conversation, batches: AsyncIterator[list[Delivery]], first: Event
+) -> AsyncIterator[str]:
+    first = await masked_event(sight, conversation, first)
+    async for frame in _frames(masked_batches(sight, conversation, batches), first, None):
+        yield frame
 
 
 def _frame(event: Event) -> str:

@@ -3,28 +3,32 @@
 import csv
 import io
 import json
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote
 
-from quart import Response
+from quart import Blueprint, Response
 from quart_schema import document_querystring, document_response
 
 from api.audit import UnmaskOption
-from api.bodies import query_flag, query_limit, query_number
-from api.context import admin_blueprint, current_backend
+from api.bodies import query_limit, query_number
+from api.context import current_backend, current_sight, wants_unmasked
 from api.flows import known_flow
 from api.responses import json_response
+from api.roles import allow
+from api.sight import without_addresses
 from turnkeeper.core import privacy
+from turnkeeper.core.access import reference_to
 from turnkeeper.core.base import Wire
 from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.records import Submission
+from turnkeeper.services.personal import masked_submission
 
 _FIXED_COLUMNS = ("submitted at", "conversation id", "flow version", "flow outcome")
 
-blueprint = admin_blueprint("submissions")
+blueprint = Blueprint("submissions", __name__)
 
 
 @dataclass
@@ -48,24 +52,26 @@ class Submissions(Wire):
 
 
 @blueprint.get("/flows/<id>/submissions")
+@allow("viewer")
 @document_querystring(Page)
 @document_response(Submissions)
 async def submissions(id: str) -> Response:
     """List a flow's submissions. `pii_` slots are masked unless `unmask=true`."""
     await known_flow(id)
-    unmask = query_flag("unmask", default=False)
+    view = await _viewer()
     found = current_backend().submissions.of_flow(
         id, query_number("offset", default=0), query_limit()
     )
-    return json_response(Submissions(submissions=[_view(one, unmask) async for one in found]))
+    return json_response(Submissions(submissions=[await view(one) async for one in found]))
 
 
 @blueprint.get("/flows/<id>/submissions.csv")
+@allow("viewer")
 @document_querystring(UnmaskOption)
 async def submissions_csv(id: str) -> Response:
     """All of a flow's submissions as CSV, with a column for each slot."""
     await known_flow(id)
-    backend, unmask = current_backend(), query_flag("unmask", default=False)
+    backend, view_of = current_backend(), await _viewer()
     flow = (await backend.definitions.catalog()).flows.get(id)
     stored = sorted(await backend.submissions.slot_names(id))
     columns = list(dict.fromkeys([*(flow.slots if flow else ()), *stored]))
@@ -74,7 +80,7 @@ async def submissions_csv(id: str) -> Response:
         # The mark tells Excel that this is UTF-8.
         yield _line([*_FIXED_COLUMNS, *columns]).encode("utf-8-sig")
         async for submission in backend.submissions.of_flow(id):
-            view = _view(submission, unmask)
+            view = await view_of(submission)
             fixed = view.submitted_at.isoformat(), view.conversation_id, view.version, view.outcome
             yield _line([*fixed, *map(view.slots.get, columns)]).encode()
 
@@ -84,14 +90,26 @@ async def submissions_csv(id: str) -> Response:
     return response
 
 
-def _view(submission: Submission, unmask: bool) -> SubmissionView:
-    return SubmissionView(
-        conversation_id=submission.conversation,
-        version=submission.flow.version,
-        outcome=submission.outcome,
-        submitted_at=submission.at,
-        slots=submission.slots if unmask else privacy.masked(submission.slots),
-    )
+async def _viewer() -> Callable[[Submission], Awaitable[SubmissionView]]:
+    """It needs no request, so a download can go on using it."""
+    backend, unmask, sight = current_backend(), await wants_unmasked(), current_sight()
+    catalog = await backend.definitions.catalog()
+
+    async def view(submission: Submission) -> SubmissionView:
+        slots = submission.slots if unmask else privacy.masked(submission.slots)
+        return SubmissionView(
+            conversation_id=reference_to(submission.conversation)
+            if sight
+            else submission.conversation,
+            version=submission.flow.version,
+            outcome=submission.outcome,
+            submitted_at=submission.at,
+            slots=without_addresses(await masked_submission(backend, catalog, submission))
+            if sight
+            else slots,
+        )
+
+    return view
 
 
 def _line(values: Iterable[SlotValue]) -> str:

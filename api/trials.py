@@ -7,12 +7,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 from quart import Blueprint, Response
-from quart_schema import document_request, document_response, security_scheme
+from quart_schema import document_request, document_response
 
 from api.bodies import Body, read_body
-from api.context import current_backend, require_admin
+from api.context import current_backend
 from api.openapi import downloads
 from api.responses import json_response
+from api.roles import allow, allow_anyone
 from turnkeeper.adapters.embeddings import embedder
 from turnkeeper.core.base import Wire
 from turnkeeper.core.errors import Code, RefusedError
@@ -46,12 +47,11 @@ class SlotReading(Wire):
 
 
 @blueprint.post("/slots/try")
-@security_scheme([{"adminKey": []}])
+@allow("viewer")
 @document_request(SlotTrial)
 @document_response(SlotReading)
 async def try_reading() -> Response:
     """Read an answer as a conversation would, without the model."""
-    await require_admin()
     body = await read_body(SlotTrial)
     now = body.now or datetime.now(UTC)
     if not 1900 <= now.year <= 3000:
@@ -66,6 +66,7 @@ async def try_reading() -> Response:
 
 
 @blueprint.get("/schemas/<kind>.json")
+@allow_anyone
 @downloads
 async def schema(kind: str) -> Response:
     """The JSON Schema of a kind of project file. Editors send no key."""

@@ -16,9 +16,10 @@ from api.bodies import (
     query_flag,
     read_body,
 )
-from api.context import current_backend, current_catalog, is_admin, reachable_conversation
+from api.context import current_backend, current_catalog, is_staff, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
+from api.roles import allow
 from api.sending import Sent, send
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core import events
@@ -77,6 +78,7 @@ class Stopping(Wire):
 
 
 @blueprint.post("/conversations/<id>/messages")
+@allow("designer", visitors=True)
 @document_querystring(WaitOption)
 @document_request(NewMessage)
 @document_response(TurnResult)
@@ -92,6 +94,7 @@ async def send_message(id: str) -> Response:
 
 
 @blueprint.post("/conversations/<id>/flows")
+@allow("designer", visitors=True)
 @document_querystring(WaitOption)
 @document_request(FlowStart)
 @document_response(TurnResult)
@@ -103,6 +106,7 @@ async def start_flow(id: str) -> Response:
 
 
 @blueprint.post("/conversations/<id>/stop")
+@allow("designer", visitors=True)
 @document_request(Stop)
 @document_response(Stopping, 202)
 async def stop(id: str) -> Response:
@@ -154,17 +158,17 @@ async def _send(
 
 async def _result(conversation: Conversation, entry: Message) -> Response:
     transition, answers = await transcript.settled_turn(current_backend(), conversation, entry.turn)
-    if failure := failure_among(answers):
+    if failure := failure_among(answers, admin=is_staff()):
         return problems.failed_turn(failure, messageId=entry.id, turn=entry.turn)
     view = TurnResult(
         id=entry.id,
         turn=entry.turn,
         reply=reply_text(answers),
-        messages=[MessageView.of(answer) for answer in answers if answer.is_shown],
+        messages=[MessageView.of(a, admin=is_staff()) for a in answers if a.is_shown],
         citations=[CitationView(**dict(s)) for a in answers if a.is_shown for s in a.sources],
-        tool_calls=ToolCallView.among(answers, transition.state.work, admin=is_admin()),
+        tool_calls=ToolCallView.among(answers, transition.state.work, admin=is_staff()),
         files=[FileView.of(file) for file in entry.files],
-        slots=transcript.slots_for(transition.state, admin=is_admin()),
+        slots=transcript.slots_for(transition.state, admin=is_staff()),
         flow=FlowView.of(transition.state.flows.waiting_at),
         waiting=WaitingView.of(transition.state.parked),
     )

@@ -8,8 +8,15 @@ from quart import Blueprint, Response
 from quart_schema import document_querystring, document_response
 
 from api.bodies import query_flag
-from api.context import current_backend, is_admin, reachable_conversation, require_admin
+from api.context import (
+    current_backend,
+    current_holder,
+    is_staff,
+    reachable_conversation,
+    require_role,
+)
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.adapters.mongo.conversations import not_found
 from turnkeeper.core import calls
 from turnkeeper.core.base import Wire
@@ -58,6 +65,7 @@ class RetentionResult(Wire):
 
 
 @blueprint.delete("/conversations/<id>")
+@allow("designer", visitors=True)
 @document_querystring(ErasureOptions)
 @document_response(Erasing, 202)
 async def erase_conversation(id: str) -> Response:
@@ -67,7 +75,9 @@ async def erase_conversation(id: str) -> Response:
     `asVisitor=true`, it keeps what a visitor's would.
     """
     backend = current_backend()
-    as_visitor = not is_admin() or query_flag("asVisitor", default=False)
+    as_visitor = not is_staff() or query_flag("asVisitor", default=False)
+    if current_holder() and not query_flag("asVisitor", default=False):
+        require_role("admin", "erase a conversation")
     if as_visitor:
         await reachable_conversation(id)
     elif not (await backend.erasures.tombstone(id) or await backend.conversations.find(id)):
@@ -76,18 +86,19 @@ async def erase_conversation(id: str) -> Response:
 
 
 @blueprint.delete("/users/<path:id>")
+@allow("admin")
 @document_response(Erasing, 202)
 async def erase_user(id: str) -> Response:
     """Erase everything of every conversation with that `userId`. For admins."""
-    await require_admin()
     return await _erase(await current_backend().erasures.of_user(id))
 
 
 @blueprint.post("/enrichment")
+@allow("admin")
 @document_response(EnrichmentResult)
 async def enrich() -> Response:
     """Classify every closed session that has no verdict, and wait for that. For admins."""
-    await _require_admin_and_worker()
+    await _require_worker()
     done = await current_backend().upkeep.run_cycle(
         calls.ENRICHMENT_WORKFLOW, calls.Cycle(), calls.Enriched
     )
@@ -97,23 +108,23 @@ async def enrich() -> Response:
 
 
 @blueprint.post("/retention")
+@allow("admin")
 @document_response(RetentionResult)
 async def apply_retention() -> Response:
     """Erase what has expired now; with `dryRun=true`, only count it. For admins."""
-    await _require_admin_and_worker()
+    await _require_worker()
     cycle = calls.Cycle(dry_run=query_flag("dryRun", default=False))
     done = await current_backend().upkeep.run_cycle(calls.RETENTION_WORKFLOW, cycle, calls.Expired)
     return json_response(RetentionResult(**dict(done), summary=done.describe()))
 
 
-async def _require_admin_and_worker() -> None:
-    await require_admin()
+async def _require_worker() -> None:
     if not await current_backend().workflows.has_worker():
         raise RefusedError(Code.NO_WORKER, "This needs a running worker.")
 
 
 async def _erase(ids: list[str], *, as_visitor: bool = False) -> Response:
-    backend, wait = current_backend(), is_admin() and query_flag("wait", default=False)
+    backend, wait = current_backend(), is_staff() and query_flag("wait", default=False)
     for id in ids:
         await erasing.begin(backend, id, "content" if as_visitor else "everything")
     left, give_up_at = list(ids), asyncio.get_running_loop().time() + _SECONDS_TO_WAIT * wait

@@ -1,5 +1,6 @@
 """What a request says of its visitor: their device, and who the host site vouches that they are."""
 
+import logging
 import os
 import re
 from typing import Any
@@ -8,11 +9,13 @@ import jwt
 from quart import request
 
 from api import origins
-from api.context import caller_address, current_credentials, is_admin
+from api.context import caller_address, current_credentials, current_holder, is_staff
 from turnkeeper.core.conversation import Conversation, Device
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.services import starting
+
+log = logging.getLogger(__name__)
 
 IDENTITY_HEADER = "X-Turnkeeper-Identity"
 SECRET_VARIABLE = "TURNKEEPER_IDENTITY_SECRET"  # noqa: S105 - its name
@@ -29,8 +32,8 @@ _DEVICES: dict[Device, str] = {
 def new_conversation(
     catalog: Catalog, address: starting.Address, identity: str | None = None, **details: Any
 ) -> Conversation:
-    conversation = starting.new_conversation(catalog, address, admin=is_admin(), **details)
-    if not is_admin():
+    conversation = starting.new_conversation(catalog, address, admin=is_staff(), **details)
+    if not is_staff():
         origins.require_admitted(address.parties(catalog).values())
     token, agent = identity or request.headers.get(IDENTITY_HEADER), request.user_agent.string[:500]
     device = next(
@@ -38,12 +41,16 @@ def new_conversation(
     )
     user = _user_in(token) if token else None
     payer = current_credentials().hashed("user", user)[:24] if user else caller_address()
-    return conversation.but(user_id=user, device=device, payer=None if is_admin() else payer)
+    if is_staff() and (holder := current_holder()):
+        return conversation.but(user_id=user, device=device, begun_by=holder.name or "")
+    return conversation.but(user_id=user, device=device, payer=payer)
 
 
 def _user_in(token: str) -> str:
     if len(secret := os.environ.get(SECRET_VARIABLE, "")) < _SHORTEST_SECRET:
-        detail = f"The server needs {SECRET_VARIABLE}, of at least {_SHORTEST_SECRET} characters."
+        cause = f"The server needs {SECRET_VARIABLE}, of at least {_SHORTEST_SECRET} characters."
+        log.warning("%s", cause)
+        detail = cause if is_staff() else "The server is not set up for identities. See its log."
         raise RefusedError(Code.INVALID_IDENTITY, detail)
     try:
         user = jwt.decode(token, secret, ["HS256"], options={"require": ["sub", "exp"]}, leeway=30)[

@@ -7,17 +7,18 @@ from datetime import datetime
 from typing import Literal, Self, get_args
 
 from pydantic import Field, JsonValue
-from quart import Response, request
+from quart import Blueprint, Response, request
 from quart_schema import document_querystring, document_request, document_response
 
 from api.bodies import Body, SlotValues, query_limit, read_body
 from api.context import (
-    admin_blueprint,
+    conversation_filter,
     current_backend,
     reachable_conversation,
-    require_admin_unless_sandbox,
+    require_operator_unless_own_test,
 )
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.base import Identifier, Wire
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.inputs import Decided, Resumed
@@ -29,7 +30,7 @@ from turnkeeper.services.slot_writes import check_writes
 # A callback can overtake the end of the webhook that asked for it.
 _SECONDS_FOR_A_FLOW_TO_PARK = 5
 
-blueprint = admin_blueprint("waits")
+blueprint = Blueprint("waits", __name__)
 
 
 @dataclass
@@ -95,6 +96,7 @@ class Approvals(Wire):
 
 
 @blueprint.get("/approvals")
+@allow("viewer")
 @document_querystring(ApprovalFilter)
 @document_response(Approvals)
 async def approvals() -> Response:
@@ -104,12 +106,13 @@ async def approvals() -> Response:
         raise RefusedError(
             Code.INVALID_REQUEST, f"status: must be one of {', '.join(get_args(WaitStatus))}."
         )
-    conversation = request.args.get("conversationId") or None
+    conversation = await conversation_filter()
     found = await current_backend().waits.listed("approval", status, conversation, query_limit())
     return json_response(Approvals(approvals=[WaitView.of(wait) for wait in found]))
 
 
 @blueprint.post("/approvals/<id>")
+@allow("operator", "designer")
 @document_request(Decision)
 @document_response(WaitView)
 async def decide(id: str) -> Response:
@@ -118,7 +121,7 @@ async def decide(id: str) -> Response:
     wait = await current_backend().waits.get(parts[1], int(parts[2])) if parts else None
     if wait is None or wait.kind != "approval":
         raise RefusedError(Code.WAIT_NOT_FOUND, "There is no approval with that id.")
-    require_admin_unless_sandbox(await reachable_conversation(wait.conversation))
+    require_operator_unless_own_test(await reachable_conversation(wait.conversation))
     approved = body.decision == "approve"
     decided = Decided(wait=wait.number, approved=approved, by=body.by, comment=body.comment)
     wait = await _settle(wait, decided)
@@ -128,12 +131,13 @@ async def decide(id: str) -> Response:
 
 
 @blueprint.post("/conversations/<id>/resume")
+@allow("operator", "designer")
 @document_request(Resumption)
 @document_response(WaitView)
 async def resume(id: str) -> Response:
     """Resume a suspended flow with data. The same data again is 200, and other data is 409."""
     backend, conversation = current_backend(), await reachable_conversation(id)
-    require_admin_unless_sandbox(conversation)
+    require_operator_unless_own_test(conversation)
     body, start = await read_body(Resumption), await relay.checkpoint(backend, conversation)
     await relay.wait_until(
         backend,

@@ -3,8 +3,6 @@
 import asyncio
 import errno
 import gc
-import logging
-import os
 import resource
 import signal
 import socket
@@ -13,17 +11,13 @@ from contextlib import suppress
 
 import uvloop
 
+from cli.logs import start_logging
 from turnkeeper.core.errors import SetupError
 
 
 def run_until_signalled(main: Callable[[asyncio.Event], Awaitable[None]]) -> None:
     """`main` is given an event that is set when the process should end."""
-    level = os.environ.get("TURNKEEPER_LOG_LEVEL", "INFO").upper()
-    if level not in logging.getLevelNamesMapping():
-        raise SetupError("TURNKEEPER_LOG_LEVEL is not valid: use DEBUG, INFO, WARNING or ERROR.")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    for package in ("turnkeeper", "activities", "api", "worker", "cli"):
-        logging.getLogger(package).setLevel(level)
+    start_logging()
     _allow_many_connections()
     # Otherwise a full collection walks all that was imported, while turns wait.
     gc.freeze()

@@ -24,7 +24,7 @@ async def run(backend: Backend, toolbox: Toolbox) -> None:
         try:
             await inbox.sweep(backend)
             await load_ahead(backend)
-            await toolbox.keep_connections(await backend.definitions.catalog())
+            await toolbox.tidy(await backend.definitions.catalog())
         # Whatever went wrong, the next round must still happen.
         except Exception as error:
             log.warning("The inbox sweep failed, and will be repeated: %s", error)

@@ -8,6 +8,7 @@ from temporalio.worker import Worker
 
 from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
 from activities.indexing import Indexing
+from activities.retries import BoundedRetries
 from turnkeeper.adapters.qdrant.index import Index
 from turnkeeper.core import calls
 from turnkeeper.services.backend import Backend
@@ -32,7 +33,7 @@ async def run(backend: Backend, index: Index) -> None:
         backend.workflows.client,
         task_queue=calls.index_queue(backend.workflows.task_queue),
         activities=[indexing.index_documents, indexing.search],
-        interceptors=[Heartbeats()],
+        interceptors=[Heartbeats(), BoundedRetries(backend)],
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
     ):
         await _watch(backend, index)

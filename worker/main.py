@@ -12,10 +12,12 @@ from activities.digests import Digests
 from activities.errands import Errands
 from activities.flow_calls import FlowCalls
 from activities.flows import Flows
+from activities.giving_up import GivingUp
 from activities.indexing import Indexing
 from activities.lifecycle import Lifecycle
 from activities.people import People
 from activities.replies import Replies
+from activities.retries import BoundedRetries
 from activities.tool_calls import ToolCalls
 from activities.tracing import Tracing
 from activities.upkeep import Upkeep
@@ -53,7 +55,7 @@ def build_worker(
         ToolCalls(backend, toolbox),
         FlowCalls(backend, toolbox, webhook_secret),
     )
-    errands = Errands(backend, flow_calls, tool_calls)
+    errands, giving_up = Errands(backend, flow_calls, tool_calls), GivingUp(backend)
     return Worker(
         backend.workflows.client,
         task_queue=backend.workflows.task_queue,
@@ -74,18 +76,20 @@ def build_worker(
             errands.try_model,
             errands.draft_flow,
             errands.repeat_call,
-            errands.give_up,
+            giving_up.give_up,
+            giving_up.fail_turn,
             digests.write_title,
             digests.summarise,
             indexing.read_inputs,
             indexing.finish_job,
+            indexing.fail_job,
             chores.find_unclassified,
             chores.classify,
             chores.report_enrichment,
             chores.expire,
             chores.sweep,
         ],
-        interceptors=[Heartbeats(), Tracing(backend)],
+        interceptors=[Heartbeats(), BoundedRetries(backend), Tracing(backend)],
         tuner=admission.tuner(),
         # How long a dead worker holds on to the workflows that it had cached. Any shorter, and a
         # busy one loses them too.
@@ -110,6 +114,7 @@ async def run_worker(
     chores = [
         asyncio.create_task(housekeeping.run(backend, toolbox)),
         asyncio.create_task(index_keeper.run(backend, toolbox.index)),
+        asyncio.create_task(toolbox.prepare()),
         asyncio.create_task(schedules.run(backend)),
     ]
     try:
@@ -121,4 +126,4 @@ async def run_worker(
             chore.cancel()
         await asyncio.gather(*chores, return_exceptions=True)
         toolbox.index.close()
-        await toolbox.keep_connections(None)
+        await toolbox.close()

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from temporalio.service import RPCError
 
+from turnkeeper.core import calls
 from turnkeeper.core.settings import Settings
 from turnkeeper.services import reviving, scheduling
 from turnkeeper.services.analytics import erasing, recording
@@ -23,15 +24,25 @@ async def run(backend: Backend) -> None:
             await _schedule(backend, settings)
             scheduled = settings
 
+    async def notice_a_loss() -> None:
+        """If Temporal has lost its data, the namespace has to be set up again."""
+        nonlocal scheduled
+        if scheduled and not await backend.upkeep.has_schedule(calls.RETENTION_WORKFLOW):
+            scheduled = None
+
     await asyncio.gather(
         _repeat("Setting the schedules", 1, follow_settings),
+        _repeat("Checking the schedules", 10, notice_a_loss),
         _repeat("Recording sessions", 1, lambda: recording.catch_up(backend)),
         _repeat("Reviving conversations", 5, lambda: reviving.revive_overdue(backend)),
+        # During an upgrade, an API of the earlier version may still begin conversations.
+        _repeat("Adding references", 15, backend.conversations.add_references),
         _repeat("Resuming erasures", 15, lambda: erasing.resume_all(backend)),
     )
 
 
 async def _schedule(backend: Backend, settings: Settings) -> None:
+    await backend.histories.register_search_attributes()
     await scheduling.follow_settings(backend)
     try:
         # Others may share the namespace, and shortening it would delete their histories.

@@ -1,19 +1,19 @@
-"""How every activity is called: retried until it succeeds, and taken over if its worker dies."""
+"""How every activity is called: retried after a failure, and taken over if its worker dies."""
 
 from datetime import timedelta
 from typing import TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError
+from temporalio.exceptions import ActivityError, ApplicationError
 
 with workflow.unsafe.imports_passed_through():
     from turnkeeper.core.calls import Label
 
 Result = TypeVar("Result")
 
-# Attempts are unlimited, so that a store outage is waited out. An activity reports a provider's
-# failure as a result, not as an error.
+# Unlimited here, so that an outage is waited out. The worker, which can tell an outage from any
+# other failure, bounds the rest. An activity reports a provider's failure as a result.
 _RETRIES = RetryPolicy(
     initial_interval=timedelta(milliseconds=100), maximum_interval=timedelta(seconds=5)
 )
@@ -38,6 +38,11 @@ def start(
         # A stopped answer still has its partial text to store.
         cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     )
+
+
+def cause_of(error: ActivityError) -> str:
+    cause = error.cause.message if isinstance(error.cause, ApplicationError) else error.cause
+    return f"{error.activity_type} failed: {cause}"
 
 
 async def try_locally(

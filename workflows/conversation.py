@@ -9,10 +9,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count
+from typing import TypeVar
 
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey
-from temporalio.exceptions import ActivityError
+from temporalio.exceptions import ActivityError, ApplicationError
 
 with workflow.unsafe.imports_passed_through():
     from turnkeeper.core import calls
@@ -34,6 +35,8 @@ with workflow.unsafe.imports_passed_through():
     from turnkeeper.core.work import Work
     from workflows import activity_calls
 
+Result = TypeVar("Result")
+
 
 @workflow.defn(name=calls.CONVERSATION_WORKFLOW)
 class ConversationWorkflow:
@@ -46,6 +49,7 @@ class ConversationWorkflow:
         self._stops = set(start.stops)
         self._close_after = start.close_after
         self._last_turn = 0
+        self._has_failed = False
         self._idle_since: int | None = None
         self._flows: dict[FlowRef, Flow] = {}
         self._chores: dict[str, asyncio.Task[None]] = {}
@@ -87,28 +91,41 @@ class ConversationWorkflow:
         self._state = self._loaded.state
         self.wake(self._loaded.last_turn)
         asyncio.create_task(self._watch_idle_deadline())  # noqa: RUF006 - the runtime holds it
-        while True:
-            if (call := self._state.flows.call) and not self._state.work:
-                await self._make_call(call)
-            elif self._run_is_long() and not self._outside_inputs:
-                await self._continue_as_new()
-            elif (work := self._state.work) and not work.parked:
-                await self._go_on_with(work)
-            elif self._should_close():
-                await self._close()
-            elif self._has_mail():
-                await self._take_turn()
-            elif self._time_left() == timedelta():
-                await self._take_between_turns(TimeUp())
-            elif self._outside_inputs:
-                await self._take_outside_input()
-            # No await between the checks above and this return, so no message slips past.
-            elif self._is_over():
-                return
-            else:
-                self._stay_findable()
-                with suppress(TimeoutError):
-                    await workflow.wait_condition(self._needs_attention, timeout=self._time_left())
+        # No await between this check and the return, so no message slips past.
+        while not self._is_over():
+            try:
+                await self._do_what_is_next()
+            except (ActivityError, _MachineError) as error:
+                await self._fail_turn(_cause_of(error))
+
+    async def _do_what_is_next(self) -> None:
+        call = None if self._state.work else self._state.flows.call
+        is_long = self._run_is_long() and not self._outside_inputs
+        if call and not (is_long and workflow.patched("new-run-between-calls")):
+            await self._make_call(call)
+        elif is_long:
+            await self._continue_as_new()
+        elif (work := self._state.work) and not work.parked:
+            await self._go_on_with(work)
+        elif self._should_close():
+            await self._close()
+        elif self._has_mail():
+            await self._take_turn()
+        elif self._time_left() == timedelta():
+            await self._take_between_turns(TimeUp())
+        elif self._outside_inputs:
+            await self._take_outside_input()
+        else:
+            self._stay_findable()
+            with suppress(TimeoutError):
+                await workflow.wait_condition(self._needs_attention, timeout=self._time_left())
+
+    async def _fail_turn(self, cause: str) -> None:
+        """If this fails too, so does the run, and the workers' sweep begins another."""
+        failed = calls.FailedTurn(**dict(self._next_turn()), cause=cause)
+        label = f"turn {failed.number}: failed"
+        self._state = await activity_calls.start(calls.FAIL_TURN, failed, ConversationState, label)
+        self._has_failed = True
 
     def _queue(self, event: FlowInput | PersonInput) -> asyncio.Future[bool]:
         """For the main loop, so that it lands between two transitions."""
@@ -159,13 +176,15 @@ class ConversationWorkflow:
         return chores_done and workflow.all_handlers_finished()
 
     def _is_over(self) -> bool:
-        closed = self._state.outcome is not None
-        return closed and self._is_quiet() and self._state.deadline is None
+        state = self._state
+        has_work = state.busy or self._has_mail() or self._outside_inputs or self._run_is_long()
+        return bool(state.outcome) and self._is_quiet() and not (has_work or state.deadline)
 
     def _run_is_long(self) -> bool:
         turns = self._state.cursor - self._loaded.state.cursor
         suggested = workflow.info().is_continue_as_new_suggested()
-        return suggested or turns >= self._loaded.settings.turns_per_run
+        # Mended code might not fail where this did, and could then not replay this run.
+        return suggested or self._has_failed or turns >= self._loaded.settings.turns_per_run
 
     def _should_close(self) -> bool:
         # Asked for after that turn: a request that later turns have overtaken is out of date.
@@ -197,9 +216,13 @@ class ConversationWorkflow:
                 self._idle_since = self._state.revision
 
     async def _close(self) -> None:
-        self._state = await activity_calls.start(
-            calls.CLOSE_CONVERSATION, self._next_turn(), ConversationState, "close"
-        )
+        try:
+            self._state = await activity_calls.start(
+                calls.CLOSE_CONVERSATION, self._next_turn(), ConversationState, "close"
+            )
+        # There is no turn to give up. The workers' sweep begins another run.
+        except ActivityError as error:
+            raise ApplicationError(activity_calls.cause_of(error)) from error
 
     async def _take_turn(self) -> None:
         turn = self._next_turn()
@@ -217,15 +240,31 @@ class ConversationWorkflow:
         typed = await activity_calls.try_locally(calls.READ_TYPED_ANSWER, turn, calls.Typed, label)
         if typed and typed.input:
             await self._advance_flow(typed.input, locally=True)
-        else:
-            read = await activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
+        elif read := await self._unless_stopped(
+            turn, activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
+        ):
             await self._advance_flow(read.input)
+        elif started := await self._reply(turn):
+            await self._advance_flow(started)
+
+    async def _unless_stopped(
+        self, turn: Turn, attempt: workflow.ActivityHandle[Result]
+    ) -> Result | None:
+        await workflow.wait_condition(lambda: attempt.done() or turn.answering in self._stops)
+        if not attempt.done() and workflow.patched("stop-any-activity"):
+            attempt.cancel()
+        return await _unless_cancelled(attempt)
 
     async def _take_outside_input(self) -> None:
         event, applied = self._outside_inputs.pop(0)
-        if applies := _applies(self._state, event):
-            await self._take_between_turns(event)
-        applied.set_result(applies)
+        try:
+            if applies := _applies(self._state, event):
+                await self._take_between_turns(event)
+            applied.set_result(applies)
+        except (ActivityError, _MachineError) as error:
+            # Whoever sent it is told. The conversation goes on from the record.
+            applied.set_exception(ApplicationError(_cause_of(error)))
+            self._has_failed = True
 
     async def _attend(self, news: calls.PersonNews) -> None:
         label = f"turn {news.number}: person, {news.input.type if news.input else 'message'}"
@@ -257,6 +296,8 @@ class ConversationWorkflow:
             for run in runs:
                 run.cancel()
             await asyncio.gather(*runs, return_exceptions=True)
+            for run in (run for run in runs if not run.cancelled()):
+                await _unless_cancelled(run)
         await self._reply(turn)
 
     def _start_tool(self, turn: Turn, work: Work, index: int) -> workflow.ActivityHandle[bool]:
@@ -280,9 +321,13 @@ class ConversationWorkflow:
             flow = await self._flow(call.place.flow)
             what = getattr(flow.nodes[call.place.node], "tool", call.kind)
             label = f"turn {turn.number}: {what} at {call.place.flow.id}/{call.place.node}"
-            await self._advance_flow(
-                await activity_calls.start(calls.MAKE_CALL, turn, Returned, label)
-            )
+            attempt = activity_calls.start(calls.MAKE_CALL, turn, Returned, label)
+            try:
+                result = await self._unless_stopped(turn, attempt) or Returned(status="stopped")
+            except ActivityError as error:
+                cause = activity_calls.cause_of(error)
+                result = Returned(status="unknown", cause=cause, repeatable=False)
+            await self._advance_flow(result)
 
     async def _flow(self, ref: FlowRef) -> Flow:
         if ref not in self._flows:
@@ -297,7 +342,11 @@ class ConversationWorkflow:
         flows = {
             ref: await self._flow(ref) for ref in machine.flows_needed(turn.state.flows, event)
         }
-        step = machine.advance(flows, turn.state.flows, event, workflow.now())
+        try:
+            step = machine.advance(flows, turn.state.flows, event, workflow.now())
+        # Temporal would try the workflow task again for ever.
+        except Exception as error:
+            raise _MachineError(f"The flow machine raised {error!r:.300}") from error
         commit = calls.FlowCommit(
             conversation=self._id,
             state=turn.state,
@@ -338,9 +387,8 @@ class ConversationWorkflow:
             attempt = activity_calls.start(calls.REPLY, request, calls.ReplyResult, label)
             await workflow.wait_condition(lambda: attempt.done() or turn.answering in self._stops)
             attempt.cancel()
-            # It fails only if it was cancelled before a worker could store anything.
-            with suppress(ActivityError):
-                return await attempt
+            if result := await _unless_cancelled(attempt):
+                return result
         stopped = request.but(stopped=True)
         return await activity_calls.start(calls.REPLY, stopped, calls.ReplyResult, f"{label}, stop")
 
@@ -348,7 +396,8 @@ class ConversationWorkflow:
         """Work that no turn waits for."""
 
         async def run() -> None:
-            await chore()
+            with suppress(ActivityError):
+                await chore()
 
         if name not in self._chores or self._chores[name].done():
             self._chores[name] = asyncio.create_task(run())
@@ -362,6 +411,24 @@ class ConversationWorkflow:
             return await activity_calls.start(
                 calls.SUMMARISE, request, calls.SummaryResult, "summarise"
             )
+
+
+class _MachineError(Exception):
+    pass
+
+
+def _cause_of(error: ActivityError | _MachineError) -> str:
+    return activity_calls.cause_of(error) if isinstance(error, ActivityError) else str(error)
+
+
+async def _unless_cancelled(attempt: workflow.ActivityHandle[Result]) -> Result | None:
+    """None if it was cancelled before a worker could store anything."""
+    try:
+        return await attempt
+    except ActivityError as error:
+        if isinstance(error.cause, ApplicationError) and error.cause.non_retryable:
+            raise
+        return None
 
 
 def _applies(state: ConversationState, event: FlowInput | PersonInput) -> bool:

@@ -1,6 +1,7 @@
 """Indexing one site, a job at a time; and one search, for a process that cannot reach the index."""
 
 from temporalio import workflow
+from temporalio.exceptions import ActivityError
 
 with workflow.unsafe.imports_passed_through():
     from turnkeeper.core import calls
@@ -22,12 +23,20 @@ class IndexingWorkflow:
     async def run(self, site: str) -> None:
         while self._woken:
             self._woken = False
-            step = await self._repeat(site, calls.READ_INPUTS, site, None)
-            request = calls.IndexRequest(site=site, job=step.job)
-            await self._repeat(site, calls.INDEX_DOCUMENTS, request, _index_queue())
-            if step.job:
-                await activity_calls.start(calls.FINISH_JOB, step.job, bool, "finish")
-                self._woken = True
+            try:
+                await self._do_a_job(site)
+            except ActivityError as error:
+                failed = calls.FailedJob(site=site, cause=activity_calls.cause_of(error))
+                if await activity_calls.start(calls.FAIL_JOB, failed, bool, "fail"):
+                    self._woken = True
+
+    async def _do_a_job(self, site: str) -> None:
+        step = await self._repeat(site, calls.READ_INPUTS, site, None)
+        request = calls.IndexRequest(site=site, job=step.job)
+        await self._repeat(site, calls.INDEX_DOCUMENTS, request, _index_queue())
+        if step.job:
+            await activity_calls.start(calls.FINISH_JOB, step.job, bool, "finish")
+            self._woken = True
 
     async def _repeat(
         self, site: str, name: str, argument: object, queue: str | None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from temporalio import workflow
-from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.exceptions import ActivityError, WorkflowAlreadyStartedError
 
 with workflow.unsafe.imports_passed_through():
     from turnkeeper.core import calls
@@ -59,7 +59,9 @@ class EnrichmentWorkflow:
 
         async def one(id: str) -> calls.Classified:
             async with slots:
-                return await activity_calls.start(calls.CLASSIFY, id, str, "classify")  # type: ignore[arg-type]
+                with suppress(ActivityError):
+                    return await activity_calls.start(calls.CLASSIFY, id, str, "classify")  # type: ignore[arg-type]
+                return "error"
 
         return await asyncio.gather(*map(one, batch.ids))
 

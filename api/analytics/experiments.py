@@ -10,6 +10,7 @@ from api.analytics.selecting import analytics_blueprint, filters, fresh_store, o
 from api.bodies import Body, query_flag, read_body
 from api.context import current_backend
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.analytics.significance import Significance, arms_of, judge
 from turnkeeper.core.definitions import Key
 from turnkeeper.core.experiments import Goal
@@ -30,6 +31,7 @@ class Promotion(Significance):
 
 
 @blueprint.get("/experiment/<key>/significance")
+@allow("monitor")
 @document_querystring(filters("metric"))
 @document_response(Significance)
 async def significance(key: str) -> Response:
@@ -38,6 +40,7 @@ async def significance(key: str) -> Response:
 
 
 @blueprint.post("/experiment/<key>/promote")
+@allow("designer")
 @document_response(Promotion)
 async def promote(key: str) -> Response:
     """Give everyone the winning variant. With no winner, or with `dryRun`, nothing changes."""

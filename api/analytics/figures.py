@@ -22,6 +22,7 @@ from api.bodies import query_limit, query_number
 from api.context import current_backend
 from api.flows import known_flow
 from api.responses import json_response
+from api.roles import allow
 from turnkeeper.core.analytics import figures
 from turnkeeper.core.analytics.figures import METRICS, Interval, StepCount, ToolCount, ratio
 from turnkeeper.core.base import Wire
@@ -95,6 +96,7 @@ Counts, Points, Scores, Latencies = (
 
 
 @blueprint.get("/aggregate")
+@allow("monitor")
 @document_querystring(filters("by", "limit"))
 @document_response(Counts)
 async def aggregate() -> Response:
@@ -108,6 +110,7 @@ async def aggregate() -> Response:
 
 
 @blueprint.get("/timeseries")
+@allow("monitor")
 @document_querystring(filters("metric", "interval"))
 @document_response(Points)
 async def timeseries() -> Response:
@@ -127,6 +130,7 @@ async def timeseries() -> Response:
 
 
 @blueprint.get("/scorecard")
+@allow("monitor")
 @document_querystring(filters("dimension", "limit"))
 @document_response(Scores)
 async def scorecard() -> Response:
@@ -167,6 +171,7 @@ async def scorecard() -> Response:
 
 
 @blueprint.get("/tool-latency")
+@allow("monitor")
 @document_querystring(filters("limit"))
 @document_response(Latencies)
 async def tool_latency() -> Response:
@@ -179,6 +184,7 @@ async def tool_latency() -> Response:
 
 
 @blueprint.get("/funnel/<flow>")
+@allow("monitor")
 @document_querystring(filters("version"))
 @document_response(Funnel)
 async def funnel(flow: str) -> Response:

@@ -12,7 +12,7 @@ from quart import Blueprint, request
 from redis.exceptions import RedisError
 
 from api.bodies import query_number
-from api.context import admin_blueprint, current_backend
+from api.context import current_backend, require_role
 from turnkeeper.adapters.sessions import SessionStore
 from turnkeeper.core.analytics.figures import Selection
 from turnkeeper.core.analytics.rows import Achieved, Intent, Sentiment
@@ -55,9 +55,7 @@ def filters(*own: str) -> type[BaseModel]:
 
 
 def analytics_blueprint(name: str) -> Blueprint:
-    blueprint = admin_blueprint(name)
-    blueprint.url_prefix = PREFIX
-    return blueprint
+    return Blueprint(name, __name__, url_prefix=PREFIX)
 
 
 async def fresh_store() -> SessionStore:
@@ -91,6 +89,8 @@ def selection(*own: str, window: timedelta | None = _USUAL_WINDOW) -> Selection:
         raise RefusedError(
             Code.INVALID_REQUEST, f"{min(unknown)[:80]}: is not a parameter of this route."
         )
+    if tags or "userid" in (word.lower() for pair in given.items() for word in pair):
+        require_role("viewer", "select by user or by metadata")
     end = _moment("to") if "to" in given else None
     start = _moment("from") if "from" in given else window and (end or datetime.now(UTC)) - window
     if start and end and end < start:
@@ -114,7 +114,7 @@ def selection(*own: str, window: timedelta | None = _USUAL_WINDOW) -> Selection:
 
 def _moment(name: str) -> datetime:
     # In a query, the plus of an offset that was not escaped arrives as a space.
-    text = re.sub(r"(T\S+) ", r"\1+", request.args[name])
+    text = re.sub(r"(T\S+) ", r"\1+", request.args[name][:64])
     try:
         if text.isdigit() and len(text) > 10:
             moment = datetime.fromtimestamp(int(text) / 1000, UTC)

@@ -6,24 +6,33 @@ from datetime import date, datetime
 from typing import Literal
 
 from pydantic import JsonValue, RootModel
-from quart import Response, request
+from quart import Response
 from quart_schema import document_querystring, document_response
 
 from api import sse
 from api.analytics.selecting import analytics_blueprint, filters, fresh_store, selection, zone
-from api.bodies import query_flag, query_limit, query_number
-from api.context import current_backend
+from api.bodies import query_limit, query_number
+from api.context import (
+    conversation_filter,
+    current_backend,
+    current_masker,
+    reachable_conversation,
+    wants_unmasked,
+)
 from api.responses import json_response
+from api.roles import allow
 from api.routing import DecisionView
 from turnkeeper.core.analytics.rows import Session
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Transition
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.inputs import Returned
+from turnkeeper.core.flows.state import Call
+from turnkeeper.core.masking import Masker
 from turnkeeper.core.messages import Message
-from turnkeeper.core.privacy import Masker
 from turnkeeper.core.views import FlowView, MessageView, ToolCallView
 from turnkeeper.services.analytics import recording
+from turnkeeper.services.personal import personal_in
 
 blueprint = analytics_blueprint("sessions")
 
@@ -79,6 +88,7 @@ Sessions, Decisions, Channels = (
 
 
 @blueprint.get("/health")
+@allow("monitor")
 @document_response(AnalyticsHealth)
 async def analytics_health() -> Response:
     """Which engine is in use."""
@@ -87,6 +97,7 @@ async def analytics_health() -> Response:
 
 
 @blueprint.get("/sessions")
+@allow("monitor")
 @document_querystring(filters("limit", "skip"))
 @document_response(Sessions)
 async def sessions() -> Response:
@@ -98,6 +109,7 @@ async def sessions() -> Response:
 
 
 @blueprint.get("/sessions/<id>")
+@allow("viewer")
 @document_response(SessionView)
 async def session(id: str) -> Response:
     """Read a session's row."""
@@ -105,28 +117,27 @@ async def session(id: str) -> Response:
 
 
 @blueprint.get("/sessions/<id>/transcript")
+@allow("viewer")
 @document_querystring(TranscriptOptions)
 @document_response(Transcript)
 async def transcript(id: str) -> Response:
     """A session to replay. What `pii_` slots hold is masked unless `unmask=true`."""
     backend, view = current_backend(), await _session(id)
-    if await backend.erasures.tombstone(id) or not (
-        conversation := await backend.conversations.find(id)
-    ):
+    if await backend.erasures.tombstone(id) or not await backend.conversations.find(id):
         return json_response(Transcript(session=view, messages=[], timeline=[]))
-    transitions, stored = (
-        await backend.conversations.transitions(id),
-        await backend.messages.all(id),
-    )
-    masker = Masker(
-        transitions, conversation.starting_flows.slots, off=query_flag("unmask", default=False)
-    )
-    shown = [m.but(content=masker.message(m)) for m in stored if m.is_shown][-query_limit(200) :]
+    conversation = await reachable_conversation(id)
+    transitions, stored = await backend.conversations.outlines(id), await backend.messages.all(id)
+    masker = await current_masker(conversation)
+    if not (await wants_unmasked(conversation) or masker):
+        masker = Masker(await personal_in(backend, conversation), pii_only=True)
+    if masker:
+        stored = list(map(masker.message, stored))
+    shown = [m.but(content=m.gist) for m in stored if m.is_shown][-query_limit(200) :]
     begin = 0 if len(shown) == sum(m.is_shown for m in stored) else shown[0].turn
-    moments = [
-        pair for m in (*shown, *(m for m in stored if m.result)) for pair in _of_message(m, masker)
-    ]
-    moments += [pair for transition in transitions for pair in _of_transition(transition, masker)]
+    moments = [pair for m in (*shown, *(m for m in stored if m.result)) for pair in _of_message(m)]
+    calls = [None, *(transition.state.flows.call for transition in transitions)]
+    for transition, call in zip(transitions, calls, strict=False):
+        moments += _of_transition(transition, call, masker)
     timeline = [
         moment for order, moment in sorted(moments, key=lambda pair: pair[0]) if order[0] >= begin
     ]
@@ -136,18 +147,18 @@ async def transcript(id: str) -> Response:
 
 
 @blueprint.get("/router-decisions")
+@allow("viewer")
 @document_response(Decisions)
 async def recent_decisions() -> Response:
     """The router's decisions, newest first; with `conversationId`, that conversation's."""
-    found = await current_backend().routing.recent(
-        request.args.get("conversationId") or None, query_limit()
-    )
+    found = await current_backend().routing.recent(await conversation_filter(), query_limit())
     return json_response(
         Decisions([DecisionView(**dict(one), conversation_id=one.conversation) for one in found])
     )
 
 
 @blueprint.get("/slot-sse-channels")
+@allow("viewer")
 @document_response(Channels)
 async def channels() -> Response:
     """The slot and event streams that are open on this API process."""
@@ -177,7 +188,7 @@ async def _session(id: str) -> SessionView:
 Order = tuple[int, int, int, int]
 
 
-def _of_message(message: Message, masker: Masker) -> list[tuple[Order, Moment]]:
+def _of_message(message: Message) -> list[tuple[Order, Moment]]:
     order = message.turn, message.revision, 3, message.step
     if message.result:
         call = ToolCallView.of_result(message).model_dump(mode="json") | {
@@ -191,7 +202,7 @@ def _of_message(message: Message, masker: Masker) -> list[tuple[Order, Moment]]:
                     at=message.at,
                     turn=message.turn,
                     revision=message.revision,
-                    data=masker.json(call),
+                    data=call,
                 ),
             )
         ]
@@ -210,17 +221,23 @@ def _of_message(message: Message, masker: Masker) -> list[tuple[Order, Moment]]:
     ]
 
 
-def _of_transition(transition: Transition, masker: Masker) -> list[tuple[Order, Moment]]:
+def _of_transition(
+    transition: Transition, call: Call | None, masker: Masker | None
+) -> list[tuple[Order, Moment]]:
     result = transition.input if isinstance(transition.input, Returned) else Returned()
-    called = [{"toolName": result.tool, "status": result.status, "ms": result.milliseconds}] * bool(
-        result.tool
+    # A step that failed is shown, with its cause, even if it called no tool.
+    cause = result.cause * (result.status != "ok")
+    name = result.tool or (call.place.node if call and cause else None)
+    made = {"toolName": name, "status": result.status, "ms": result.milliseconds}
+    called = [made | ({"cause": masker.text(cause) if masker else cause} if cause else {})] * bool(
+        name
     )
     writes = [
         {
             "slot": w.slot,
             "origin": w.origin,
-            "old": masker.slot(w.slot, w.old),
-            "new": masker.slot(w.slot, w.new),
+            "old": masker.slot(w.slot, w.old) if masker else w.old,
+            "new": masker.slot(w.slot, w.new) if masker else w.new,
         }
         for w in transition.writes
     ]

@@ -13,8 +13,9 @@ from quart import Blueprint, Response
 from api import sse
 from api.bodies import MAX_BODY_BYTES, read_body
 from api.compat.history import CONVERSATION_HEADER, answer_last, with_instructions
-from api.context import current_backend, is_admin
+from api.context import current_backend, is_staff, reachable_conversation
 from api.openapi import streams
+from api.roles import allow
 from api.sending import Sent
 from api.uploads import inline_file
 from api.visitors import new_conversation
@@ -37,6 +38,7 @@ blueprint = Blueprint("ag_ui", __name__, url_prefix="/api/v1")
 
 
 @blueprint.post("/agents/<id>/ag-ui")
+@allow("designer", visitors=True)
 @streams
 async def run_agent(id: str) -> Response:
     """Run an agent or a team, given AG-UI's `RunAgentInput`."""
@@ -48,13 +50,16 @@ async def run_agent(id: str) -> Response:
         else Address(agent_id=id)
     )
     conversation = new_conversation(catalog, address)
-    if is_admin() or len(body.thread_id) >= _SHORTEST_SECRET:
-        conversation = conversation.but(id=_digest(id, is_admin(), body.thread_id))
+    if is_staff() or len(body.thread_id) >= _SHORTEST_SECRET:
+        conversation = conversation.but(id=_digest(id, is_staff(), body.thread_id))
+    # Anyone could work out the id from so short a name.
+    if is_staff() and len(body.thread_id) < _SHORTEST_SECRET:
+        conversation = conversation.but(public=False)
     system = [str(m.content) for m in body.messages if m.role in ("system", "developer")]
     spoken = [m for m in body.messages if isinstance(m, ag.UserMessage | ag.AssistantMessage)]
     said = [_said(message) for message in spoken]
     if earlier := await backend.conversations.find(conversation.id):
-        conversation = earlier
+        conversation = await reachable_conversation(earlier.id)
     else:
         conversation, said = with_instructions(conversation, system, said)
     message_id = _digest(spoken[-1].id) if spoken else None
@@ -120,7 +125,7 @@ class _Run:
         elif type in _PASSED_ON:
             yield ag.CustomEvent(name=type, value=data)
         elif type == "error":
-            yield ag.RunErrorEvent(message=data["message"], code=data["code"])
+            yield ag.RunErrorEvent(message=data.get("cause", data["message"]), code=data["code"])
         elif type == "complete":
             yield from self._begin_step(None)
             yield ag.RunFinishedEvent(thread_id=self._body.thread_id, run_id=self._body.run_id)

@@ -10,9 +10,10 @@ from quart_schema import document_querystring, document_request, document_respon
 from api import definitions, problems, sse
 from api.agent_records import AgentRecord, AgentRecords, as_record
 from api.bodies import MAX_HISTORY_BYTES, check_text, query_flag, read_body
-from api.context import current_backend, is_admin, reachable_conversation, require_admin
+from api.context import current_backend, current_masker, is_staff, reachable_conversation
 from api.openapi import streams
 from api.responses import json_response
+from api.roles import allow
 from api.sending import send
 from api.visitors import new_conversation
 from turnkeeper.core import events
@@ -74,6 +75,7 @@ class Records(
 
 
 @blueprint.post("/conversations")
+@allow("designer", visitors=True)
 @document_querystring(Options)
 @document_request(ConversationRequest)
 @document_response(ConversationRecord)
@@ -96,14 +98,14 @@ async def converse() -> Response:
         )
     ended = sync and await sent.ends_within()
     record = await _record(conversation, sent.entry.turn)
-    if ended and (
-        failure := failure_among(await backend.messages.of_turn(conversation.id, sent.entry.turn))
-    ):
+    answers = await backend.messages.of_turn(conversation.id, sent.entry.turn) if ended else []
+    if failure := failure_among(answers, admin=is_staff()):
         return problems.failed_turn(failure, _id=conversation.id)
     return json_response(record, 200 if ended else 202)
 
 
 @blueprint.get("/conversations/<id>")
+@allow("viewer", visitors=True)
 @document_querystring(Namespace)
 @document_response(ConversationRecord)
 async def conversation_record(id: str) -> Response:
@@ -114,22 +116,22 @@ async def conversation_record(id: str) -> Response:
 
 
 @blueprint.get("/agents")
+@allow("viewer")
 @document_querystring(Namespace)
 @document_response(AgentRecords)
 async def agents() -> Response:
     """List a namespace's agents, under `_list`. For admins."""
-    await require_admin()
     records = tuple((await _agents_in_namespace()).values())
     return json_response(AgentRecords(list=records, total=len(records)))
 
 
 @blueprint.post("/agents")
+@allow("designer")
 @document_querystring(Namespace)
 @document_request(Records)
 @document_response(AgentRecords, 201)
 async def create_agents() -> Response:
     """Create agents from a list of records, all or none. For admins."""
-    await require_admin()
     given, namespaces = (await read_body(Records, MAX_HISTORY_BYTES)).root, _namespaces()
     records = [
         _placed(record, namespaces) for record in (given if isinstance(given, list) else [given])
@@ -144,6 +146,7 @@ async def create_agents() -> Response:
 
 
 @blueprint.get("/agents/<id>")
+@allow("viewer")
 @document_querystring(Namespace)
 @document_response(AgentRecord)
 async def agent(id: str) -> Response:
@@ -152,6 +155,7 @@ async def agent(id: str) -> Response:
 
 
 @blueprint.put("/agents/<id>")
+@allow("designer")
 @document_querystring(Namespace)
 @document_request(definitions.Fields)
 @document_response(AgentRecord)
@@ -164,11 +168,12 @@ async def update_agent(id: str) -> Response:
 
 
 @blueprint.delete("/agents/<id>")
+@allow("designer")
 @document_querystring(Namespace)
 async def remove_agent(id: str) -> Response:
     """Remove an agent that no team has. For admins."""
     await _agent(id)
-    await publishing.remove(current_backend().definitions, Key("agents", id))
+    await publishing.remove(current_backend(), Key("agents", id))
     return Response(status=204)
 
 
@@ -210,11 +215,11 @@ async def _conversation_for(
     options += [Address(llm_id=catalog.default_llm_id)] * (not body.team_id)
     for address in (option for option in options if _matches(catalog, option, namespaces)):
         (party,) = address.parties(catalog).values()
-        if party and (party.public or is_admin()) and (party.enabled or body.team_id):
+        if party and (party.public or is_staff()) and (party.enabled or body.team_id):
             conversation = new_conversation(catalog, address)
             await current_backend().conversations.add(conversation)
             return conversation
-    wanted = f"{'' if is_admin() else 'public '}team{f' {body.team_id!r}' if body.team_id else ''}"
+    wanted = f"{'' if is_staff() else 'public '}team{f' {body.team_id!r}' if body.team_id else ''}"
     raise RefusedError(Code.DEFINITION_NOT_FOUND, f"There is no {wanted} in that namespace.")
 
 
@@ -226,7 +231,9 @@ async def _record(conversation: Conversation, turn: int) -> ConversationRecord:
         for m in await backend.messages.of_turn(conversation.id, turn)
         if m.revision <= state.revision
     ]
-    failure, running = failure_among(messages), state.cursor < turn
+    if masker := await current_masker(conversation):
+        messages = list(map(masker.message, messages))
+    failure, running = failure_among(messages, admin=is_staff()), state.cursor < turn
     return ConversationRecord(
         id=conversation.id,
         team_id=conversation.team_id or conversation.agent_id,
@@ -252,7 +259,6 @@ async def _agents_in_namespace() -> dict[str, AgentRecord]:
 
 
 async def _agent(id: str) -> AgentRecord:
-    await require_admin()
     if (record := (await _agents_in_namespace()).get(id)) is None:
         raise editing.not_found(Key("agents", id))
     return record

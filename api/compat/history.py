@@ -2,7 +2,7 @@
 
 from pydantic import ConfigDict
 
-from api.context import current_backend, is_admin, reachable_conversation
+from api.context import current_backend, is_staff, reachable_conversation
 from api.sending import Sent, send
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.core.base import Wire
@@ -57,7 +57,7 @@ def with_instructions(
 ) -> tuple[Conversation, list[Said]]:
     """Only an admin's client adds to the system prompt. A visitor's is just a visitor's words."""
     text = "\n\n".join(filter(None, system))
-    if is_admin() and len(text) <= 100_000:
+    if is_staff() and len(text) <= 100_000:
         return conversation.but(instructions=text), said
     importing.split_last(said)
     return conversation, [Said("user", text), *said]

@@ -13,8 +13,9 @@ from api import problems, sse
 from api.bodies import MAX_BODY_BYTES, read_body
 from api.compat.history import CONVERSATION_HEADER, answer_last, continued, with_instructions
 from api.compat.plain_text import PlainText
-from api.context import current_backend, is_admin
+from api.context import current_backend, is_staff
 from api.openapi import streams
+from api.roles import allow
 from api.sending import Sent
 from api.uploads import inline_file
 from api.visitors import new_conversation
@@ -71,6 +72,7 @@ class CompletionRequest(BaseModel):
 
 
 @blueprint.get("/models")
+@allow("viewer", visitors=True)
 async def models() -> Response:
     """List the agents and teams that the caller may talk to."""
     catalog = await current_backend().definitions.catalog()
@@ -78,6 +80,7 @@ async def models() -> Response:
 
 
 @blueprint.get("/models/<id>")
+@allow("viewer", visitors=True)
 async def model(id: str) -> Response:
     """One agent or team."""
     _address_of(await current_backend().definitions.catalog(), id)
@@ -85,6 +88,7 @@ async def model(id: str) -> Response:
 
 
 @blueprint.post("/chat/completions")
+@allow("designer", visitors=True)
 @document_request(CompletionRequest)
 @streams
 async def complete() -> Response:
@@ -130,7 +134,7 @@ async def _send(body: CompletionRequest) -> Sent:
 
 def _offered(catalog: Catalog) -> list[str]:
     parties = {**catalog.teams, **catalog.agents}
-    return [id for id, party in parties.items() if party.enabled and (party.public or is_admin())]
+    return [id for id, party in parties.items() if party.enabled and (party.public or is_staff())]
 
 
 def _address_of(catalog: Catalog, id: str) -> Address:

@@ -70,7 +70,7 @@ class PlainText:
         elif type == "tool-invoked" and data["status"] == "waiting":
             self._notes[_WAITING] = None
         elif type == "error":
-            self.failure = Failure(code=data["code"], message=data["message"])
+            self.failure = Failure(code=data["code"], message=data.get("cause", data["message"]))
         elif type == "complete":
             withdrawn = RESTARTED * any(
                 self._told[id] for id in self._told.keys() - self._texts.keys()

@@ -13,9 +13,10 @@ from api import problems, sse, uploads
 from api.bodies import MAX_HISTORY_BYTES, ToolNames, parse_body, read_body
 from api.compat.history import CONVERSATION_HEADER, Lenient, answer_last, continued
 from api.compat.plain_text import PlainText
-from api.context import current_backend, is_admin
+from api.context import current_backend, is_staff
 from api.openapi import streams
 from api.responses import json_response
+from api.roles import allow
 from api.visitors import new_conversation
 from turnkeeper.core.base import Wire
 from turnkeeper.core.llm import USUAL_WINDOW
@@ -52,6 +53,7 @@ class ContextInfo(Wire):
 
 
 @blueprint.post("/llm/<id>/chat")
+@allow("designer", visitors=True)
 @document_request(ChatRequest)
 @streams
 async def chat_with_model(id: str) -> Response:
@@ -60,6 +62,7 @@ async def chat_with_model(id: str) -> Response:
 
 
 @blueprint.post("/llm/<id>/semantic-chat")
+@allow("designer", visitors=True)
 @document_request(ChatRequest)
 @streams
 async def chat_with_sites(id: str) -> Response:
@@ -68,6 +71,7 @@ async def chat_with_sites(id: str) -> Response:
 
 
 @blueprint.get("/llm/<id>/semantic-chat/context-info")
+@allow("viewer", visitors=True)
 @document_response(ContextInfo)
 async def semantic_context(id: str) -> Response:
     """A model's context window."""
@@ -75,6 +79,7 @@ async def semantic_context(id: str) -> Response:
 
 
 @blueprint.post("/ai-agent/<id>/chat")
+@allow("designer", visitors=True)
 @document_request(ChatRequest)
 @streams
 async def chat_with_agent(id: str) -> Response:
@@ -84,6 +89,7 @@ async def chat_with_agent(id: str) -> Response:
 
 
 @blueprint.get("/llm/<id>/chat/context-info")
+@allow("viewer", visitors=True)
 @document_response(ContextInfo)
 async def model_context(id: str) -> Response:
     """A model's context window."""
@@ -91,6 +97,7 @@ async def model_context(id: str) -> Response:
 
 
 @blueprint.get("/ai-agent/<id>/chat/context-info")
+@allow("viewer", visitors=True)
 @document_response(ContextInfo)
 async def agent_context(id: str) -> Response:
     """The context window of an agent's model, or of the one in `llmInstanceId`."""
@@ -98,7 +105,8 @@ async def agent_context(id: str) -> Response:
 
 
 # The vendor's documents give both addresses.
-blueprint.add_url_rule("/ai-agent/<id>/context-info", "alias", hide(partial(agent_context)))
+_alias = allow("viewer", visitors=True)(hide(partial(agent_context)))
+blueprint.add_url_rule("/ai-agent/<id>/context-info", "alias", _alias)
 
 
 async def _agent_address(id: str, llm_id: str | None) -> Address:
@@ -121,7 +129,7 @@ async def _read_request() -> tuple[ChatRequest, list[File]]:
 async def _chat(
     address: Address, body: ChatRequest, files: list[File], *, semantic: bool = False
 ) -> Response:
-    backend, admin = current_backend(), is_admin()
+    backend, admin = current_backend(), is_staff()
     catalog = await backend.definitions.catalog()
     said = [
         Said("assistant" if m.role == "assistant" else "user", m.content or "")
@@ -162,7 +170,7 @@ def _frame(text: str) -> str:
 async def _context_info(address: Address) -> Response:
     backend = current_backend()
     catalog = await backend.definitions.catalog()
-    conversation = starting.new_conversation(catalog, address, admin=is_admin())
+    conversation = starting.new_conversation(catalog, address, admin=is_staff())
     try:
         window = (await model_for(backend, catalog, conversation)).llm.window
     except ModelError:

@@ -196,7 +196,7 @@ class _Chat:
             _note(progress)
         elif type == "error":
             self._seen.add(payload["id"])
-            self._complain(payload["message"])
+            self._complain(payload.get("cause", payload["message"]))
 
     def _interrupt(self, reason: str) -> None:
         if self._mid_line:
@@ -214,7 +214,7 @@ class _Chat:
 
 def _progress(type: str, payload: dict[str, Any]) -> str:
     if type == "process-status" and payload["phase"] in ("retrying", "notice"):
-        return str(payload["description"])
+        return str(payload.get("cause", payload["description"]))
     if type == "agent-invocation-message":
         return f"{payload['agentName']}: {payload['message']}"
     if type in ("tool-invoked", "tool-result"):

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 from collections.abc import AsyncIterator
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -14,6 +15,8 @@ from temporalio.client import WorkflowHistory
 from cli import options
 from cli.data_folder import DataFolder
 from turnkeeper.adapters.environment import PREFIX, read_connections
+from turnkeeper.adapters.mongo.driver import open_database
+from turnkeeper.adapters.mongo.payloads import PayloadStore
 from turnkeeper.adapters.sealing import key_ids
 from turnkeeper.adapters.temporal.client import Workflows
 from turnkeeper.adapters.temporal.codec import data_converter
@@ -87,12 +90,16 @@ async def _in_files(paths: tuple[Path, ...]) -> AsyncIterator[Named]:
 
 
 async def _stored(data: DataFolder, conversation: str | None, limit: int) -> AsyncIterator[Named]:
-    workflows = await Workflows.connect(read_connections(data.recorded_connections()))
-    store = Histories(workflows.client, workflows.task_queue, None)
-    if conversation:
-        for history in await store.of_conversation(conversation):
-            yield f"{history.workflow_id}, run {history.run_id},", history
-        return
-    for run in await store.search({}, limit):
-        if fetched := await store.fetch(run.id, run.run_id):
-            yield f"{run.id}, run {run.run_id},", fetched
+    connections = read_connections(data.recorded_connections())
+    # Not a whole backend, which would migrate the database before the deploy.
+    database = open_database(connections.mongodb_url, connections.mongodb_database)
+    with closing(database.client):
+        workflows = await Workflows.connect(connections, PayloadStore(database))
+        store = Histories(workflows.client, workflows.task_queue, None)
+        if conversation:
+            for history in await store.of_conversation(conversation):
+                yield f"{history.workflow_id}, run {history.run_id},", await store.whole(history)
+            return
+        for run in await store.search({}, limit):
+            if fetched := await store.fetch(run.id, run.run_id):
+                yield f"{run.id}, run {run.run_id},", await store.whole(fetched)

@@ -12,6 +12,7 @@ from tests.support.browser import (
     open_chat,
     send,
     serious_violations,
+    sign_in,
 )
 from tests.support.client import Chat
 from tests.support.provider import TITLE, Answer, Refuse, Use
@@ -103,10 +104,10 @@ def test_an_answer_streams_survives_a_reload_and_can_be_stopped(page, shared, pr
     expect(answers(page)).to_have_text(["Bold start, then moreStopped"])
 
 
-def test_a_failed_turn_names_its_cause_and_can_be_tried_again(page, shared, provider):
+def test_a_failed_turn_says_sorry_and_can_be_tried_again(page, shared, provider):
     open_chat(page, shared)
     send(page, provider.script(Refuse(401), Answer(["Better."])))
-    expect(page.get_by_role("alert")).to_contain_text("API key was refused")
+    expect(page.get_by_role("alert")).to_contain_text("went wrong on our side")
     page.get_by_role("button", name="Try again").click()
     expect(answers(page)).to_have_text(["Better."])
     expect(page).to_have_title(TITLE)
@@ -253,6 +254,9 @@ def test_an_empty_installation_says_what_to_do_and_refused_text_is_kept(page, ow
     page.goto(own.api.url)
     expect(page.get_by_text("Nobody to chat with yet")).to_be_visible()
     own.apply({"agents/sales.yaml": "name: Sales\npublic: true"})
+    page.reload()
+    expect(page.get_by_role("status")).to_contain_text("Sorry, I cannot answer that right now.")
+    sign_in(page, own)
     page.reload()
     expect(page.get_by_role("status")).to_contain_text("No model yet. No model is set up.")
     assert not serious_violations(page)

@@ -65,6 +65,10 @@ class Listener:
             for event in read_events(self._source):
                 self.events.append(event)
 
+    @property
+    def is_open(self):
+        return self._thread.is_alive()
+
     def until(self, type, count=1):
         eventually(lambda: types(self.events).count(type) >= count)
         return [event for event in self.events if event.type == type][count - 1]

@@ -8,7 +8,7 @@ import pymongo
 import redis
 
 from tests.support.client import Chat
-from tests.support.processes import ROOT, Process, Server
+from tests.support.processes import ROOT, Process, Server, http_client
 from tests.support.waiting import eventually, run_async
 from turnkeeper.adapters.environment import Connections
 from turnkeeper.services.backend import open_backend
@@ -92,6 +92,14 @@ class Deployment(ExitStack):
             files[f"agents/{id}.yaml"] += f"llm: {id}\n"
         self.apply(files)
         return id
+
+    def client_for(self, role):
+        """With a new key."""
+        name = f"{role}-{uuid.uuid4().hex[:6]}"
+        key = self.admin.post("/keys", json={"name": name, "role": role}).json()["key"]
+        client = http_client(self.admin.base_url, headers={"Authorization": f"Bearer {key}"})
+        client.key, client.key_name = key, name
+        return self.enter_context(client)
 
     def add_public_model(self):
         fields = {"vendor": "openai_compat", "url": f"{self.provider.url}/v1", "model": "m"}

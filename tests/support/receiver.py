@@ -29,6 +29,9 @@ class Receiver(LoopbackServer):
 class _Handler(QuietHandler):
     def do_POST(self):  # noqa: N802
         server, body = self.server, self.rfile.read(int(self.headers["Content-Length"]))
+        # Its sender died before it had sent the whole request.
+        if len(body) < int(self.headers["Content-Length"]):
+            return
         server.deliveries.append(Delivery(dict(self.headers), body))
         status = server.script.pop(0) if len(server.script) > 1 else server.script[0]
         if isinstance(status, threading.Event):

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from tests.support.deployment import Deployment
-from tests.support.processes import ADMIN_KEY
 from tests.support.sessions import PANELS, random_row, url_of
 from turnkeeper.core.analytics.rows import Verdict
 
@@ -228,9 +227,10 @@ def test_a_verdict_is_stored_once_and_never_over_a_later_revision(site):
 
 def test_every_grafana_panels_query_gives_its_columns(site):
     assert len(PANELS) == 15
+    key = site.client_for("monitor").key
     for panel in PANELS:
         url = site.api.url + url_of(panel, START, START + timedelta(days=6))
-        answer = site.visitor.get(url, auth=("admin", ADMIN_KEY)).raise_for_status().json()
+        answer = site.visitor.get(url, auth=("monitoring", key)).raise_for_status().json()
         first = answer[0] if isinstance(answer, list) else answer
         assert {column["selector"] for column in panel["targets"][0]["columns"]} <= set(first)
         assert site.visitor.get(url).status_code == 401

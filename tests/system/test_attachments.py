@@ -1,8 +1,10 @@
 """Files in messages and in flows."""
 
+import io
 import json
 
 import pytest
+from PIL import Image
 
 from tests.support import documents
 from tests.support.client import Chat
@@ -140,3 +142,23 @@ def test_a_flow_takes_a_file_and_fills_slots_that_it_bears_out(shared, provider)
     assert shared.visitor.get(shared.api.url + turn["slots"]["copy"]["url"]).text == invoice.upper()
     scan = shared.chat(agent, flow="claim").attach("", {"scan.pdf": documents.pdf(None)})
     assert scan.json()["reply"] == "I cannot read that."
+
+
+def test_what_a_model_reads_from_an_image_is_confirmed_before_it_is_stored(shared, provider):
+    flow = """
+name: Photo
+slots: {photo: {type: file}, snapped_total: {type: integer}}
+start: photo
+nodes:
+  photo: {type: question, slot: photo, ask: "Photo?", next: read}
+  read: {type: extract, from: photo, slots: [snapped_total], next: total}
+  total: {type: question, slot: snapped_total, ask: "Total?", next: done}
+  done: {type: end}
+"""
+    reading = Answer(['{"values": {"snapped_total": 48}, "quotes": {}}'])
+    provider.script(reading, purpose="extract", message="snapped_total")
+    chat, photo = shared.chat(shared.add_agent(flows={"photo": flow}), flow="photo"), io.BytesIO()
+    Image.new("RGB", (8, 8)).save(photo, "PNG")
+    asked = chat.attach("", {"receipt.png": photo.getvalue()}).json()
+    assert ("48" in asked["reply"], "snapped_total" in asked["slots"]) == (True, False)
+    assert chat.say("yes")["slots"]["snapped_total"] == 48

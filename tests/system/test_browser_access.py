@@ -33,7 +33,12 @@ def test_a_cookie_reads_but_needs_its_token_to_write_and_ends_on_the_server(brow
     assert browser.delete("/session").status_code == 401
     browser.delete("/session", headers=proof).raise_for_status()
     browser.cookies.update(cookies)
-    assert browser.get("/session").json() == {"admin": False, "role": None, "csrfToken": None}
+    assert browser.get("/session").json() == {
+        "admin": False,
+        "role": None,
+        "actsAs": [],
+        "csrfToken": None,
+    }
 
 
 def test_each_agent_admits_only_its_own_origins(browser, shared):

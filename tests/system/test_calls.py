@@ -106,9 +106,10 @@ def test_a_tool_fills_a_slot_that_visitors_are_not_sent(site):
     assert (last["slot"], last["new"], last["origin"]) == ("result", {"code": "OAK"}, "tool")
 
 
-def test_a_tools_error_takes_the_failure_edge_and_its_log_is_masked(site):
-    assert begin(site, BOOK).say("raise-secret")["reply"].endswith("Failed.")
-    assert "cannot book [masked]" in site.workers[0].output
+def test_a_tools_error_takes_the_failure_edge_and_its_message_stays_out_of_the_log(site):
+    assert (chat := begin(site, BOOK)).say("raise-secret")["reply"].endswith("Failed.")
+    assert "cannot book [masked]" in str(site.analytics(f"sessions/{chat.id}/transcript"))
+    assert "raised ValueError" in site.workers[0].output
     assert "raise-secret" not in site.workers[0].output
     assert begin(site, BOOK).say("huge")["reply"].endswith("Failed.")
 
@@ -213,7 +214,7 @@ def test_a_step_that_the_model_fails_to_word_is_sent_as_written(site, provider):
 
 
 def test_stop_in_a_model_step_runs_no_next_step(site, provider):
-    flow = BOOK.replace("say: One moment.", "instruction: Chat.")
+    flow = BOOK.replace("say: One moment.", "instruction: Chat.").replace("pii_word", "word")
     chat, word = begin(site, flow), provider.script(Answer(["Let me", Event()]))
     with chat.streaming(word) as live:
         live.until_shown("Let me")

@@ -228,3 +228,19 @@ def test_indexing_survives_its_worker_and_is_rebuilt_when_it_has_to_be(own, prov
     assert "code8" in provider.embedded[own.name]
     worker.kill()
     assert chunks_on_disk(own) == [2]
+
+
+@pytest.mark.parametrize("how", ["removed", "left behind"])
+def test_a_site_does_not_inherit_the_documents_of_an_earlier_one_of_its_name(shared, how):
+    id = how.replace(" ", "-")
+    shared.admin.put(f"/sites/{id}", json={"name": "Private"}).raise_for_status()
+    shared.index(id, documents=[{"id": "pay", "text": "Salaries are confidential."}])
+    stored = shared.database.documents.find_one({"site": id})
+    shared.admin.delete(f"/sites/{id}").raise_for_status()
+    assert "Salaries" not in str(list(shared.database.documents.find({"site": id})))
+    if how == "left behind":
+        shared.database.documents.replace_one({"_id": stored["_id"]}, stored, upsert=True)
+    shared.admin.put(f"/sites/{id}", json={"name": "Open", "public": True}).raise_for_status()
+    shared.index(id, documents=[{"id": "hours", "text": "We open at nine."}])
+    found = shared.visitor.get(f"/sites/{id}/search", params={"q": "salaries"}).json()["results"]
+    assert [result["id"] for result in found] == ["hours"]

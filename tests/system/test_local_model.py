@@ -68,7 +68,7 @@ def test_flows_work_without_the_model_and_a_failed_download_is_explained(tmp_pat
         chat = Chat.begin(up.ready().visitor, flow="demo")
         assert chat.say("ana@example.com")["reply"] == "How many seats?"
         up.wait_for("nothing could not be set up: the download failed")
-        failed = Chat.begin(up.visitor).post("messages", text="hi").json()
+        failed = Chat.begin(up.admin).post("messages", text="hi").json()
         assert "the download failed" in failed["detail"]
         assert "Traceback" not in up.output
 
@@ -77,7 +77,7 @@ def test_a_message_sent_during_the_download_is_told_how_far_it_is(own):
     own.start({"agents/sales.yaml": "name: Sales\npublic: true"})
     status = LocalModel(name="Tiny", state="downloading", done_bytes=10**9, total_bytes=4 * 10**9)
     own.with_backend(lambda backend: backend.meta.set_local_model(status))
-    failed = own.chat().post("messages", text="hi").json()
+    failed = Chat.begin(own.admin).post("messages", text="hi").json()
     assert failed["code"] == "model_not_ready"
     assert "25% of 4.0 GB" in failed["detail"]
     assert own.visitor.get("/catalog").json()["agents"][0]["model"]["state"] == "preparing"

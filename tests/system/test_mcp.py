@@ -2,11 +2,14 @@
 
 import socket
 import sys
+import time
 from contextlib import ExitStack
+from threading import Event
 
 import pytest
 
 from tests.support.deployment import TOOL_PROJECT
+from tests.support.gateway import Gateway
 from tests.support.processes import Process, dead_port
 from tests.support.provider import Answer, Use
 from tests.support.waiting import eventually
@@ -80,7 +83,8 @@ def test_servers_that_are_down_do_not_take_the_turn_with_them(shared, provider, 
         missing = add_server(shared, command="no-such-program")
         chat = shared.chat(shared.add_agent(mcp_servers=[refusing, missing, stdio]))
         assert use(chat, provider, Use("stock", item="tea")).texts("tool") == ["12 of tea in Porto"]
-    notices = " ".join(chat.view()["messages"][-1]["notices"])
+    assert "is not available" not in str(chat.view())
+    notices = " ".join(shared.admin.get(chat.path).json()["messages"][-1]["causes"])
     assert f"{refusing!r} is not available" in notices
     assert "its command cannot be run" in notices
 
@@ -100,3 +104,43 @@ def test_a_persona_takes_brand_context_from_a_server(shared, provider, stdio, so
     (call,) = provider.calls_about(question)
     assert expected in call.prompt[0][1]
     assert not call.tools
+
+
+@pytest.fixture
+def till(shared):
+    with Gateway() as gateway:
+        gateway.agent = shared.add_agent(mcp_servers=[add_server(shared, url=gateway.url)])
+        yield gateway
+
+
+@pytest.mark.parametrize("status", [500, 502, 504])
+def test_a_gateways_error_after_the_call_is_an_unknown_outcome(shared, provider, till, status):
+    till.statuses["tools/call"] = status
+    (told,) = use(chat := shared.chat(till.agent), provider, Use("pay", sum=5)).texts("tool")
+    assert (chat.view()["toolCalls"][0]["status"], till.payments) == ("unknown", [{"sum": 5}])
+    assert "do not call it again" in told
+
+
+def test_an_expired_session_is_begun_again_and_the_call_is_made_once(shared, provider, till):
+    listed = Event()
+    question = provider.script(Answer([listed, Use("pay", sum=1)]), Answer(["Done."]))
+    (chat := shared.chat(till.agent)).send(question)
+    eventually(lambda: provider.calls_about(question))
+    till.sessions.clear()
+    listed.set()
+    assert (chat.answers(), till.payments) == (["Done."], [{"sum": 1}])
+    assert provider.calls_about(question)[-1].texts("tool") == ["Paid."]
+
+
+def test_a_refused_listing_leaves_others_calls_alone(shared, provider, till):
+    till.gate = Event()
+    question = provider.script(Answer([Use("pay", sum=2)]), Answer(["Done."]))
+    (paying := shared.chat(till.agent)).send(question)
+    eventually(lambda: till.payments)
+    till.statuses["tools/list"] = 429
+    # A list is kept for a second.
+    time.sleep(1.1)
+    (answer,) = shared.chat(till.agent).say("hello")["messages"]
+    till.gate.set()
+    assert (answer["notices"], till.statuses) == ([], {})
+    assert paying.settled()["toolCalls"][0]["status"] == "ok"

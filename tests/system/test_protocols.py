@@ -171,7 +171,7 @@ def test_the_openai_client_gets_its_own_errors_and_rights(shared, provider, clie
     with pytest.raises(openai.AuthenticationError):
         client.chat.completions.create(model=private, messages=history("hi"))
     question = provider.script(Refuse(401))
-    with pytest.raises(openai.InternalServerError, match="API key was refused"):
+    with pytest.raises(openai.InternalServerError, match="went wrong on our side"):
         client.chat.completions.create(model="sales", messages=history(question), stream=True)
     assert len(provider.calls_about(question)) == 1
 

@@ -9,9 +9,9 @@ from threading import Event
 import pytest
 
 from tests.support import documents
-from tests.support.client import shown, types
+from tests.support.client import Chat, shown, types
 from tests.support.deployment import PROVIDER_KEY
-from tests.support.processes import dead_port
+from tests.support.processes import ADMIN_KEY, dead_port, http_client
 from tests.support.provider import Answer, Refuse, Use
 from tests.support.waiting import eventually
 from tests.support.wire_formats import SIGNATURE
@@ -37,7 +37,9 @@ def chat(vendor, shared, provider):
 
 
 def failure(chat, question):
-    events = chat.stream(question)
+    """As an admin is told it."""
+    with http_client(chat.http.base_url, headers={"Key": ADMIN_KEY}) as admin:
+        events = Chat(admin, chat.id).stream(question)
     assert types(events)[-2:] == ["error", "close"]
     assert shown(events) == []
     return events[-2].data
@@ -102,8 +104,8 @@ def test_a_wrong_key_ends_the_turn_and_the_conversation_goes_on(chat, provider):
     question = provider.script(Refuse(401, f"Incorrect API key: {PROVIDER_KEY}"))
     error = failure(chat, question)
     assert error["code"] == "model_key_refused"
-    assert "PROVIDER_KEY" in error["message"]
-    assert PROVIDER_KEY not in str(chat.view())
+    assert "PROVIDER_KEY" in error["cause"]
+    assert PROVIDER_KEY not in str(chat.view()) + str(error)
     assert len(provider.calls_about(question)) == 1
     assert chat.say("again")["reply"].endswith("again")
 
@@ -159,7 +161,7 @@ def test_a_very_long_retry_after_ends_the_turn_instead(shared, provider):
     question = provider.script(Refuse(429, headers={"Retry-After": "3600"}))
     error = failure(shared.chat(), question)
     assert error["code"] == "model_rate_limited"
-    assert "3600 s" in error["message"]
+    assert "3600 s" in error["cause"]
     assert len(provider.calls_about(question)) == 1
 
 
@@ -176,7 +178,7 @@ def test_a_waiting_request_gets_the_failure_as_a_problem(shared, provider):
 
 def test_an_unset_key_variable_is_named(shared, provider):
     agent = shared.add_agent(llm("openai_compat", provider.url, api_key_env="NEVER_SET"))
-    assert "NEVER_SET" in failure(shared.chat(agent), "hi")["message"]
+    assert "NEVER_SET" in failure(shared.chat(agent), "hi")["cause"]
 
 
 def test_an_empty_answer_is_an_error(shared, provider):
@@ -185,7 +187,7 @@ def test_an_empty_answer_is_an_error(shared, provider):
 
 def test_a_refused_message_is_left_out_of_later_prompts(shared, provider):
     chat, question = shared.chat(), provider.script(Refuse(400, f"Not that, {PROVIDER_KEY}"))
-    assert failure(chat, question)["message"].endswith("(HTTP 400): Not that, [key]")
+    assert failure(chat, question)["cause"].endswith("(HTTP 400): Not that, [key]")
     chat.say(following := provider.script(Answer(["Fine."])))
     assert provider.calls_about(following)[0].prompt[1:] == [("user", following)]
 
@@ -248,5 +250,5 @@ def test_an_image_is_sent_as_media(chat, provider):
 def test_a_model_that_refuses_tools_answers_without_them(shared, provider):
     chat = shared.chat(shared.add_agent(llm("ollama", provider.url), tools=["add"]))
     question = provider.script(Refuse(400, "m does not support tools"), Answer(["About 3."]))
-    (answer,) = chat.say(question)["messages"]
-    assert (answer["content"], "cannot call tools" in answer["notices"][0]) == ("About 3.", True)
+    (answer,) = Chat(shared.admin, chat.id).say(question)["messages"]
+    assert (answer["content"], "cannot call tools" in answer["causes"][0]) == ("About 3.", True)

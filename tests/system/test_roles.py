@@ -6,11 +6,14 @@ from collections import defaultdict
 
 import pytest
 
+from api.app import create_app
+from api.roles import allowed_on
 from tests.support.client import Chat
 from tests.support.deployment import basic_project
 from tests.support.processes import http_client, run
 from tests.support.provider import Answer
 from tests.system.test_waits import REVIEW
+from turnkeeper.core.access import reference_to
 from turnkeeper.core.errors import RefusedError
 from turnkeeper.core.settings import Limits
 from turnkeeper.services import allowances
@@ -54,7 +57,20 @@ VISITOR = {
         "POST /chat/completions",
     ),
 }
-READING_POSTS = {"/slots/try", "/flows/{id}/check", "/flows/{id}/backtest", "/flows/{id}/tests/run"}
+READING_POSTS = {"POST /slots/try", "POST /flows/{id}/check", "POST /flows/{id}/tests/run"}
+PUBLIC = {
+    *(f"GET /{path}" for path in ("csrf", "session", "schemas/{kind}.json", "healthz", "readyz")),
+    "DELETE /session",
+}
+FIGURES = {
+    f"GET /system/chat-analytics/{path}"
+    for path in (
+        *("health", "sessions", "aggregate", "timeseries", "scorecard", "tool-latency"),
+        *("funnel/{flow}", "experiment/{key}/significance"),
+    )
+}
+DECIDING = {"POST /approvals/{id}", f"POST {CHAT}/resume", f"POST {CHAT}/handback"}
+OPERATING = {"POST /repairs/{id}", f"POST {CHAT}/takeover", f"POST {CHAT}/replies"}
 ADMIN_ALONE = {
     *(
         "GET /keys",
@@ -68,9 +84,9 @@ ADMIN_ALONE = {
         "POST /enrichment",
         "POST /retention",
         "DELETE /users/{id}",
-        "POST /repairs/{id}",
+        f"DELETE {CHAT}",
+        "POST /llm-instances/{id}/test",
     ),
-    *(f"POST {CHAT}/takeover", f"POST {CHAT}/replies", "POST /llm-instances/{id}/test"),
     *(f"POST /schedules/{{id}}/{verb}" for verb in ("pause", "resume", "run")),
     *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers")),
     *(
@@ -101,15 +117,28 @@ def reachable(site, headers):
 
 def test_every_route_takes_the_role_that_it_should(own):
     own.start()
-    visitor, viewer, designer, admin = (
+    visitor, monitor, viewer, designer, operator, admin = (
         reachable(own, key_for(own, role) if role else {})
-        for role in (None, "viewer", "designer", "admin")
+        for role in (None, "monitor", "viewer", "designer", "operator", "admin")
     )
     assert visitor == VISITOR
     reading = {route for route in admin - ADMIN_ALONE if route.startswith("GET")}
-    assert viewer == VISITOR | reading | {f"POST {path}" for path in READING_POSTS}
-    assert admin - designer == ADMIN_ALONE
+    assert monitor == PUBLIC | FIGURES
+    assert viewer == PUBLIC | reading | READING_POSTS
+    assert operator == viewer | DECIDING | OPERATING
+    assert admin - designer == ADMIN_ALONE | OPERATING
     assert own.visitor.get(f"{own.api.url}/metrics").status_code == 401
+
+
+def test_every_route_says_who_may_use_it_and_one_that_does_not_is_refused(shared):
+    async def ask(backend):
+        app = create_app(backend, "key")
+        silent = [name for name, view in app.view_functions.items() if not allowed_on(view).roles]
+        app.add_url_rule("/new", view_func=lambda: "Open to all")
+        answer = await app.test_client().get("/new", headers={"Authorization": "Bearer key"})
+        return silent, answer.status_code
+
+    assert shared.with_backend(ask) == ([], 403)
 
 
 def test_a_designer_decides_only_in_a_test_chat_and_a_revoked_key_ends_its_sessions(shared):
@@ -201,7 +230,7 @@ def test_a_stream_ends_with_its_holders_access(shared, how):
             token = http.post("/session", json={"key": key}).json()["csrfToken"]
         else:
             http.headers["Authorization"] = f"Bearer {key}"
-        with http.stream("GET", f"{chat.path}/events") as stream:
+        with http.stream("GET", f"/conversations/{reference_to(chat.id)}/events") as stream:
             lines = stream.iter_lines()
             assert "event: snapshot" in lines
             if how == "signed out":

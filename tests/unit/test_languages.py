@@ -15,7 +15,7 @@ from tests.support.flows import Visit
 from tests.support.reading import read
 from turnkeeper.core import languages
 from turnkeeper.core.flows.definition import Command
-from turnkeeper.core.flows.phrases import PhraseName
+from turnkeeper.core.flows.phrases import NoticeName, PhraseName
 from turnkeeper.services.reading.lexicon import expand
 
 PLAIN = YAML(typ="safe").load(Path(__file__).parents[1] / "data" / "plain_replies.yaml")
@@ -43,7 +43,7 @@ def placeholders(texts):
 @pytest.mark.parametrize("code", ["en", "pt", "es", "fr", "de"])
 def test_each_language_has_every_phrase_and_act(code):
     language, english = languages.language(code), languages.language("en")
-    assert language.phrases.keys() == set(get_args(PhraseName))
+    assert language.phrases.keys() == {*get_args(PhraseName), *get_args(NoticeName)}
     assert language.acts.keys() == set(get_args(Command))
     assert placeholders(language.phrases) == placeholders(english.phrases)
     assert placeholders(language.expected) == placeholders(english.expected)

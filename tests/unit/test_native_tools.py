@@ -10,6 +10,7 @@ from tests.support import documents
 from tests.support.waiting import run_async
 from tests.support.website import Page, Website
 from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
+from turnkeeper.adapters.tool_processes.runner import Request
 from turnkeeper.adapters.web import crawler, json_services
 from turnkeeper.core.settings import ToolSettings
 from turnkeeper.core.tools import ToolError
@@ -30,7 +31,7 @@ def call(name, settings=(), **arguments):
         context = NativeContext(conversation_id="c", idempotency_key="k", **given)
         json_services._client.cache_clear()
         async with json_services._client():
-            return await run_tool(NATIVE_TOOLS[name], arguments, context, None, {})
+            return await run_tool(NATIVE_TOOLS[name], Request(name, arguments, context), None, None)
 
     return run_async(run())
 

@@ -39,6 +39,8 @@ class Agent(Offered):
     """Tools that wait for a person's approval before they run."""
     show_tool_data: bool = False
     """Visitors see what tools are given and what they return."""
+    share_personal_slots: bool = False
+    """Its model's provider is sent the values of `pii_` and private slots, and not placeholders."""
     max_steps: int | None = Field(None, ge=1, le=200)
     """Rounds of tool calls in one answer. By default, as in the settings."""
     ephemeral: bool = False

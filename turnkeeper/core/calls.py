@@ -62,6 +62,8 @@ TRY_MODEL = "try_model"
 DRAFT_FLOW = "draft_flow"
 REPEAT_CALL = "repeat_call"
 GIVE_UP = "give_up"
+FAIL_TURN = "fail_turn"
+FAIL_JOB = "fail_job"
 
 Classified = Literal["classified", "unclassified", "empty_transcript", "skipped", "error"]
 Depth = Literal["content", "session", "everything"]
@@ -70,6 +72,11 @@ Depth = Literal["content", "session", "everything"]
 
 def conversation_workflow_id(conversation: str) -> str:
     return f"conversation-{conversation}"
+
+
+def conversation_of(workflow_id: str) -> str | None:
+    id = workflow_id.removeprefix(conversation_workflow_id(""))
+    return id if id != workflow_id else None
 
 
 def cycle_workflow_id(task_queue: str, workflow: str) -> str:
@@ -165,6 +172,10 @@ class FlowCommit(Turn):
     step: Step
 
 
+class FailedTurn(Turn):
+    cause: str
+
+
 class SummaryRequest(Record):
     conversation: str
     keep_recent: bool
@@ -199,6 +210,11 @@ class RepeatRequest(Record):
 class IndexRequest(Record):
     site: str
     job: str | None
+
+
+class FailedJob(Record):
+    site: str
+    cause: str
 
 
 class IndexStep(Record):

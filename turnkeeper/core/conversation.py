@@ -55,6 +55,11 @@ class ConversationState(Record):
         """When its workflow next has to act unasked."""
         return self.active_at if self.busy else self.deadline
 
+    @property
+    def may_close(self) -> bool:
+        """By itself, once it has been idle for long enough."""
+        return not (self.outcome or self.busy or self.parked or self.deadline or self.person)
+
     def after_closing(self) -> Self:
         left_waiting = self.flows.runs and not self.parked
         unfinished: Outcome = "ABANDONED" if left_waiting else "COMPLETED"
@@ -82,6 +87,12 @@ class Sandbox(Record):
     """Runs in place of the published version."""
     stubs: dict[str, StubResult] = Field(default_factory=dict)
     """By node, or by tool."""
+    disguised: bool = False
+    """A fork with made-up values in place of personal ones."""
+
+    @property
+    def is_made_up(self) -> bool:
+        return self.disguised or not self.forked_from
 
 
 class Conversation(Record):
@@ -107,6 +118,8 @@ class Conversation(Record):
     user_id: str | None = None
     payer: str | None = None
     """Whose allowance of tokens it spends: a keyed hash. None if a key holder began it."""
+    begun_by: str | None = None
+    """The name of that holder's key, and blank for the admin key."""
     device: Device = "unknown"
     forced_variants: dict[str, str] = Field(default_factory=dict)
     starting_flows: FlowState = FlowState()

@@ -40,6 +40,7 @@ class Code(Enum):
     QUEUE_FULL = 429, "Too much is waiting in this conversation"
     RATE_LIMITED = 429, "Too many requests"
     BUDGET_SPENT = 429, "The allowance of tokens is used up"
+    INTERNAL_ERROR = 500, "The request failed"
     NO_WORKER = 503, "No worker is running"
     SERVICE_UNAVAILABLE = 503, "A backing service cannot be reached"
 

@@ -63,6 +63,10 @@ def event(type: EventType, /, **payload: Any) -> Event:
     return Event(type, json.dumps(payload, separators=(",", ":"), ensure_ascii=True))
 
 
+# It ends every reader, and reaches none. Each learns why when it connects again.
+ERASED = event("close", erased=True)
+
+
 @dataclass(frozen=True)
 class Position:
     """How much a reader has seen. As text, it is the SSE `id`."""
@@ -97,9 +101,9 @@ def invoked(agent: str, invocation_message: str | None) -> list[Event]:
     return [event("agent-invoked", agentName=agent), *[message] * bool(invocation_message)]
 
 
-def status(agent: str, phase: str, description: str = "") -> Event:
-    description = description or _PHASES[phase]
-    return event("process-status", phase=phase, description=description, agentName=agent)
+def status(agent: str, phase: str, description: str = "", cause: str = "") -> Event:
+    details = {"description": description or _PHASES[phase]} | ({"cause": cause} if cause else {})
+    return event("process-status", phase=phase, **details, agentName=agent)
 
 
 def finished(agent: str) -> Event:
@@ -142,10 +146,13 @@ def retold(answers: list[Message], agent: str) -> list[Event]:
 
 
 def for_visitor(told: Event) -> Event:
-    """The stream holds one event for every reader, so tool data is taken out on the way."""
-    if told.type not in ("tool-invoked", "tool-result"):
+    """The stream holds one event for every reader, so tool data and causes are taken out."""
+    if told.type in ("tool-invoked", "tool-result"):
+        return _tool(told.type, ToolCallView.model_validate_json(told.data).for_visitor())
+    if '"cause' not in told.data:
         return told
-    return _tool(told.type, ToolCallView.model_validate_json(told.data).for_visitor())
+    fields = {name: value for name, value in json.loads(told.data).items() if name != "cause"}
+    return event(told.type, **fields | ({"causes": []} if "causes" in fields else {}))
 
 
 def _tool(type: EventType, view: ToolCallView) -> Event:
@@ -185,9 +192,8 @@ def ending(transition: Transition, answers: list[Message], agent: str) -> list[E
     """`answers` are those of the whole turn, and `agent` is who spoke last."""
     if failure := failure_among(answers):
         notice = answers[-1]
-        return [
-            event("error", **failure.model_dump(), id=notice.id, turn=notice.turn, step=notice.step)
-        ]
+        fields = failure.model_dump() | ({"cause": notice.causes[0]} if notice.causes else {})
+        return [event("error", **fields, id=notice.id, turn=notice.turn, step=notice.step)]
     if not transition.ends_turn:
         return []
     reply = reply_text(answers)

@@ -16,7 +16,7 @@ from ruamel.yaml import YAML
 from turnkeeper.core.base import Authored
 from turnkeeper.core.flows.definition import Command
 from turnkeeper.core.flows.fields import language_of
-from turnkeeper.core.flows.phrases import PhraseName
+from turnkeeper.core.flows.phrases import NoticeName, PhraseName
 
 FOLDER = files("turnkeeper") / "languages"
 ENGLISH = "en"
@@ -146,7 +146,7 @@ TableName = Literal[
 class Language(Authored):
     """Whatever a file leaves out is said in English, or is not understood."""
 
-    phrases: dict[PhraseName, str] = Field({})
+    phrases: dict[PhraseName | NoticeName, str] = Field({})
     expected: dict[str, str] = Field({})
     spellings: dict[str, str] = Field({})
     acts: dict[Command, str] = Field({})
@@ -180,7 +180,7 @@ def conventions(locale: str | None) -> Locale:
     return Locale(ENGLISH)
 
 
-def phrase(name: PhraseName, locale: str | None) -> str:
+def phrase(name: PhraseName | NoticeName, locale: str | None) -> str:
     return language(code_for(locale)).phrases.get(name) or language(ENGLISH).phrases[name]
 
 

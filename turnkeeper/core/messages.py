@@ -18,7 +18,7 @@ ANSWER_ID_PREFIX = "answer:"
 
 
 class Failure(Record):
-    """Why a turn has no answer, in words that a visitor may see."""
+    """Why a turn has no answer, in words for an operator."""
 
     code: str
     message: str
@@ -105,6 +105,8 @@ class Message(Record):
     files: tuple[FileInfo, ...] = ()
     notices: tuple[str, ...] = ()
     """What this answer had to do without, such as a file or a tool."""
+    causes: tuple[str, ...] = ()
+    """What lies behind an apology or a notice. Visitors never read these."""
     agent: str | None = None
     """The name of the agent that wrote it."""
     by_person: bool = False
@@ -163,6 +165,10 @@ def reply_text(answers: list[Message]) -> str:
     return "\n\n".join(answer.content for answer in spoken if answer.content)
 
 
-def failure_among(answers: list[Message]) -> Failure | None:
-    failed = (Failure(code=m.error_code, message=m.content) for m in answers if m.error_code)
-    return next(failed, None)
+def failure_among(answers: list[Message], *, admin: bool = False) -> Failure | None:
+    """For a visitor, with the apology in place of the cause."""
+    failed = next((message for message in answers if message.error_code), None)
+    if failed is None:
+        return None
+    told = failed.causes[0] if admin and failed.causes else failed.content
+    return Failure(code=str(failed.error_code), message=told)

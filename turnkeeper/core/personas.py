@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
+from turnkeeper.core.access import reference_to
 from turnkeeper.core.base import Authored, Identifier, Name, Wording
 from turnkeeper.core.json_values import check_json
 from turnkeeper.core.llm import LlmInstance
@@ -64,6 +65,10 @@ Terms = Annotated[
 class Example(Authored):
     question: Wording
     answer: Wording
+    conversation: Annotated[Identifier, AfterValidator(reference_to)] | None = Field(
+        None, exclude_if=lambda named: named is None
+    )
+    """The one that it was taken from. Erasing that conversation removes it."""
 
 
 class BrandContext(Authored):

@@ -1,88 +1,125 @@
-"""Slots whose names begin with `pii_` are masked wherever values leave a conversation."""
+"""Personal values: those of `pii_` and `private` slots, and where a conversation has them."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
-from turnkeeper.core.conversation import Transition
-from turnkeeper.core.messages import Message
+from turnkeeper.core.conversation import ConversationState, Transition
+from turnkeeper.core.flows import templates
+from turnkeeper.core.flows.definition import Flow, FlowRef, Flows, NodeRef
+from turnkeeper.core.flows.inputs import Amended, Answered, Returned, Started
+from turnkeeper.core.flows.nodes import Node, Question
+from turnkeeper.core.flows.slots import Slot
+from turnkeeper.core.flows.state import FlowState
 
 MASK = "[masked]"
 
 
-def is_personal(slot: str) -> bool:
+def is_pii(slot: str) -> bool:
     return slot.lower().startswith("pii_")
 
 
 def masked_value(slot: str, value: JsonValue) -> JsonValue:
-    return MASK if is_personal(slot) and value is not None else value
+    return MASK if is_pii(slot) and value is not None else value
 
 
 def masked(slots: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
     return {name: masked_value(name, value) for name, value in slots.items()}
 
 
-def scrub(text: str, slots: Mapping[str, JsonValue]) -> str:
-    """For a log line that may quote slot values, such as a tool's error."""
-    values = [str(value) for name, value in slots.items() if is_personal(name) and value]
-    for value in sorted(values, key=len, reverse=True):
-        text = text.replace(value, MASK)
-    return text
+def has_personal_slots(flows: Iterable[Flow]) -> bool:
+    return any(is_pii(name) or slot.private for flow in flows for name, slot in flow.slots.items())
 
 
-class Masker:
-    """For a whole conversation, by every value that its personal slots ever held."""
+@dataclass
+class Personal:
+    """Gathered from a conversation's transitions, in order."""
 
-    def __init__(
-        self,
-        transitions: Iterable[Transition],
-        starting: Mapping[str, JsonValue] | None = None,
-        *,
-        off: bool = False,
-    ) -> None:
-        self._off = off
-        self._values = {name: value for name, value in (starting or {}).items() if not off}
-        self._given: dict[int | None, list[JsonValue]] = {}
-        for transition in () if off else transitions:
-            for value in _personal_guesses(transition):
-                self._values[f"pii_{len(self._values)}"] = value
-                self._given.setdefault(transition.turn, []).append(value)
-            for write in (w for w in transition.writes if is_personal(w.slot) and w.new):
-                self._values[f"pii_{len(self._values)}"] = write.new
-                if write.origin in ("node", "extract"):
-                    self._given.setdefault(transition.turn, []).append(write.new)
+    state: ConversationState
+    slots: dict[str, Slot] = field(default_factory=dict)
+    """The personal ones that its flows declare."""
+    values: dict[str, list[JsonValue]] = field(default_factory=dict)
+    """All that each slot has held, or was guessed to."""
+    given: dict[int, list[tuple[str, JsonValue]]] = field(default_factory=dict)
+    """By turn. The value is None for an answer that could not be read."""
+    reworded: dict[NodeRef, str] = field(default_factory=dict)
+    """Steps whose wording shows a slot in another form than it is stored in."""
+    _flows: dict[FlowRef, Flow] = field(default_factory=dict)
+    _declared: set[str] = field(default_factory=set)
 
-    def text(self, text: str) -> str:
-        return scrub(text, self._values)
+    @classmethod
+    def at(cls, state: ConversationState, flows: Flows) -> "Personal":
+        personal = cls(state)
+        personal._learn(flows)
+        for name, value in state.flows.slots.items():
+            personal._keep(name, value, state.flows)
+        return personal
 
-    def slot(self, name: str, value: JsonValue) -> JsonValue:
-        return value if self._off else self.json(masked_value(name, value))
+    def add(self, transition: Transition, flows: Flows) -> None:
+        if transition.revision <= self.state.revision:
+            return
+        self._learn(flows)
+        after, is_a_reply = transition.state.flows, not isinstance(transition.input, Returned)
+        for name, value in self._said_in(transition):
+            if self._keep(name, value, after) and transition.turn and is_a_reply:
+                self.given.setdefault(transition.turn, []).append((name, value))
+        for write in transition.writes:
+            self._keep(write.slot, write.new, after)
+        self.state = transition.state
 
-    def json(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self.json(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.json(item) for item in value]
-        return self.text(value) if isinstance(value, str) else value
+    def inherit(self, original: "Personal") -> None:
+        """A fork has the messages of its first turns, and not their transitions."""
+        self._learn(original._flows)
+        self.values = {name: [*values] for name, values in (original.values | self.values).items()}
+        self.given = {n: said for n, said in original.given.items() if n <= self.state.cursor}
 
-    def message(self, message: Message) -> str:
-        """A reply that gave a value in another form, as phone numbers are given, goes whole."""
-        given = self._given.get(message.turn, []) if message.role == "user" else []
-        if message.guess and is_personal(message.guess.slot) and not self._off:
-            given = [message.guess.value]
-        return (
-            MASK
-            if any(str(value) not in message.content for value in given)
-            else self.text(message.gist)
-        )
+    def node_at(self, place: NodeRef) -> Node:
+        return self._flows[place.flow].nodes[place.node]
+
+    def is_personal(self, name: str) -> bool:
+        return is_pii(name) or name in self.slots or name in self.values
+
+    def _keep(self, name: str, value: JsonValue, state: FlowState) -> bool:
+        # Until a flow that declares it has begun, only `hidden` shows a slot to be private.
+        if not (self.is_personal(name) or (name in state.hidden and name not in self._declared)):
+            return False
+        if value is not None and value not in self.values.setdefault(name, []):
+            self.values[name].append(value)
+        return True
+
+    def _learn(self, flows: Flows) -> None:
+        for ref in flows.keys() - self._flows.keys():
+            flow = self._flows[ref] = flows[ref]
+            own = {n: slot for n, slot in flow.slots.items() if is_pii(n) or slot.private}
+            self.slots |= own
+            self._declared.update(flow.slots)
+            for id, node in flow.nodes.items() if own else ():
+                texts = (*node.texts().values(), *flow.wording.values())
+                if name := _reworded_in((s for text in texts for s in text.values()), own):
+                    self.reworded[NodeRef(flow=ref, node=id)] = name
+
+    def _said_in(self, transition: Transition) -> Iterator[tuple[str, JsonValue]]:
+        event = transition.input
+        event = event.reply if isinstance(event, Amended) else event
+        if isinstance(event, Started):
+            yield from (*event.values.items(), *event.guesses.items())
+        if isinstance(event, Returned):
+            yield from event.guesses.items()
+        if not isinstance(event, Answered):
+            return
+        run = next(reversed(self.state.flows.runs), None)
+        # The yes to a guess gives nothing away.
+        confirmed = (run.guessed, run.guess) if run and not isinstance(run.guess, bool) else None
+        yield from (pair for pair in event.values.items() if pair != confirmed)
+        yield from event.other_guesses.items()
+        node = self.node_at(run.place) if run else None
+        is_other = event.values or event.command or event.aside or event.refused or event.offers
+        if isinstance(node, Question) and (event.guess is not None or not is_other):
+            yield node.slot, event.guess
 
 
-def _personal_guesses(transition: Transition) -> list[JsonValue]:
-    """One that the visitor refuses is never written to its slot, and is theirs all the same."""
-    guesses = (
-        guess
-        for run in transition.state.flows.runs
-        for guess in (*run.later_guesses.items(), (run.guessed or "", run.guess))
-    )
-    return [value for slot, value in guesses if is_personal(slot) and not isinstance(value, bool)]
+def _reworded_in(sources: Iterable[str], names: Iterable[str]) -> str | None:
+    tags = templates.tags_in(sources)
+    return next((n for n in names for t in tags if t != n and n in re.findall(r"\w+", t)), None)

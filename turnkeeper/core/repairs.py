@@ -11,18 +11,26 @@ Remedy = Literal["retry", "resolve", "close"]
 
 
 class Incident(Record):
-    """A call whose effect is missing or in doubt. The conversation has gone on without it."""
+    """A turn that failed, or a call whose effect is missing or in doubt.
+
+    The conversation has gone on without it.
+    """
 
     conversation: str
     number: int
     """The call's, from which its idempotency key is made."""
-    kind: Literal["webhook", "tool"]
+    kind: Literal["webhook", "tool", "turn"]
     subject: str
     cause: str
     at: datetime
     flow_call: Call | None = None
     model_call: ToolCall | None = None
     open: bool = True
+
+    @staticmethod
+    def number_of_turn(revision: int) -> int:
+        """Beyond those of calls."""
+        return 100_000_000 + revision
 
 
 class LogEntry(Record):

@@ -3,11 +3,16 @@
 from datetime import datetime
 from typing import Any, Self
 
+from turnkeeper.core import languages
 from turnkeeper.core.base import Record
 from turnkeeper.core.conversation import ConversationState, Transition, TransitionKind
 from turnkeeper.core.flows.state import FlowState
 from turnkeeper.core.messages import Failure, Message, answer_id
 from turnkeeper.core.work import Work
+
+
+def apology(failure: Failure, locale: str | None) -> str:
+    return languages.phrase("too_long" if failure.code == "context_overflow" else "failed", locale)
 
 
 class Turn(Record):
@@ -59,9 +64,12 @@ class Turn(Record):
             asking=self.state.flows.asking,
         )
 
-    def notice_of(self, failure: Failure, at: datetime, index: int = 0) -> Message:
-        notice = self.answer(failure.message, at, index)
-        return notice.but(role="system", status="failed", error_code=failure.code)
+    def notice_of(
+        self, failure: Failure, locale: str | None, at: datetime, index: int = 0
+    ) -> Message:
+        return self.answer(apology(failure, locale), at, index).but(
+            role="system", status="failed", error_code=failure.code, causes=(failure.message,)
+        )
 
     def transition(
         self, kind: TransitionKind, at: datetime, state: ConversationState, **details: Any

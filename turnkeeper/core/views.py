@@ -132,6 +132,8 @@ class ToolCallView(Wire):
 
     def for_visitor(self) -> Self:
         hidden = {} if self.shared else {"input": None, "output": None, "truncated": False}
+        if self.status in ("error", "unknown"):
+            hidden |= {"output": None, "truncated": False}
         return self.model_copy(update={**hidden, "output_url": None})
 
 
@@ -190,10 +192,12 @@ class MessageView(Wire):
     """A visitor's attachments, or what tools made for this answer."""
     notices: tuple[str, ...] = ()
     """What this answer had to do without."""
+    causes: tuple[str, ...] = ()
+    """What lies behind a failure or a notice. Empty for visitors."""
     citations: tuple[CitationView, ...] = ()
 
     @classmethod
-    def of(cls, message: Message) -> Self:
+    def of(cls, message: Message, *, admin: bool = True) -> Self:
         assert message.role != "tool"
         by_model = message.role == "assistant" and not message.verbatim
         return cls(
@@ -215,6 +219,7 @@ class MessageView(Wire):
             by_person=message.by_person,
             files=tuple(map(FileView.of, message.files)),
             notices=message.notices,
+            causes=message.causes if admin else (),
             citations=tuple(CitationView(**dict(source)) for source in message.sources),
         )
 

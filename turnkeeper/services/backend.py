@@ -14,13 +14,14 @@ from turnkeeper.adapters.mongo.conversations import ConversationStore
 from turnkeeper.adapters.mongo.credentials import CredentialStore
 from turnkeeper.adapters.mongo.definitions import DefinitionStore
 from turnkeeper.adapters.mongo.documents import DocumentStore
-from turnkeeper.adapters.mongo.driver import Database, open_database
+from turnkeeper.adapters.mongo.driver import Database, cause_of, open_database, patience
 from turnkeeper.adapters.mongo.erasure import ErasureStore
 from turnkeeper.adapters.mongo.files import FileStore
 from turnkeeper.adapters.mongo.index_jobs import JobStore
 from turnkeeper.adapters.mongo.messages import MessageStore
 from turnkeeper.adapters.mongo.meta import MetaStore
 from turnkeeper.adapters.mongo.operations import OperationStore
+from turnkeeper.adapters.mongo.payloads import PayloadStore
 from turnkeeper.adapters.mongo.routing import RoutingStore
 from turnkeeper.adapters.mongo.submissions import SubmissionStore
 from turnkeeper.adapters.mongo.surveys import SurveyStore
@@ -36,6 +37,8 @@ from turnkeeper.adapters.temporal.upkeep import Upkeep
 from turnkeeper.adapters.valkey.events import EventStreams
 from turnkeeper.core.errors import SetupError, UnreachableError
 from turnkeeper.core.settings import Settings
+
+_SECONDS_TO_PREPARE = 3600
 
 
 class Backend:
@@ -55,6 +58,7 @@ class Backend:
         self.documents = DocumentStore(database)
         self.jobs = JobStore(database)
         self.calls = CallStore(database)
+        self.payloads = PayloadStore(database)
         self.waits = WaitStore(database)
         self.submissions = SubmissionStore(database)
         self.routing = RoutingStore(database)
@@ -118,6 +122,7 @@ class Backend:
                     self.credentials,
                     self.operations,
                     self.surveys,
+                    self.payloads,
                 )
             )
         )
@@ -129,7 +134,8 @@ class Backend:
 
     async def _mongodb_reachable(self) -> bool:
         try:
-            await self._database.command("ping")
+            with patience(2):
+                await self._database.command("ping")
         except PyMongoError:
             return False
         return True
@@ -140,7 +146,6 @@ async def open_backend(
     connections: Connections, *, migrating: bool = True
 ) -> AsyncIterator[Backend]:
     """Valkey may be down, since nothing depends on it. MongoDB and Temporal must be up."""
-    workflows = await Workflows.connect(connections)
     try:
         streams = EventStreams(connections.valkey_url, prefix=connections.mongodb_database)
     except ValueError as error:
@@ -150,6 +155,7 @@ async def open_backend(
     except (PyMongoError, ValueError) as error:
         raise SetupError(f"TURNKEEPER_MONGODB_URL is not valid: {error}.") from error
     try:
+        workflows = await Workflows.connect(connections, PayloadStore(database))
         backend = Backend(database, streams, workflows, connections)
         await _prepare(backend, database, connections, migrating)
         async with backend.in_use():
@@ -163,15 +169,19 @@ async def _prepare(
     backend: Backend, database: Database, connections: Connections, migrating: bool
 ) -> None:
     try:
-        await (migrations.migrate if migrating else migrations.require_current)(database)
+        await database.command("ping")
+        with patience(_SECONDS_TO_PREPARE):
+            await (migrations.migrate if migrating else migrations.require_current)(database)
         ids = key_ids(connections.payload_key.get_secret_value())
         if await backend.meta.payload_key_in_use(ids) != ids[0] and migrating:
             await backend.definitions.seal_again()
             await backend.meta.set_payload_key(ids[0])
-        await backend.create_indexes()
+        with patience(_SECONDS_TO_PREPARE):
+            await backend.create_indexes()
+            await backend.conversations.add_references()
         await backend.settings()
     except PyMongoError as error:
-        cause = str(error).split(" (configured")[0].split(", full error")[0]
+        cause = cause_of(error)
         raise UnreachableError(
             f"MongoDB cannot be used ({cause}): start it, or correct TURNKEEPER_MONGODB_URL."
         ) from error

@@ -3,6 +3,7 @@
 from typing import Any
 
 from turnkeeper.core.conversation import Conversation, StubResult, Transition
+from turnkeeper.core.disguising import Disguise, as_answer
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows.inputs import (
     Amended,
@@ -17,11 +18,19 @@ from turnkeeper.core.messages import Message
 from turnkeeper.core.project.yaml_source import as_yaml
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.backtesting.record import Beat, Past, endings_of
+from turnkeeper.services.personal import personal_in
+
+_WITH_VALUES = ("say", "attach", "resume", "slots", "guess")
 
 
 async def as_flow_test(backend: Backend, conversation: Conversation, name: str) -> tuple[str, str]:
-    """The flow's id, and the file. It expects nodes, slots and outcomes, so wording may change."""
-    id = conversation.id
+    """The flow's id, and the file. It expects nodes, slots and outcomes, so wording may change.
+
+    A real visitor's personal values are replaced, since others read tests and files keep them.
+    """
+    id, sandbox = conversation.id, conversation.sandbox
+    personal = await personal_in(backend, conversation)
+    disguise = None if sandbox and sandbox.is_made_up else Disguise(personal)
     transitions: list[Transition] = (await backend.surveys.flow_transitions([id]))[id]
     if (
         not (transitions and isinstance(first := transitions[0].input, Started))
@@ -33,9 +42,18 @@ async def as_flow_test(backend: Backend, conversation: Conversation, name: str) 
     entries = (await backend.surveys.inbox_entries([id]))[id]
     beats = Past(conversation, transitions, entries, {}).beats()
     steps = [_action(beat, entries.get(beat.turn)) | _expectations(beat) for beat in beats]
+    given = conversation.starting_flows.slots | first.values
+    if disguise:
+        given = disguise.values(given)
+        pairs = zip(beats, steps, strict=True)
+        steps = [
+            s for b, step in pairs if (s := _disguised(step, b, entries.get(b.turn), disguise))
+        ]
     steps[0].pop("start")
     stubs = {
-        call.place.node: StubResult.of(result).model_dump(exclude_defaults=True)
+        call.place.node: StubResult.of(
+            disguise.result(call.place, result) if disguise else result
+        ).model_dump(exclude_defaults=True)
         for beat in beats
         for call, result in beat.results
         if call.kind in ("tool", "webhook", "think", "extract")
@@ -45,13 +63,34 @@ async def as_flow_test(backend: Backend, conversation: Conversation, name: str) 
         "locale": conversation.locale,
         "timezone": conversation.timezone,
         "now": beats[0].at.isoformat(timespec="seconds"),
-        "slots": conversation.starting_flows.slots | first.values,
+        "slots": given,
         "stubs": stubs,
         "steps": steps,
     }
     return first.flow.id, as_yaml(
         {"flow": first.flow.id, "cases": [{k: v for k, v in case.items() if v}]}
     )
+
+
+def _disguised(
+    step: dict[str, Any], beat: Beat, entry: Message | None, disguise: Disguise
+) -> dict[str, Any]:
+    """Empty for a reply that only led up to a personal value, as a guess at one does."""
+    shown = step | {k: disguise.json(step[k]) for k in step.keys() & {*_WITH_VALUES}}
+    event = beat.event.reply if isinstance(beat.event, Amended) else beat.event
+    values = event.values if isinstance(event, Answered) else {}
+    # What the flow itself works out is not made up, so it cannot be expected without showing it.
+    expected = shown.pop("slots", {}).items()
+    if slots := {name: v for name, v in expected if name in values or not disguise.hides(name)}:
+        shown["slots"] = slots
+    if not (entry and "say" in step):
+        return shown
+    is_hidden = disguise.hidden_whole(entry)
+    if is_hidden and not values and not any(t.edges for t in beat.transitions):
+        return {}
+    is_a_yes = any(disguise.hides(name) for name in values) and shown["say"] == step["say"]
+    said = ", ".join(map(as_answer, disguise.values(values).values())) or "?"
+    return shown | {"say": said} if is_hidden or is_a_yes else shown
 
 
 def _action(beat: Beat, entry: Message | None) -> dict[str, Any]:

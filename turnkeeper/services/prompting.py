@@ -3,13 +3,14 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from turnkeeper.adapters.models.streaming import Completion, complete
 from turnkeeper.core import context, lines
 from turnkeeper.core.context import Bulk, Line
 from turnkeeper.core.files import FileInfo, Reading
+from turnkeeper.core.masking import Placeholders
 from turnkeeper.core.messages import Message, Summary
 from turnkeeper.core.model_errors import ModelError, context_overflow
 from turnkeeper.core.sites import Source
@@ -32,6 +33,17 @@ class History:
     since: tuple[int, int]
     """Where the answer that is under way begins."""
     limit: int
+
+    def without_personal_values(self, hiding: Placeholders) -> "History":
+        if not (hiding.personal.values or hiding.personal.given):
+            return self
+        summary = self.summary and self.summary.but(content=hiding.text(self.summary.content))
+        return replace(
+            self,
+            summary=summary,
+            messages=list(map(hiding.message, self.messages)),
+            readings={id: hiding.reading(id, reading) for id, reading in self.readings.items()},
+        )
 
     @property
     def question(self) -> Message | None:
@@ -97,6 +109,8 @@ class Prompt:
     tools: Sequence[dict[str, Any]]
     notify: Callable[[str], None]
     """Is told what the answer has to do without."""
+    lack: Callable[[str], None]
+    """The same, where the cause is for operators."""
     task: str = ""
     """For a flow step that fills a slot, which reads the conversation as one text."""
     crowded: bool = False
@@ -140,7 +154,7 @@ class Prompt:
     def _usable_tools(self) -> Sequence[dict[str, Any]]:
         if self.tools and "model_lacks_tools" in self._lacks:
             if any(tool["function"]["name"] not in SITE_TOOLS for tool in self.tools):
-                self.notify(f"The model {self.model.id!r} cannot call tools, so none was used.")
+                self.lack(f"The model {self.model.id!r} cannot call tools, so none was used.")
             return ()
         return self.tools
 
@@ -160,9 +174,7 @@ class Prompt:
             raise context_overflow(self.model.id) from None
         self.crowded |= window.crowded
         for name in window.cut_files:
-            self.notify(
-                f"{name} is too long for the model {self.model.id!r}, which read only its start."
-            )
+            self.notify(f"{name} is too long for the model, which read only its start.")
         return window.lines
 
     def _turns(self) -> list[list[Line]]:
@@ -189,9 +201,7 @@ class Prompt:
             return readings
         for file in self.history.attached:
             if file.id in readings and readings[file.id].image:
-                self.notify(
-                    f"The model {self.model.id!r} cannot see images, so {file.name} was not read."
-                )
+                self.notify(f"The model cannot see images, so {file.name} was not read.")
         unseen = Reading(notice="is an image, and you cannot see images.")
         return {id: unseen if reading.image else reading for id, reading in readings.items()}
 

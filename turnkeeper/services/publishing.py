@@ -1,7 +1,7 @@
 """Project files to the server and back."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import replace
 
 from ruamel.yaml import YAML
@@ -66,7 +66,7 @@ async def apply_project(
                 load_project, mixed, {} if prune else _bodies(catalog), tools
             )
         if applied := await _store(
-            store, catalog, project, replace(catalog, edits=edits), draft=draft, prune=prune
+            backend, catalog, project, replace(catalog, edits=edits), draft=draft, prune=prune
         ):
             edited = {key.path for key in left_alone}
             applied.changes = [
@@ -105,12 +105,12 @@ async def apply_edit(
             if secret
         }
         marked = replace(catalog, edits=applied | dict(catalog.edits), api_keys=keys)
-        if result := await _store(store, catalog, project, marked, draft=draft, prune=False):
+        if result := await _store(backend, catalog, project, marked, draft=draft, prune=False):
             return result
 
 
 async def _store(
-    store: DefinitionStore,
+    backend: Backend,
     catalog: Catalog,
     project: Project,
     marked: Catalog,
@@ -119,17 +119,27 @@ async def _store(
     prune: bool,
 ) -> Applied | None:
     """`marked` is `catalog` with its new edits and keys. None if someone else was first."""
+    store = backend.definitions
     wanted = {key: (parsed.body, parsed.source.text) for key, parsed in project.items()}
     if not (draft or prune):
         wanted |= await _changed_defaults(store, catalog, wanted)
     versions = {key: await _version_for(store, catalog, key, *wanted[key]) for key in wanted}
     updated = with_versions(marked, versions, draft=draft, prune=prune)
+    await _empty_sites(backend, updated.sites.keys() - catalog.sites.keys())
     if replace(updated, revision=catalog.revision) != catalog and not await store.replace_catalog(
         updated
     ):
         return None
+    await _empty_sites(backend, catalog.sites.keys() - updated.sites.keys())
     changes = list_changes(catalog, versions, draft=draft, prune=prune)
     return Applied(changes=changes, warnings=list(project.warnings))
+
+
+async def _empty_sites(backend: Backend, ids: Iterable[str]) -> None:
+    """Once one is removed, and again before its name is used, in case that was cut short."""
+    for id in ids:
+        await backend.jobs.remove_of(id)
+        await backend.documents.delete(id, None)
 
 
 def _bodies(catalog: Catalog) -> dict[Key, Authored]:
@@ -137,13 +147,14 @@ def _bodies(catalog: Catalog) -> dict[Key, Authored]:
 
 
 async def remove(
-    store: DefinitionStore,
+    backend: Backend,
     key: Key,
     *,
     draft_only: bool = False,
     expected: Mapping[Key, str] | None = None,
 ) -> None:
     """Its versions stay, for the conversations that are pinned to them."""
+    store = backend.definitions
     while True:
         catalog = await store.catalog()
         await edit_guard.require_unchanged(store, catalog, expected or {})
@@ -161,6 +172,7 @@ async def remove(
         if await store.replace_catalog(
             Catalog(catalog.revision + 1, published, drafts, api_keys, edits)
         ):
+            await _empty_sites(backend, [key.id] * (key.kind == "sites" and not draft_only))
             return
 
 

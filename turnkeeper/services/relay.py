@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from turnkeeper.adapters.mongo.conversations import erased
 from turnkeeper.adapters.mongo.driver import OUTAGES
 from turnkeeper.adapters.valkey.events import LONGEST_READ_SECONDS, Entry, StreamUnavailableError
 from turnkeeper.core import events
@@ -175,6 +176,8 @@ async def _follow(
             seconds = _GRACE_SECONDS if behind else min(patience, LONGEST_READ_SECONDS)
             _raise_if_cancelled()
             entries = await _read(backend, conversation, position, seconds)
+            if any(entry.event == events.ERASED for entry in entries or ()):
+                raise erased()
             position, fresh, gap = _advance(position, entries or [])
             yield fresh
             silent, patience = (0, poll_seconds) if entries else (silent + seconds, patience)

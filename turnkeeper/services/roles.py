@@ -13,9 +13,11 @@ from turnkeeper.core.messages import Message
 from turnkeeper.core.personas import Persona
 from turnkeeper.core.sites import KNOWLEDGE_BASE
 from turnkeeper.core.tools import SITE_TOOLS, ungrouped
+from turnkeeper.core.turns import Turn
 from turnkeeper.services.asking import ask_for_json
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import model_if_any
+from turnkeeper.services.personal import for_provider
 from turnkeeper.services.starting import searchable
 from turnkeeper.services.topics import Topic, score
 
@@ -103,17 +105,20 @@ def forbidden_terms(catalog: Catalog, conversation: Conversation) -> tuple[str, 
 
 
 async def coordinate(
-    backend: Backend, catalog: Catalog, conversation: Conversation, team: Team, turn: int
+    backend: Backend, catalog: Catalog, conversation: Conversation, team: Team, turn: Turn
 ) -> tuple[str, ...]:
     """The model's choice; without one, the agent whose description is nearest to the message."""
     members = catalog.members(None, conversation.team_id)
-    recent = await backend.messages.newest(conversation.id, 0, turn, _MESSAGES_FOR_A_COORDINATOR)
+    recent = await backend.messages.newest(
+        conversation.id, 0, turn.number, _MESSAGES_FOR_A_COORDINATOR
+    )
     if model := await model_if_any(backend, catalog, conversation):
+        hiding = await for_provider(backend, catalog, conversation, turn.state.flows)
         room = model.llm.prompt_tokens // 2
         request = {
             "agents": {id: f"{agent.name}: {_purpose(agent)}" for id, agent in members.items()},
             "conversation": context.as_text(
-                context.newest_that_fit(lines.plain_lines(recent), room)
+                context.newest_that_fit(lines.plain_lines(map(hiding.message, recent)), room)
             ),
         }
         choice = {"type": "array", "items": {"enum": list(members)}, "minItems": 1}

@@ -37,6 +37,7 @@ async def route(
     topics: Mapping[str, Topic],
     text: str,
     arbiter: tuple[RoutingStore, FindModel] | None = None,
+    hide: Callable[[str], str] = str,
 ) -> Routing:
     candidates = await _rank(settings, topics, text) if topics else []
     best = candidates[0].score if candidates else 0
@@ -46,7 +47,7 @@ async def route(
     if (
         arbiter
         and close
-        and (verdict := await _arbitrate(*arbiter, examples_of(topics, close), text))
+        and (verdict := await _arbitrate(*arbiter, examples_of(topics, close), hide(text)))
     ):
         return routing.but(flow=verdict[0] or None, method=verdict[1])
     if winner and len(close) > 1:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from turnkeeper.core.base import Record
 from turnkeeper.core.conversation import Conversation, ConversationState, Sandbox, StubResult
 from turnkeeper.core.definitions import Catalog, Key
+from turnkeeper.core.disguising import Disguise
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.files import Reading
 from turnkeeper.core.flows import machine, moving
@@ -35,10 +36,15 @@ async def fork(
     turn: int,
     flow: FlowRef | None,
     stubs: Mapping[str, StubResult],
+    disguise: Disguise | None = None,
 ) -> Conversation:
-    """It has the first `turn` turns. With `flow`, it goes on in that version."""
+    """It has the first `turn` turns. With `flow`, it goes on in that version.
+
+    With a `disguise`, it has made-up values in place of personal ones, and no files.
+    """
     state, now = await _state_after(backend, original, turn), datetime.now(UTC)
     flows = _postponed(state.flows.but(call=None), now - state.active_at)
+    flows = disguise.flows(flows) if disguise else flows
     if flow:
         started = await pin(backend, await backend.definitions.catalog(), flow)
         move = Moved(flow=started.flow, callees=started.callees)
@@ -52,8 +58,12 @@ async def fork(
     sandbox = Sandbox(
         forked_from=original.id,
         flow=flow,
-        stubs=await _recorded_results(backend, original) | dict(stubs),
+        stubs=await _recorded_results(backend, original, disguise) | dict(stubs),
+        disguised=bool(disguise or (original.sandbox and original.sandbox.is_made_up)),
     )
+    if disguise:
+        original = original.but(title=None, metadata=disguise.json(original.metadata))
+        messages, files = list(map(disguise.message, messages)), []
     copy = original.but(
         id=id,
         created_at=now,
@@ -61,6 +71,7 @@ async def fork(
         user_id=None,
         payer=None,
         sandbox=sandbox,
+        metadata=_renamed(original, renamed).metadata,
         starting_flows=_renamed(flows, renamed),
         imported_turns=turn,
         imported_steps=state.steps,
@@ -78,6 +89,7 @@ async def fork(
             "ended_by": None,
             "until": flows.parked.until,
         }
+        wait = wait.but(request=disguise.text(wait.request)) if disguise else wait
         await backend.waits.add(wait.but(conversation=id, sandbox=True, **again))
     if flows.deadline:
         await backend.workflows.wake(id, turn)
@@ -101,17 +113,22 @@ async def _state_after(
     return found[-1]
 
 
-async def _recorded_results(backend: Backend, conversation: Conversation) -> dict[str, StubResult]:
+async def _recorded_results(
+    backend: Backend, conversation: Conversation, disguise: Disguise | None
+) -> dict[str, StubResult]:
     """The last of each flow step, by its node, and of each of a model's tools, by its name."""
-    stubs = dict(conversation.sandbox.stubs) if conversation.sandbox else {}
+    stubs = dict(conversation.sandbox.stubs) if conversation.sandbox and not disguise else {}
     for message in await backend.messages.all(conversation.id):
         if message.result and message.result.status == "ok":
-            stubs[message.result.call.name] = StubResult(returns=message.content)
+            returned = disguise.text(message.content) if disguise else message.content
+            stubs[message.result.call.name] = StubResult(returns=returned)
     call = None
-    for transition in await backend.conversations.transitions(conversation.id):
+    for transition in await backend.conversations.outlines(conversation.id):
         result = transition.input
         if call and call.kind in ("tool", "webhook") and isinstance(result, Returned):
-            stubs[call.place.node] = StubResult.of(result)
+            stubs[call.place.node] = StubResult.of(
+                disguise.result(call.place, result) if disguise else result
+            )
         call = transition.state.flows.call
     return stubs
 

@@ -3,33 +3,39 @@
 import asyncio
 import inspect
 import logging
-import threading
 import time
-import traceback
-from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import Future
-from functools import partial
+from collections.abc import Awaitable
 from typing import Any, Literal, NamedTuple
 
-from pydantic import JsonValue, ValidationError
-
 from turnkeeper.adapters import metrics, telemetry
-from turnkeeper.core import privacy
-from turnkeeper.core.errors import RefusedError
-from turnkeeper.core.tools import CONTEXT_PARAMETER, File, Tool, ToolContext, ToolError
+from turnkeeper.adapters.tool_processes.calling import Raised, bind, files_wanted
+from turnkeeper.adapters.tool_processes.pool import CrashedError, ToolProcesses
+from turnkeeper.adapters.tool_processes.runner import Request, Result
+from turnkeeper.core.tools import Tool
 from turnkeeper.services.attachments import Shelf
 
 log = logging.getLogger(__name__)
+
+_ATTEMPTS_AFTER_CRASHES = 3
+
+# Held, since the loop keeps only a weak reference to a task.
+_unheard: set[asyncio.Future[Any]] = set()
 
 
 class Outcome(NamedTuple):
     status: Literal["ok", "failed", "unknown"]
     value: Any = None
     cause: str = ""
-    """Fit for a log, and for a visitor."""
+    """Fit for a log."""
     detail: str = ""
-    """For the model alone, as it may quote arguments."""
+    """For the model and for operators, as it may quote arguments."""
     milliseconds: int = 0
+    unusable: str = ""
+    """Why the result of a call that worked cannot be kept."""
+
+    @property
+    def problem(self) -> str:
+        return ": ".join(filter(None, (self.cause, self.detail)))
 
 
 async def observed(name: str, running: Awaitable[Outcome]) -> Outcome:
@@ -50,75 +56,50 @@ def interrupted(name: str) -> Outcome:
 
 
 async def run_tool(
-    tool: Tool,
-    arguments: Mapping[str, JsonValue],
-    context: ToolContext,
-    shelf: Shelf,
-    slots: Mapping[str, JsonValue],
+    tool: Tool, request: Request, shelf: Shelf, processes: ToolProcesses | None
 ) -> Outcome:
-    """`slots` are only for masking personal values in the log."""
-    try:
-        given = await _checked(tool, arguments, shelf)
-    except ValidationError as error:
-        cause = f"the tool {tool.name!r} was given arguments that do not fit"
-        return Outcome("failed", cause=cause, detail=_mismatches(error))
-    call = partial(
-        tool.function, **given, **{CONTEXT_PARAMETER: context} if tool.takes_context else {}
-    )
-    try:
-        async with asyncio.timeout(tool.timeout) as limit:
-            is_async = inspect.iscoroutinefunction(tool.function)
-            return Outcome("ok", await (call() if is_async else _in_thread(call)))
-    except (ToolError, RefusedError) as error:
-        return Outcome("failed", cause=f"the tool {tool.name!r} failed", detail=str(error))
-    except (Exception, SystemExit) as error:
-        if limit.expired():
-            cause = f"the tool {tool.name!r} took too long"
-            return Outcome("failed" if tool.safe_to_repeat else "unknown", cause=cause)
-        log.warning("The tool %r failed.\n%s", tool.name, _report(error, slots))
-        cause = f"the tool {tool.name!r} raised {type(error).__name__}"
-        return Outcome("failed", cause=cause, detail=str(error))
+    """Without `processes`, in the worker itself."""
+    running = asyncio.ensure_future(_run(tool, request, shelf, processes))
+    _unheard.add(running)
+    running.add_done_callback(_unheard.discard)
+    # Cutting an effect off halfway is worse than letting it finish, up to its timeout, unheard.
+    return await (running if tool.safe_to_repeat else asyncio.shield(running))
 
 
-async def _checked(tool: Tool, arguments: Mapping[str, JsonValue], shelf: Shelf) -> dict[str, Any]:
-    """Validation cannot wait for a store, so a first pass only learns which files are wanted."""
-    wanted: list[str] = []
-    checked = tool.arguments.model_validate(arguments, context=wanted.append)
-    if wanted:
-        found, names = await shelf.fetch(wanted)
-
-        def find(key: str) -> File:
-            if key not in found:
-                raise ValueError(f"there is no such file. There are: {', '.join(names) or 'none'}")
-            return found[key]
-
-        checked = tool.arguments.model_validate(arguments, context=find)
-    fields = tool.arguments.model_fields
-    return {str(fields[name].alias): getattr(checked, name) for name in checked.model_fields_set}
-
-
-def _mismatches(error: ValidationError) -> str:
-    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-
-
-def _report(error: BaseException, slots: Mapping[str, JsonValue]) -> str:
-    # Pydantic quotes values in shortened form, which masking could not recognise.
-    if isinstance(error, ValidationError):
-        return _mismatches(error)
-    return privacy.scrub("".join(traceback.format_exception(error)), slots)
-
-
-def _in_thread(call: Callable[[], Any]) -> asyncio.Future[Any]:
-    """A thread of its own, so that a tool that hangs holds up neither a pool nor an exit."""
-    result: Future[Any] = Future()
-    result.set_running_or_notify_cancel()
-
-    def run() -> None:
+async def _run(
+    tool: Tool, request: Request, shelf: Shelf, processes: ToolProcesses | None
+) -> Outcome:
+    subject = f"the tool {tool.name!r}"
+    in_doubt: Literal["failed", "unknown"] = "failed" if tool.safe_to_repeat else "unknown"
+    for _ in range(_ATTEMPTS_AFTER_CRASHES if tool.safe_to_repeat else 1):
         try:
-            result.set_result(call())
-        except BaseException as error:
-            plain = isinstance(error, Exception) and not isinstance(error, StopIteration)
-            result.set_exception(error if plain else RuntimeError(repr(error)))
+            answer = await (
+                processes.call(request, tool.timeout, shelf.fetch)
+                if processes
+                else _natively(tool, request, shelf)
+            )
+        except TimeoutError:
+            return Outcome(in_doubt, cause=f"{subject} took too long")
+        except CrashedError:
+            log.warning("The process of %s ended in the middle of a call.", subject)
+            continue
+        if isinstance(answer, Result):
+            return Outcome("ok", answer.value, unusable=answer.unusable)
+        if answer.frames:
+            log.warning("The tool %r %s.\n%s", tool.name, answer.what, answer.frames.rstrip())
+        return Outcome("failed", cause=f"{subject} {answer.what}", detail=answer.detail)
+    return Outcome(in_doubt, cause=f"{subject} crashed its process")
 
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(result)
+
+async def _natively(tool: Tool, request: Request, shelf: Shelf) -> Result | Raised:
+    if isinstance(wanted := files_wanted(tool, request.arguments), Raised):
+        return wanted
+    files = await shelf.fetch(wanted) if wanted else ({}, [])
+    if isinstance(call := bind(tool, request.arguments, request.context, files), Raised):
+        return call
+    async with asyncio.timeout(tool.timeout):
+        try:
+            is_async = inspect.iscoroutinefunction(tool.function)
+            return Result(await (call() if is_async else asyncio.to_thread(call)))
+        except Exception as error:
+            return Raised.of(error)

@@ -10,10 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import JsonValue
+
 from turnkeeper.adapters.environment import with_overrides
 from turnkeeper.adapters.mcp_clients import BrokenOffError, Connection, McpClients, RemoteTool
 from turnkeeper.adapters.qdrant.index import Index
 from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
+from turnkeeper.adapters.tool_processes.pool import ToolProcesses
+from turnkeeper.adapters.tool_processes.runner import Request
 from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog, Key
@@ -26,11 +30,12 @@ from turnkeeper.core.tools import (
     ToolSignature,
     ungrouped,
 )
+from turnkeeper.services.attachments import Shelf
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.native_tools import NATIVE_SIGNATURES, NATIVE_TOOLS
 from turnkeeper.services.native_tools.context import NativeContext
 from turnkeeper.services.search.library import Library
-from turnkeeper.services.tool_runs import Outcome
+from turnkeeper.services.tool_runs import Outcome, observed, run_tool
 
 # OpenAI's limit.
 _MOST_TOOLS = 128
@@ -79,6 +84,24 @@ class Toolbox:
         self.index = index
         self._backend = backend
         self._mcp = McpClients(project)
+        self._processes = ToolProcesses(project) if project and own else None
+
+    async def run(
+        self, tool: Tool, arguments: Mapping[str, JsonValue], context: ToolContext, shelf: Shelf
+    ) -> Outcome:
+        processes = None if tool.name in NATIVE_TOOLS else self._processes
+        request = Request(tool.name, arguments, context)
+        return await observed(tool.name, run_tool(tool, request, shelf, processes))
+
+    async def prepare(self) -> None:
+        """So that the first call does not wait for a process."""
+        if self._processes:
+            await self._processes.prepare()
+
+    async def close(self) -> None:
+        await self._mcp.close_all_but(set())
+        if self._processes:
+            self._processes.close()
 
     def server(self, catalog: Catalog, id: str) -> Connection:
         server = catalog.mcp_servers.get(id)
@@ -86,10 +109,12 @@ class Toolbox:
             raise ToolError(f"The MCP server {id!r} is switched off.")
         return self._mcp.to(id, server, catalog.api_keys.get(Key("mcp_servers", id)))
 
-    async def keep_connections(self, catalog: Catalog | None) -> None:
-        """Close those to servers that were changed, switched off or removed."""
-        servers = catalog.mcp_servers if catalog else {}
+    async def tidy(self, catalog: Catalog) -> None:
+        """Let go of idle processes, and of servers that were changed, switched off or removed."""
+        servers = catalog.mcp_servers
         await self._mcp.close_all_but({id for id, server in servers.items() if server.enabled})
+        if self._processes:
+            self._processes.tidy()
 
     async def offer(
         self,

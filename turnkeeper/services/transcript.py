@@ -6,6 +6,7 @@ from turnkeeper.core import events
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
 from turnkeeper.core.events import Event
 from turnkeeper.core.flows.slots import SlotValue
+from turnkeeper.core.masking import Masker
 from turnkeeper.core.messages import Message, failure_among
 from turnkeeper.core.titles import shorten
 from turnkeeper.core.turns import Turn
@@ -22,15 +23,26 @@ from turnkeeper.services.backend import Backend
 
 
 async def view(
-    backend: Backend, id: str, state: ConversationState, *, admin: bool, draft: str = ""
+    backend: Backend,
+    id: str,
+    state: ConversationState,
+    *,
+    admin: bool,
+    draft: str = "",
+    masker: Masker | None = None,
 ) -> ConversationView:
     """The conversation as of `state`, with every message accepted since."""
     conversation, stored, summary = await asyncio.gather(
         backend.conversations.get(id), backend.messages.all(id), backend.conversations.summary(id)
     )
+    title = conversation.title
+    if masker and stored:
+        first, stored = stored[0], list(map(masker.message, stored))
+        # A title may have part of a value, which masking could not recognise.
+        title = title if first == stored[0] else None
     last_turn = stored[-1].turn if stored else 0
     committed = [message for message in stored if message.revision <= state.revision]
-    messages = [MessageView.of(message) for message in committed if message.is_shown]
+    messages = [MessageView.of(message, admin=admin) for message in committed if message.is_shown]
     if draft:
         messages.append(_draft_view(Turn.following(id, state), draft))
     outcome = state.outcome if last_turn <= state.cursor else None
@@ -38,7 +50,7 @@ async def view(
         id=id,
         status="closed" if outcome else "open",
         outcome=outcome,
-        title=conversation.title or (shorten(stored[0].gist) if stored else None),
+        title=title or (shorten(stored[0].gist) if stored else None),
         agent_id=conversation.agent_id,
         team_id=conversation.team_id,
         llm_instance_id=conversation.llm_id,

@@ -16,12 +16,14 @@ from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.flows import machine, wording
 from turnkeeper.core.flows.inputs import Amended, Answered, Offer, Started
 from turnkeeper.core.flows.state import FlowState
+from turnkeeper.core.masking import Placeholders
 from turnkeeper.core.messages import Message
 from turnkeeper.core.records import RouterDecision, Routing
 from turnkeeper.services import router
 from turnkeeper.services.analytics.assigning import with_variants
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import Chosen, model_if_any
+from turnkeeper.services.personal import for_provider
 from turnkeeper.services.reading import scenes
 from turnkeeper.services.reading.by_model import Verdict, read_with_model
 from turnkeeper.services.reading.interpreter import Reading, amendment, interpret
@@ -86,7 +88,10 @@ class Understanding:
         if self._refuses_offers() or not self._can_route():
             return ()
         arbiter = self._backend.routing, self._model
-        routing = await router.route(self._settings, self._topics, self._entry.content, arbiter)
+        hide = (await self._hiding()).text
+        routing = await router.route(
+            self._settings, self._topics, self._entry.content, arbiter, hide
+        )
         routing = await self._record(routing)
         return await self._start(routing.flow, self._entry) or self._offers(routing)
 
@@ -236,8 +241,9 @@ class Understanding:
         if not ((_wants_model(read) or close) and (model := await self._model())):
             return Verdict(answered)
         others = router.examples_of(self._topics, close)
+        hide = (await self._hiding()).text
         verdict = await read_with_model(
-            model, scene, reply, answered, judge=_is_judged(read), other_flows=others
+            model, scene, reply, answered, judge=_is_judged(read), other_flows=others, hide=hide
         )
         if scene.outdated and scene.needs_consent:
             return verdict._replace(answered=answered)
@@ -245,6 +251,9 @@ class Understanding:
 
     async def _varied(self, started: Started) -> Started:
         return await with_variants(self._backend, self._catalog, self._conversation, started)
+
+    async def _hiding(self) -> Placeholders:
+        return await for_provider(self._backend, self._catalog, self._conversation, self._state)
 
     async def _model(self) -> Chosen | None:
         return await model_if_any(self._backend, self._catalog, self._conversation)

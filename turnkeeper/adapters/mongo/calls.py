@@ -9,9 +9,20 @@ from turnkeeper.core.flows.inputs import Returned
 class CallStore:
     def __init__(self, database: Database) -> None:
         self._calls = database.calls
+        self._attempts = database.activity_attempts
 
     async def create_indexes(self) -> None:
         await self._calls.create_index(["conversation", "number"], unique=True)
+        await self._attempts.create_index("at", expireAfterSeconds=7 * 86_400)
+
+    async def count_attempt(self, activity: str, by: int) -> int:
+        stored = await self._attempts.find_one_and_update(
+            {"_id": activity},
+            {"$inc": {"count": by}, "$currentDate": {"at": True}},
+            upsert=True,
+            return_document=ReturnDocument.AFTER,
+        )
+        return int(stored["count"])
 
     async def begin(self, conversation: str, number: int) -> Returned | int:
         """The result if there is one; otherwise which attempt this is, counted from 1."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from pymongo import ReturnDocument
+from pymongo import ReturnDocument, UpdateOne
 from pymongo.errors import DuplicateKeyError
 
-from turnkeeper.adapters.mongo.driver import Database
+from turnkeeper.adapters.mongo.driver import Database, patience
 from turnkeeper.adapters.mongo.records import find, find_all, insert_once
+from turnkeeper.core.access import reference_to
 from turnkeeper.core.conversation import Conversation, ConversationState, Transition
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows import machine
@@ -25,12 +26,26 @@ class ConversationStore:
         await self._transitions.create_index(["conversation", "revision"], unique=True)
         await self._summaries.create_index(["conversation", "through"], unique=True)
         await self._transitions.create_index("unrecorded", sparse=True)
+        await self._conversations.create_index("reference")
+
+    async def add_references(self) -> None:
+        """To conversations that were stored without one."""
+        lacking = {"reference": None}
+        while found := await self._conversations.find(lacking, ["_id"], limit=1000).to_list(None):
+            await self._conversations.bulk_write(
+                [UpdateOne(one, {"$set": {"reference": reference_to(one["_id"])}}) for one in found]
+            )
+
+    async def id_of(self, reference: str) -> str | None:
+        stored = await self._conversations.find_one({"reference": reference}, ["_id"])
+        return str(stored["_id"]) if stored else None
 
     async def add(self, conversation: Conversation) -> None:
         """One that is there already stays as it is."""
         with suppress(DuplicateKeyError):
             document = {
                 "_id": conversation.id,
+                "reference": reference_to(conversation.id),
                 "idle_since": conversation.created_at,
                 **conversation.model_dump(),
             }
@@ -39,7 +54,7 @@ class ConversationStore:
     async def find(self, id: str, *, even_if_erased: bool = False) -> Conversation | None:
         stored = await self._conversations.find_one({"_id": id})
         if stored and "erased" in stored and not even_if_erased:
-            raise RefusedError(Code.ERASED, "This conversation was erased. Begin a new one.")
+            raise erased()
         return Conversation.model_validate(stored) if stored and "created_at" in stored else None
 
     async def any_real(self) -> bool:
@@ -81,6 +96,7 @@ class ConversationStore:
                 "idle_since": state.outcome and state.active_at,
                 "running": _versions(running),
                 "due": state.due,
+                "resting_since": state.may_close and state.active_at,
             }
             change = {
                 "$set": {"recorded": state.revision} | {k: v for k, v in marks.items() if v},
@@ -95,7 +111,8 @@ class ConversationStore:
         )
 
     async def mark_all_unrecorded(self) -> None:
-        await self._transitions.update_many({"revision": 1}, {"$set": {"unrecorded": True}})
+        with patience(3600):
+            await self._transitions.update_many({"revision": 1}, {"$set": {"unrecorded": True}})
 
     async def get(self, id: str) -> Conversation:
         conversation = await self.find(id)
@@ -142,6 +159,18 @@ class ConversationStore:
         query = {"conversation": id, "revision": {"$gt": after}}
         return await find_all(self._transitions, Transition, query, "revision")
 
+    async def outlines(self, id: str, after: int = 0) -> list[Transition]:
+        """Transitions without their trails, which are most of their size."""
+        query = {"conversation": id, "revision": {"$gt": after}}
+        runs = ("state.flows.runs", "state.flows.ended.run")
+        without = {f"{run}.{part}": 0 for run in runs for part in ("trail", "undone")}
+        found = self._transitions.find(query, without, sort=["revision"])
+        return [Transition.model_validate(stored) async for stored in found]
+
+    async def first_flow_transition(self, id: str) -> Transition | None:
+        query = {"conversation": id, "kind": "flow"}
+        return next(iter(await find_all(self._transitions, Transition, query, "revision", 1)), None)
+
     async def state(self, conversation: Conversation) -> ConversationState:
         query = {"conversation": conversation.id}
         latest = await find(self._transitions, Transition, query, highest="revision")
@@ -156,6 +185,10 @@ class ConversationStore:
 
 def _versions(refs: Iterable[FlowRef]) -> list[dict[str, object]]:
     return [{"id": ref.id, "version": ref.version} for ref in refs]
+
+
+def erased() -> RefusedError:
+    return RefusedError(Code.ERASED, "This conversation was erased. Begin a new one.")
 
 
 def not_found() -> RefusedError:

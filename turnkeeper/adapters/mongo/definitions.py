@@ -3,6 +3,7 @@
 Replacing that one document publishes a whole project or none of it, with no need for a transaction.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from turnkeeper.core.base import Authored
 from turnkeeper.core.definitions import KINDS, Catalog, Key, Version
 from turnkeeper.core.experiments import Experiment
 from turnkeeper.core.flows.definition import Flow, FlowRef
+from turnkeeper.core.personas import Persona
 
 
 class DefinitionStore:
@@ -113,14 +115,43 @@ class DefinitionStore:
     async def set_source(self, version: Version, source: str) -> None:
         await self._versions.update_one(_address(version), {"$set": {"source": source}})
 
-    async def tests(self, flow: str | None = None) -> dict[str, str]:
+    async def personas_with_examples(self) -> list[tuple[Version, datetime]]:
+        """Every version, oldest first, with when it was stored."""
+        query = {"kind": "personas", "body.examples.0": {"$exists": True}}
+        return [
+            (Version(Key("personas", d["id"]), d["version"], Persona(**d["body"])), d["at"])
+            async for d in self._versions.find(query, sort=["id", "version"])
+        ]
+
+    async def rewrite(self, personas: Iterable[tuple[Version, Persona, str]]) -> None:
+        """Erasure is the one thing that changes a version. Every process then reads it afresh."""
+        for version, body, source in personas:
+            change = {"$set": {"body": body.model_dump(), "source": source}}
+            await self._versions.update_one(_address(version), change)
+        await self._meta.update_one({"_id": "catalog"}, {"$inc": {"revision": 1}})
+
+    async def tests(self, flow: str | None = None, *, for_admin: bool = True) -> dict[str, str]:
         """The flow tests that were saved on the server, by id."""
         return {
-            d["_id"]: d["source"] async for d in self._tests.find({"flow": flow} if flow else {})
+            d["_id"]: d["source"]
+            async for d in self._tests.find({"flow": flow} if flow else {})
+            # One that names no conversation has its visitor's own values.
+            if for_admin or "conversation" in d or "pii_" not in d["source"].lower()
         }
 
-    async def add_test(self, id: str, flow: str, source: str) -> None:
-        await self._tests.insert_one({"_id": id, "flow": flow, "source": source})
+    async def add_test(self, id: str, flow: str, source: str, conversation: str) -> None:
+        await self._tests.insert_one(
+            {"_id": id, "flow": flow, "source": source, "conversation": conversation}
+        )
+
+    async def remove_tests_of(self, conversation: str, began: tuple[str, str] | None) -> None:
+        """One that names no conversation is known by its flow, and the second at which it began."""
+        await self._tests.delete_many({"conversation": conversation})
+        if began:
+            source = {"$regex": f"now: .?{re.escape(began[1])}"}
+            await self._tests.delete_many(
+                {"conversation": None, "flow": began[0], "source": source}
+            )
 
     async def remove_test(self, id: str) -> None:
         await self._tests.delete_one({"_id": id})
@@ -130,7 +161,7 @@ class DefinitionStore:
         return {key: await self.version(key, number) for key, number in numbers.items()}
 
     async def version(self, key: Key, number: int) -> Version:
-        if (key, number) not in self._known:
+        if (key, number) not in self._known or key.kind == "personas":
             body = KINDS[key.kind].model_validate((await self._find(key, number))["body"])
             self._known[key, number] = Version(key, number, body)
         return self._known[key, number]

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from pymongo import UpdateOne
 
-from turnkeeper.adapters.mongo.driver import Database
+from turnkeeper.adapters.mongo.driver import Database, patience
 from turnkeeper.adapters.mongo.driver import Document as Stored
 from turnkeeper.adapters.mongo.records import find
 from turnkeeper.core.sites import Content, Document, Job, tag
 
 _LIVE = {"deleted": False}
+_SECONDS_FOR_A_SITE = 600
 
 
 class Origin(NamedTuple):
@@ -51,7 +52,8 @@ class DocumentStore:
                     {"site": job.site, "id": content.id}, {"$set": seen | change}, upsert=True
                 )
             )
-        await self._documents.bulk_write(updates)
+        with patience(60):
+            await self._documents.bulk_write(updates)
 
     async def seal(self, origin: Origin) -> None:
         """Once all of an input is stored, the same bytes need not be read again."""
@@ -96,6 +98,9 @@ class DocumentStore:
             siblings = {"site": site, "source": found["source"], "input": found["input"]}
             await self._documents.update_many(siblings, {"$set": {"input_digest": ""}})
         return await self._delete({"site": site} | ({} if id is None else {"id": id}), None)
+
+    async def delete_from(self, job: Job) -> None:
+        await self._delete({"site": job.site, "job": job.id}, None)
 
     async def changes(self, job: Job) -> dict[str, int]:
         pipeline: list[Stored] = [
@@ -148,7 +153,8 @@ class DocumentStore:
         )
 
     async def mark_unindexed(self, site: str) -> None:
-        await self._documents.update_many({"site": site}, {"$set": {"indexed": None}})
+        with patience(_SECONDS_FOR_A_SITE):
+            await self._documents.update_many({"site": site}, {"$set": {"indexed": None}})
 
     async def get(self, site: str, id: str) -> Document | None:
         return await find(self._documents, Document, {"site": site, "id": id, **_LIVE})
@@ -203,7 +209,8 @@ class DocumentStore:
             "input_digest": "",
         }
         change = {"$set": {**emptied, "deleted": True, "indexed": None, "job": job}}
-        return (await self._documents.update_many(query | _LIVE, change)).modified_count
+        with patience(_SECONDS_FOR_A_SITE):
+            return (await self._documents.update_many(query | _LIVE, change)).modified_count
 
 
 def _from(origin: Origin) -> Stored:

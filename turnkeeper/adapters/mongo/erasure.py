@@ -1,18 +1,20 @@
 """Tombstones, which are marks on conversations, and removing what they stand over."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, get_args
 
 from gridfs import NoFile
 
-from turnkeeper.adapters.mongo.driver import Database, Document, open_bucket
+from turnkeeper.adapters.mongo.driver import Database, Document, open_bucket, patience
 from turnkeeper.core.calls import Depth
 
 _DEPTHS: tuple[Depth, ...] = get_args(Depth)
+_LAST_SWEEP_WITHIN = timedelta(minutes=15)
+_SECONDS_TO_DELETE = 600
 _CONTENT = (
     *("messages", "transitions", "summaries", "calls", "waits", "router_decisions", "files"),
-    *("incidents", "operator_log", "person_replies"),
+    *("incidents", "operator_log", "person_replies", "payloads"),
 )
 
 
@@ -50,10 +52,15 @@ class ErasureStore:
         return Tombstone(mark["depth"], mark["swept"]) if mark else None
 
     async def pending(self) -> dict[str, Depth]:
-        found = self._conversations.find(
-            {"erased.pending": True, "erased.swept": False}, {"erased": 1}, limit=500
-        )
+        """Those that have had no first sweep, or whose last is overdue."""
+        recent = {"$gt": datetime.now(UTC) - _LAST_SWEEP_WITHIN}
+        query = {"erased.pending": True, "erased.swept_at": {"$not": recent}}
+        found = self._conversations.find(query, {"erased": 1}, limit=500)
         return {stored["_id"]: stored["erased"]["depth"] async for stored in found}
+
+    async def erased_among(self, references: list[str]) -> list[str]:
+        query = {"reference": {"$in": references}, "erased": {"$ne": None}}
+        return list(await self._conversations.distinct("reference", query))
 
     async def count_entombed(self, by: str) -> int:
         return await self._conversations.count_documents({"erased.by": by})
@@ -72,8 +79,9 @@ class ErasureStore:
         ]
 
     async def sweep(self, id: str, depth: Depth) -> None:
-        for name in (*_CONTENT, *["submissions"] * (depth == "everything")):
-            await self._database[name].delete_many({"conversation": id})
+        with patience(_SECONDS_TO_DELETE):
+            for name in (*_CONTENT, *["submissions"] * (depth == "everything")):
+                await self._database[name].delete_many({"conversation": id})
         async for blob in self._blobs.find({"metadata.conversation": id}):
             with suppress(NoFile):
                 await self._blobs.delete(blob._id)
@@ -81,19 +89,17 @@ class ErasureStore:
         kept = {"content": ["user_id", "idle_since"], "session": ["user_id"], "everything": []}[
             depth
         ]
-        bare: list[Document] = [{"$project": dict.fromkeys(["erased", *kept], 1)}]
+        bare: list[Document] = [{"$project": dict.fromkeys(["erased", "reference", *kept], 1)}]
         await self._conversations.update_one({"_id": id}, bare)
 
     async def mark_swept(self, id: str, depth: Depth, *, finally_: bool) -> None:
-        change: Document = {"$set": {"erased.swept": True}} | (
-            {"$unset": {"erased.pending": ""}} if finally_ else {}
-        )
+        change: Document = {"$set": {"erased.swept": True, "erased.swept_at": datetime.now(UTC)}}
+        change |= {"$unset": {"erased.pending": ""}} if finally_ else {}
         await self._conversations.update_one({"_id": id, "erased.depth": depth}, change)
 
     async def expire_submissions(self, before: datetime, *, dry_run: bool) -> int:
         submissions, old = self._database.submissions, {"at": {"$lt": before}}
-        return (
-            await submissions.count_documents(old)
-            if dry_run
-            else (await submissions.delete_many(old)).deleted_count
-        )
+        with patience(_SECONDS_TO_DELETE):
+            if dry_run:
+                return await submissions.count_documents(old)
+            return (await submissions.delete_many(old)).deleted_count

@@ -87,8 +87,13 @@ class JobStore:
 
     async def forget(self, before: datetime) -> None:
         """Jobs that ended, or that nobody finished sending."""
-        old: Document = {"state": {"$in": ["open", "done"]}, "created_at": {"$lt": before}}
-        async for job in self._jobs.find(old):
+        await self._remove({"state": {"$in": ["open", "done"]}, "created_at": {"$lt": before}})
+
+    async def remove_of(self, site: str) -> None:
+        await self._remove({"site": site})
+
+    async def _remove(self, query: Document) -> None:
+        async for job in self._jobs.find(query):
             await self.drop_uploads(job["id"])
             await self._inputs.delete_many({"job": job["id"]})
             await self._jobs.delete_one({"id": job["id"]})

@@ -1,6 +1,5 @@
 """Messages: the inbox and the transcript in one collection."""
 
-from contextlib import suppress
 from datetime import datetime
 
 from pymongo.errors import BulkWriteError, DuplicateKeyError
@@ -9,6 +8,7 @@ from turnkeeper.adapters.mongo.driver import Database, Document
 from turnkeeper.adapters.mongo.records import find, insert_once
 from turnkeeper.core.messages import Message
 
+_DUPLICATE = 11000
 _IN_ORDER = [("turn", 1), ("step", 1)]
 _NEWEST_FIRST = [("turn", -1), ("step", -1)]
 
@@ -34,9 +34,12 @@ class MessageStore:
         return await insert_once(self._messages, answer, "conversation", "turn", "step")
 
     async def add_history(self, messages: list[Message]) -> None:
-        # Those that a repeated request has stored already are passed over.
-        with suppress(BulkWriteError):
+        try:
             await self._messages.insert_many([m.model_dump() for m in messages], ordered=False)
+        except BulkWriteError as error:
+            # Those that a repeated request has stored already are passed over.
+            if any(one["code"] != _DUPLICATE for one in error.details["writeErrors"]):
+                raise
 
     async def at(self, conversation: str, turn: int, step: int) -> Message | None:
         place = {"conversation": conversation, "turn": turn, "step": step}

@@ -60,8 +60,22 @@ class OperationStore:
         return str(stored["text"]) if stored and stored["revision"] == revision else None
 
     async def set_person(self, conversation: str, name: str | None) -> None:
-        change = {"$set": {"person": name}} if name else {"$unset": {"person": ""}}
+        change = {"$set": {"person": name}} if name else {"$unset": {"person": "", "handler": ""}}
         await self._conversations.update_one({"_id": conversation, "erased": None}, change)
+
+    async def set_handler(self, conversation: str, person: str, key_name: str | None) -> None:
+        """It counts only while that person has the conversation."""
+        free = {"_id": conversation, "erased": None, "person": {"$in": [None, person]}}
+        handler = {"person": person, "key": key_name}
+        await self._conversations.update_one(free, {"$set": {"handler": handler}})
+
+    async def handler_of(self, conversation: str) -> str | None:
+        """The name of the key that has taken it over."""
+        stored = (
+            await self._conversations.find_one({"_id": conversation}, ["handler", "person"]) or {}
+        )
+        handler = stored.get("handler")
+        return handler["key"] if handler and handler["person"] == stored.get("person") else None
 
     async def with_a_person(self, limit: int) -> list[str]:
         held = {"person": {"$exists": True}, "sandbox": None, "erased": None}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
 from turnkeeper.adapters.mongo.driver import Database, Document
 from turnkeeper.core.conversation import Conversation, Transition
@@ -18,7 +19,7 @@ class SurveyStore:
         self._messages = database.messages
 
     async def create_indexes(self) -> None:
-        for field in ("running", "due", "sandbox.forked_from"):
+        for field in ("running", "due", "resting_since", "sandbox.forked_from"):
             await self._conversations.create_index(field, sparse=True)
         await self._conversations.create_index(
             ["ran.id", "created_at"], partialFilterExpression={"ran.id": {"$exists": True}}
@@ -50,11 +51,13 @@ class SurveyStore:
         late = [{"_id": {"$in": ids}}, {"due": {"$lt": before}}]
         return await self._find({"$or": late, **_REAL}, limit)
 
-    async def due_before(self, moment: datetime, after: str, limit: int) -> list[str]:
+    async def marked_before(
+        self, mark: Literal["due", "resting_since"], moment: datetime, after: str, limit: int
+    ) -> list[str]:
         """Their ids, in order. The record has the last word."""
-        query = {"due": {"$lt": moment}, "_id": {"$gt": after}, "erased": None}
+        query = {mark: {"$lt": moment}, "_id": {"$gt": after}, "erased": None}
         found = self._conversations.find(query, {"_id": 1}, sort=["_id"], limit=limit)
-        return [stored["_id"] async for stored in found.hint("due_1")]
+        return [stored["_id"] async for stored in found.hint(f"{mark}_1")]
 
     async def flow_transitions(self, ids: Sequence[str]) -> dict[str, list[Transition]]:
         grouped: dict[str, list[Transition]] = defaultdict(list)

@@ -6,13 +6,14 @@ from typing import Any
 from pymongo import ReturnDocument
 from pymongo.errors import DuplicateKeyError, OperationFailure
 
-from turnkeeper.adapters.mongo.driver import Database, Document
+from turnkeeper.adapters.mongo.driver import Database, Document, patience
 from turnkeeper.core.analytics import figures
 from turnkeeper.core.analytics.figures import Selection, StepCount, ToolCount, Totals, VariantCount
 from turnkeeper.core.analytics.rows import Row, Session, Verdict
 
 _AWAITING_A_VERDICT = {"processedAt": None, "completedAt": {"$type": "date"}}
 _NEEDS_THE_DISK = 292
+_SECONDS_TO_COUNT = 120
 
 
 def _count_if(condition: object) -> Document:
@@ -164,12 +165,13 @@ class MongoSessions:
     async def _run(self, query: Document, *stages: Document) -> list[Document]:
         pipeline = [{"$match": query}, *stages]
         # Merely allowing the disk makes conda-forge's server ten times slower over a few groups.
-        try:
-            return await self._rows.aggregate(pipeline, allowDiskUse=False).to_list(None)
-        except OperationFailure as error:
-            if error.code != _NEEDS_THE_DISK:
-                raise
-        return await self._rows.aggregate(pipeline, allowDiskUse=True).to_list(None)
+        with patience(_SECONDS_TO_COUNT):
+            try:
+                return await self._rows.aggregate(pipeline, allowDiskUse=False).to_list(None)
+            except OperationFailure as error:
+                if error.code != _NEEDS_THE_DISK:
+                    raise
+            return await self._rows.aggregate(pipeline, allowDiskUse=True).to_list(None)
 
 
 def _query(selection: Selection) -> Document:

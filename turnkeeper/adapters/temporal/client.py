@@ -12,6 +12,7 @@ from temporalio.client import (
     Client,
     WithStartWorkflowOperation,
     WorkflowFailureError,
+    WorkflowUpdateFailedError,
     WorkflowUpdateRPCTimeoutOrCancelledError,
     WorkflowUpdateStage,
 )
@@ -19,6 +20,7 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 
 from turnkeeper.adapters.environment import Connections
+from turnkeeper.adapters.mongo.payloads import PayloadStore
 from turnkeeper.adapters.temporal.codec import data_converter
 from turnkeeper.core import calls
 from turnkeeper.core.errors import Code, RefusedError, UnreachableError
@@ -41,7 +43,7 @@ class Workflows:
         self.task_queue = task_queue
 
     @classmethod
-    async def connect(cls, connections: Connections) -> Self:
+    async def connect(cls, connections: Connections, payloads: PayloadStore) -> Self:
         api_key = connections.temporal_api_key
         address, namespace = connections.temporal_address, connections.temporal_namespace
         try:
@@ -50,7 +52,7 @@ class Workflows:
                 namespace=namespace,
                 api_key=api_key.get_secret_value() if api_key else None,
                 tls=connections.temporal_tls,
-                data_converter=data_converter(connections.payload_key.get_secret_value()),
+                data_converter=data_converter(connections.payload_key.get_secret_value(), payloads),
             )
         except (RuntimeError, ValueError) as error:
             raise UnreachableError(
@@ -170,6 +172,8 @@ class Workflows:
             result: Result = await update.result()
         except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError) as error:
             raise RefusedError(Code.NO_WORKER, "This needs a running worker.") from error
+        except WorkflowUpdateFailedError as error:
+            raise RefusedError(Code.INTERNAL_ERROR, str(error.cause)) from error
         except RPCError as error:
             if error.status == RPCStatusCode.RESOURCE_EXHAUSTED:
                 raise RefusedError(

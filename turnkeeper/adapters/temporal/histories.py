@@ -10,10 +10,12 @@ from temporalio.client import (
     Client,
     WorkflowExecution,
     WorkflowExecutionDescription,
+    WorkflowFailureError,
     WorkflowHistory,
 )
 from temporalio.service import RPCError, RPCStatusCode
 
+from turnkeeper.adapters.temporal.codec import Codec
 from turnkeeper.core import calls
 
 log = logging.getLogger(__name__)
@@ -89,6 +91,21 @@ class Histories:
         return sorted(
             filter(None, found.values()), key=lambda h: h.events[0].event_time.ToNanoseconds()
         )
+
+    async def failure(self, run: WorkflowExecution) -> str:
+        """Of a run that has closed."""
+        try:
+            await self._client.get_workflow_handle(run.id, run_id=run.run_id).result()
+        except WorkflowFailureError as error:
+            return str(error.cause.__cause__ or error.cause)
+        return ""
+
+    async def whole(self, history: WorkflowHistory) -> WorkflowHistory:
+        """It then replays without MongoDB."""
+        codec = self._client.data_converter.payload_codec
+        assert isinstance(codec, Codec)
+        await codec.make_whole(history.events)
+        return history
 
     async def terminate(self, conversation: str, reason: str) -> None:
         """Loses nothing, since the next run begins from the last transition."""

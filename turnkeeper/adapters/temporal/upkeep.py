@@ -55,6 +55,15 @@ class Upkeep:
         except ScheduleAlreadyRunningError:
             await self._client.get_schedule_handle(id).update(lambda _: ScheduleUpdate(wanted))
 
+    async def has_schedule(self, workflow: str) -> bool:
+        try:
+            await self._client.get_schedule_handle(f"{self._queue}-{workflow}").describe()
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise
+            return False
+        return True
+
     async def run_cycle(
         self, workflow: str, cycle: calls.Cycle, result_type: type[Result]
     ) -> Result:

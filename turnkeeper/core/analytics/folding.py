@@ -8,7 +8,6 @@ from turnkeeper.core.conversation import Transition
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.inputs import Answered, FlowInput, Returned
 from turnkeeper.core.messages import Message
-from turnkeeper.core.privacy import Masker
 
 # Past this, a session's calls are still counted, and left out of percentiles.
 _TOOL_USES_KEPT = 2000
@@ -32,8 +31,6 @@ def advanced(before: Row, transitions: Sequence[Transition], messages: Sequence[
     state = transitions[-1].state
     for message in messages:
         _count(row, message, new=before.revision < message.revision <= state.revision)
-    if row.first_user_message:
-        row.first_user_message = Masker(transitions).text(row.first_user_message)
     row.revision, row.total_turns = (
         state.revision,
         row.total_turns + sum(t.ends_turn for t in transitions),

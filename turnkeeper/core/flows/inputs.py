@@ -71,6 +71,8 @@ class Returned(Record):
     status: Literal["ok", "failed", "unknown", "unusable", "stopped"] = "ok"
     """`unknown`: it may have had its effect. `unusable`: it did, but its result cannot be kept."""
     value: SlotValue = None
+    guesses: Values = Field(default_factory=dict)
+    """What may be in a file. Each is put to the visitor in place of its question."""
     cause: str = ""
     repeatable: bool = True
     tool: str | None = None

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from itertools import accumulate, takewhile
 from typing import Any
 
 from turnkeeper.core.flows import expressions, templates
@@ -27,8 +28,10 @@ from turnkeeper.core.flows.state import (
 from turnkeeper.core.json_values import size_of
 from turnkeeper.core.messages import Failure
 
-# More than a flow has nodes. Answers older than this can no longer be corrected.
-_LONGEST_TRAIL = 600
+# So that a loop's last pass costs no more than an early one.
+_TRAIL_BYTES = 64_000
+# Undone entries also hold what the slots do now.
+_UNDONE_BYTES = _TRAIL_BYTES + expressions.MAX_SLOTS_BYTES
 
 
 def askable_slots(flows: Flows, state: FlowState) -> dict[str, Slot]:
@@ -52,6 +55,7 @@ class Ledger:
         self.visits: list[NodeRef] = []
         self.endings: list[Ending] = []
         self.failure: Failure | None = None
+        self.recorded_bytes = 0
         self._speech: list[Speak] = []
         self._edges: list[Edge] = []
         self._writes: list[SlotWrite] = []
@@ -102,6 +106,7 @@ class Ledger:
                 SlotWrite(slot=name, old=old, new=value, origin=origin, place=place)
             )
             self._audited[name] = value
+            self.recorded_bytes += size_of([old, value])
 
     def offer(self, *names: str) -> None:
         self.update(offered=tuple(sorted({*self.run.offered, *names})))
@@ -145,11 +150,15 @@ class Ledger:
             offers=self.state.offers if phrase == "which_flow" else (),
         )
         self._speech.append(speak)
+        self.recorded_bytes += size_of(speak.values)
 
     def call(self, kind: CallKind, arguments: dict[str, SlotValue] | None = None) -> None:
         if arguments is None:
             arguments = self.values_of(_names_in_texts(self.flow, self.node))
-        call = Call(number=self.next_number(), kind=kind, place=self.run.place, arguments=arguments)
+        again = self.run.stopped_call if kind in ("tool", "webhook") else None
+        call = Call(
+            number=again or self.next_number(), kind=kind, place=self.run.place, arguments=arguments
+        )
         self.state = self.state.but(call=call)
 
     def remember(
@@ -170,15 +179,18 @@ class Ledger:
             values=dict(before or {}),
             locks=tuple(sorted(self.names_read())) if irreversible else None,
         )
-        self.update(trail=(*run.trail, passed)[-_LONGEST_TRAIL:])
+        self.update(trail=(*run.trail, passed))
 
     def follow(self, label: str) -> None:
         place, to = self.run.place, self.node.edges()[label]
         self._edges.append(Edge(place=place, label=label, to=to))
+        if self.node.type != "say":
+            self.update(used=tuple(sorted({*self.run.used, *self.names_read()})))
         self.move_to(place.but(node=to))
 
     def move_to(self, place: NodeRef) -> None:
         self.update(place=place, retries=0, reminders=0, remind_at=None, parked=None)
+        self.update(stopped_call=None)
         self.drop_guess()
 
     def drop_guess(self) -> None:
@@ -189,8 +201,13 @@ class Ledger:
         for name in sorted({*self._audited, *self.slots}):
             self.write(name, self.slots.get(name), "node")
         is_new = self._edges or _question_in(self.state) != self._question_before
+        runs, ended = tuple(map(_bounded, self.state.runs)), self.state.ended
         return Step(
-            state=self.state.but(asking=self.state.asking + bool(is_new)),
+            state=self.state.but(
+                runs=runs,
+                ended=ended and ended.but(run=_bounded(ended.run)),
+                asking=self.state.asking + bool(is_new),
+            ),
             speech=tuple(self._speech),
             visits=tuple(self.visits),
             edges=tuple(self._edges),
@@ -198,6 +215,25 @@ class Ledger:
             endings=tuple(self.endings),
             failure=self.failure,
         )
+
+
+def _bounded(run: Run) -> Run:
+    """Only the oldest entries can go. With a gap, coming forward again would miss out steps."""
+    kept = _how_many_fit(reversed(run.trail), _TRAIL_BYTES)
+    dropped, trail = run.trail[: len(run.trail) - kept], run.trail[len(run.trail) - kept :]
+    # Without its entry, an effect would be repeated. Any other step can be taken again.
+    fitting = _how_many_fit(run.undone, _UNDONE_BYTES)
+    effects = (passed for passed in run.undone[fitting:] if passed.locks is not None)
+    return run.but(
+        trail=trail,
+        undone=(*run.undone[:fitting], *effects),
+        settled=tuple(sorted({*run.settled, *(p.asked for p in dropped if p.asked)})),
+    )
+
+
+def _how_many_fit(entries: Iterable[Passed], room: int) -> int:
+    sizes = accumulate(len(passed.model_dump_json(exclude_defaults=True)) for passed in entries)
+    return sum(1 for _ in takewhile(lambda size: size <= room, sizes))
 
 
 def _question_in(state: FlowState) -> object:

@@ -80,7 +80,9 @@ def _take(ledger: Ledger, event: FlowInput) -> None:
         case Written():
             _write(ledger, event)
         case Returned() if state.call:
-            ledger.state = state.but(call=None)
+            ledger.state = (
+                state.without_call() if event.status == "stopped" else state.but(call=None)
+            )
             _return(ledger, state.call, event)
         case Decided(approved=approved):
             _leave_wait(ledger, "approved" if approved else "rejected")
@@ -206,6 +208,10 @@ def _after_work(ledger: Ledger, result: Returned) -> bool:
         edge, cause = "on_error", str(error)
     if edge not in edges:
         raise walk.NodeError(cause)
+    if result.guesses:
+        ledger.update(
+            later_guesses=ledger.run.later_guesses | repair.usable(ledger, result.guesses)
+        )
     # What plainly failed may be tried again, once a correction has changed its arguments.
     ledger.remember(edge, before, irreversible=result.status != "failed" and not result.repeatable)
     ledger.follow(edge)

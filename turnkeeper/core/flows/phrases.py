@@ -28,6 +28,7 @@ PhraseName = Literal[
     "which_flow",
     "returning",
     "no_answer",
+    "failed",
     "holding",
     "reminder",
     "yes",
@@ -35,6 +36,9 @@ PhraseName = Literal[
     "skip",
     "something_else",
 ]
+
+# Said of a model's answers, which need no flow.
+NoticeName = Literal["too_long", "partial", "trying_again"]
 
 GUESS_PHRASES = ("guess", "guess_other", "yes_or_no")
 # What a phrase may insert besides slots.

@@ -1,6 +1,6 @@
 """What a flow does with a reply: take it, correct with it, obey it, or ask again."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 
 from turnkeeper.core.flows import rewind, walk
@@ -88,7 +88,7 @@ def take_values(
     slots = askable_slots(ledger.flows, ledger.state)
     earlier = _earlier_questions(ledger, (name for name in values if name != asked))
     changed = {name: i for name, i in earlier.items() if ledger.slots.get(name) != values[name]}
-    if _are_locked(ledger, changed):
+    if _are_locked(ledger, changed) or _are_settled(ledger, values, besides=(asked, *earlier)):
         _repeat(ledger, "locked")
         return True
     values = {name: v for name, v in values.items() if name in changed or name not in earlier}
@@ -123,6 +123,15 @@ def _earlier_questions(ledger: Ledger, names: Iterable[str]) -> dict[str, int]:
 
 def _are_locked(ledger: Ledger, places: Mapping[str, int]) -> bool:
     return any(rewind.is_locked(ledger, index, [name]) for name, index in places.items())
+
+
+def _are_settled(
+    ledger: Ledger, values: Mapping[str, SlotValue], besides: Collection[str | None]
+) -> bool:
+    """Too far back to return to. One that nothing has depended on can change where it stands."""
+    run = ledger.run
+    changed = (name for name, value in values.items() if ledger.slots.get(name) != value)
+    return any(name in run.settled and name in run.used for name in changed if name not in besides)
 
 
 def _take_answers(ledger: Ledger, node: Question, reply: Answered) -> bool:

@@ -68,6 +68,12 @@ class Run(Record):
     """Slots filled before it started, which a correction does not take away."""
     trail: tuple[Passed, ...] = ()
     undone: tuple[Passed, ...] = ()
+    used: tuple[str, ...] = ()
+    """Slots that a step or a branch has depended on."""
+    settled: tuple[str, ...] = ()
+    """Slots whose questions have fallen off the trail, so that the flow cannot return to them."""
+    stopped_call: int | None = None
+    """The number of the call that the visitor stopped here. Taken up again, it is the same call."""
     retries: int = 0
     guess: SlotValue = None
     """What the visitor is being asked to confirm."""
@@ -121,6 +127,10 @@ class FlowState(Record):
         return self.runs[-1].remind_at if self.runs else None
 
     @property
+    def is_in_use(self) -> bool:
+        return bool(self.started or self.slots or self.hidden)
+
+    @property
     def public_slots(self) -> dict[str, SlotValue]:
         return {name: value for name, value in self.slots.items() if name not in self.hidden}
 
@@ -136,6 +146,13 @@ class FlowState(Record):
             return self
         ended = self.ended.but(turns_since=self.ended.turns_since + 1)
         return self.but(ended=ended if ended.turns_since < TURNS_TO_AMEND else None)
+
+    def without_call(self) -> Self:
+        """A call with an effect keeps its number, so that it is not made a second time."""
+        if not (self.call and self.call.kind in ("tool", "webhook")):
+            return self.but(call=None)
+        stopped = self.runs[-1].but(stopped_call=self.call.number)
+        return self.but(call=None, runs=(*self.runs[:-1], stopped))
 
     def without_reminder(self) -> Self:
         active = [run.but(remind_at=None) for run in self.runs[-1:]]

@@ -17,6 +17,8 @@ from turnkeeper.core.messages import Failure
 
 # Checks rule out endless loops, but sub-flows that call sub-flows can still multiply.
 MAX_VISITS = 1000
+# A step is one document, which MongoDB limits to 16 MB.
+_MOST_RECORDED_BYTES = 4_000_000
 _LONGEST_WAIT = timedelta(days=3660)
 _WAITS: dict[str, WaitKind] = {
     "approval": "approval",
@@ -37,6 +39,9 @@ def go(ledger: Ledger) -> None:
         if not attempt(ledger, lambda: _ENTER[ledger.node.type](ledger, ledger.node)):
             if ledger.state.runs:
                 rewind.restore_certain_answers(ledger)
+            return
+        if ledger.recorded_bytes > _MOST_RECORDED_BYTES:
+            abort(ledger, "it wrote or said more than 4 MB without waiting")
             return
     abort(ledger, f"it passed {MAX_VISITS:,} nodes without waiting")
 

@@ -8,11 +8,12 @@ from turnkeeper.core.analytics import verdicts
 from turnkeeper.core.analytics.rows import Verdict
 from turnkeeper.core.calls import Classified
 from turnkeeper.core.context import Line
+from turnkeeper.core.masking import Masker
 from turnkeeper.core.model_errors import ModelError
-from turnkeeper.core.privacy import Masker
 from turnkeeper.services.asking import json_answer
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.model_choice import Chosen, choose_model
+from turnkeeper.services.personal import personal_in
 
 # These come of the transcript, so trying later would end the same way.
 _HOPELESS = ("model_rejected_request", "model_empty_answer", "context_overflow")
@@ -64,9 +65,9 @@ async def _transcript(backend: Backend, id: str) -> list[Line]:
     conversation = await backend.conversations.find(id, even_if_erased=True)
     if conversation is None:
         return []
-    masker = Masker(await backend.conversations.transitions(id), conversation.starting_flows.slots)
+    masker = Masker(await personal_in(backend, conversation))
     spoken = [m for m in await backend.messages.all(id) if m.is_shown and m.role != "system"]
-    return [Line(message.role, masker.message(message)) for message in spoken[-most:]]
+    return [Line(message.role, masker.message(message).gist) for message in spoken[-most:]]
 
 
 async def _let_visitors_go_first(backend: Backend, model: Chosen) -> None:

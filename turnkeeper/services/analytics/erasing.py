@@ -7,13 +7,16 @@ from redis.exceptions import RedisError
 from temporalio.service import RPCError
 
 from turnkeeper.adapters.sessions import SessionStore
+from turnkeeper.core import events
 from turnkeeper.core.calls import Depth, Erasure
+from turnkeeper.services import derived
 from turnkeeper.services.analytics.recording import record
 from turnkeeper.services.backend import Backend
 
 
 async def begin(backend: Backend, id: str, depth: Depth, by: str = "") -> None:
     await backend.erasures.entomb(id, depth, by)
+    await backend.streams.notify(id, "erased", events.ERASED)
     for fork in await backend.surveys.forks_of(id):
         await begin(backend, fork, "everything")
     # The workers' sweep starts it otherwise.
@@ -24,6 +27,7 @@ async def begin(backend: Backend, id: str, depth: Depth, by: str = "") -> None:
 async def resume_all(backend: Backend) -> None:
     for id, depth in (await backend.erasures.pending()).items():
         await backend.upkeep.start_erasure(Erasure(conversation=id, depth=depth))
+    await derived.erase_returned(backend)
 
 
 async def sweep(backend: Backend, id: str) -> bool:
@@ -35,6 +39,7 @@ async def sweep(backend: Backend, id: str) -> bool:
         # The content goes now, even if the row that stays has to do without its latest turn.
         with suppress(RedisError):
             await record(backend, id)
+    await derived.erase_derived(backend, id)
     await backend.erasures.sweep(id, tombstone.depth)
     await backend.streams.forget(id)
     # An engine that was in use earlier may have a row too.

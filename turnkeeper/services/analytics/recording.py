@@ -4,18 +4,26 @@ Each transition is stored with a mark, which comes off only once its row include
 """
 
 import asyncio
+import logging
+
+from bson.errors import InvalidDocument
+from pymongo.errors import PyMongoError
 
 from turnkeeper.adapters.environment import with_overrides
+from turnkeeper.adapters.mongo.driver import OUTAGES
 from turnkeeper.core.analytics.folding import advanced
 from turnkeeper.core.analytics.rows import Row
-from turnkeeper.core.conversation import Conversation, Transition
+from turnkeeper.core.conversation import Conversation, ConversationState
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.flows.definition import FlowRef
+from turnkeeper.core.masking import Masker
 from turnkeeper.core.messages import Message
-from turnkeeper.core.privacy import Masker
+from turnkeeper.core.privacy import Personal
 from turnkeeper.core.sites import tags_of
-from turnkeeper.services import roles
+from turnkeeper.services import personal, roles
 from turnkeeper.services.backend import Backend
+
+log = logging.getLogger(__name__)
 
 _BATCH = 200
 _AT_ONCE = 8
@@ -30,9 +38,22 @@ async def catch_up(backend: Backend, most_batches: int = 1_000_000) -> None:
     for _ in range(most_batches):
         ids, more = await backend.conversations.unrecorded(_BATCH)
         for at in range(0, len(ids), _AT_ONCE):
-            await asyncio.gather(*(record(backend, id) for id in ids[at : at + _AT_ONCE]))
+            await asyncio.gather(*(_record_or_skip(backend, id) for id in ids[at : at + _AT_ONCE]))
         if not more:
             return
+
+
+async def _record_or_skip(backend: Backend, id: str) -> None:
+    """A row that cannot be written must not hold up the others. Its next transition tries again."""
+    try:
+        await record(backend, id)
+    except (PyMongoError, InvalidDocument, ValueError) as error:
+        if isinstance(error, OUTAGES):
+            raise
+        log.warning("The session row of %s is behind: %s", id, type(error).__name__)
+        found = await backend.conversations.find(id, even_if_erased=True)
+        state = await backend.conversations.state(found) if found else None
+        await backend.conversations.mark_recorded(id, state)
 
 
 async def record(backend: Backend, id: str) -> None:
@@ -46,13 +67,16 @@ async def record(backend: Backend, id: str) -> None:
     )
     behind = not stored or (stored.revision < state.revision and not stored.erased)
     if behind and not conversation.sandbox:
-        transitions = await conversations.transitions(id, after=stored.revision if stored else 0)
+        transitions = await conversations.outlines(id, after=stored.revision if stored else 0)
         ran |= dict.fromkeys(place.flow for one in transitions for place in one.visits)
         messages = await backend.messages.since(id, stored.from_turn if stored else 0)
         if transitions and messages:
+            masker = await _masker(backend, conversation, state)
             row = stored or _first_row(
-                await backend.definitions.catalog(), conversation, transitions, messages
+                await backend.definitions.catalog(), conversation, masker, messages
             )
+            if row.first_user_message:
+                row.first_user_message = masker.text(row.first_user_message)
             if not await store.put(
                 advanced(row, transitions, messages), stored.revision if stored else None
             ):
@@ -60,17 +84,23 @@ async def record(backend: Backend, id: str) -> None:
     await conversations.mark_recorded(id, state, ran)
 
 
+async def _masker(backend: Backend, conversation: Conversation, state: ConversationState) -> Masker:
+    if not state.flows.is_in_use:
+        return Masker(Personal(state))
+    return Masker(await personal.personal_in(backend, conversation))
+
+
 def _first_row(
     catalog: Catalog,
     conversation: Conversation,
-    transitions: list[Transition],
+    masker: Masker,
     messages: list[Message],
 ) -> Row:
     role = roles.role_of(
         catalog, conversation, roles.host_of(catalog, conversation, conversation.starting_flows)
     )
     first = next((m for m in messages if m.turn > conversation.imported_turns), messages[0])
-    opening = Masker(transitions, conversation.starting_flows.slots).message(first)
+    opening = masker.message(first).gist
     return Row(
         conversation_id=conversation.id,
         agent_id=conversation.agent_id or conversation.team_id,

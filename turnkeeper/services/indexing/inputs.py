@@ -166,6 +166,10 @@ class InputReader:
                 self._note(f"The id {id!r} is also in {other}, and is left out here.")
             if own := [content for content in batch if content.id not in taken]:
                 await store.store(self._origin, own)
+            # Its site was removed meanwhile, and another may be given the same name.
+            if not await self._backend.jobs.get(self._origin.job.id):
+                await store.delete_from(self._origin.job)
+                return
 
 
 def _as_document(name: str, text: str) -> Content:

@@ -1,7 +1,7 @@
 """A model's reading of a reply. Nothing that it returns is stored unless the reply bears it out."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 from turnkeeper.core.flows import slots as types
@@ -55,6 +55,7 @@ async def read_with_model(
     *,
     judge: bool = False,
     other_flows: Mapping[str, Sequence[str]] | None = None,
+    hide: Callable[[str], str] = str,
 ) -> Verdict:
     """`typed` is what the reader found. The model may overrule a guess, and a judge a value."""
     slots = {name: s for name, s in scene.slots.items() if name == scene.asked or not s.private}
@@ -63,8 +64,8 @@ async def read_with_model(
         "slots": {name: f"{expects(s)}. {s.description}".strip() for name, s in slots.items()},
         **({"other_flows": other_flows} if other_flows else {}),
         "asked_for": scene.asked,
-        "question": reply.question if scene.asked else "",
-        "reply": reply.text[:_LONGEST_REPLY],
+        "question": hide(reply.question) if scene.asked else "",
+        "reply": hide(reply.text)[:_LONGEST_REPLY],
     }
     instructions = _INSTRUCTIONS + _JUDGING * judge + _ROUTING * bool(other_flows)
     answer = await ask_for_json(model, instructions, request, _schema(slots, other_flows)) or {}

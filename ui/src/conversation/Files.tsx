@@ -34,7 +34,7 @@ export function FileBadge({ name, size, mediaType, href, children }: BadgeProps)
 /** A message's files, except those that its text already shows. */
 export function Files({ message: { files, content, role } }: { message: Message }) {
   const { client } = useSurroundings();
-  const shown = files.filter(({ url }) => role === "user" || !content.includes(`${url})`));
+  const shown = files.filter(({ url }) => role === "user" || !url || !content.includes(`${url})`));
   const pictures = shown.filter(({ url, mediaType }) => url && PLAIN_IMAGE.test(mediaType));
   if (!shown.length) return null;
   return (
@@ -49,8 +49,8 @@ export function Files({ message: { files, content, role } }: { message: Message 
         />
       ))}
       <div className="chips">
-        {shown.map((file) => (
-          <FileBadge key={file.id} {...file} href={file.url && client.fileUrl(file)} />
+        {shown.map((file, index) => (
+          <FileBadge key={index} {...file} href={file.url && client.fileUrl(file)} />
         ))}
       </div>
     </div>

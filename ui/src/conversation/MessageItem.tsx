@@ -25,7 +25,8 @@ export const MessageItem = memo(function MessageItem({ message, pending, onRetry
     (n: number) => setOpenSource((now) => (now === n ? null : n)),
     [],
   );
-  const { role, format, content, status, citations } = message;
+  // A transcript that this browser saved earlier may lack `causes`.
+  const { role, format, content, status, citations, causes = [] } = message;
   const streaming = status === "streaming";
 
   if (role === "system") {
@@ -37,10 +38,15 @@ export const MessageItem = memo(function MessageItem({ message, pending, onRetry
     return (
       <Notice kind="problem" action={retry}>
         {content}
+        {causes.map((cause) => (
+          <small key={cause} className="cause">
+            {cause}
+          </small>
+        ))}
       </Notice>
     );
   }
-  const remarks = [...message.notices, REMARKS[status]].filter(Boolean);
+  const remarks = [...message.notices, ...causes, REMARKS[status]].filter(Boolean);
   return (
     <article
       className={`message ${role}`}

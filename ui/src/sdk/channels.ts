@@ -65,6 +65,8 @@ class Channel {
       } catch (error) {
         if (error instanceof TurnkeeperError && error.status < 500 && error.status !== 429) {
           this.close();
+          // What was erased, or may no longer be read, must not stay on screen.
+          this.conversation = null;
           this.setLink("gone", error);
         }
       }

@@ -169,6 +169,7 @@ export class Chat {
         return this.update({
           link: event.payload.state,
           error: event.payload.error ?? this.state.error,
+          ...(event.payload.state === "gone" && { conversation: null }),
         });
       }
       if (!conversation || conversation === latest) return;

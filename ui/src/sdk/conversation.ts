@@ -16,7 +16,7 @@ export function sketch(known: Pick<Message, "id" | "role" | "turn"> & Partial<Me
     input: null,
     guess: null,
   };
-  const none = { quickReplies: [], files: [], notices: [], citations: [] };
+  const none = { quickReplies: [], files: [], notices: [], causes: [], citations: [] };
   const usual = {
     byPerson: false,
     content: "",
@@ -81,6 +81,7 @@ export function apply(state: Conversation, { type, payload }: ServerEvent): Conv
         step,
         errorCode,
         content,
+        causes: payload.cause ? [payload.cause] : [],
         role: "system",
         status: "failed",
       });
@@ -103,7 +104,11 @@ function opened(state: Conversation, turn: number): Conversation {
 }
 
 function settled(state: Conversation, turn: number): Conversation {
-  return { ...opened(state, turn), answeredTurn: turn, progress: undefined };
+  return {
+    ...opened(state, turn),
+    answeredTurn: Math.max(state.answeredTurn, turn),
+    progress: undefined,
+  };
 }
 
 function extended(state: Conversation, { delta, isFinal, ...details }: Piece): Message {
