@@ -12,7 +12,7 @@ import {
   Workflow,
   Wrench,
 } from "lucide-react";
-import { type ComponentType, lazy, Suspense, useState } from "react";
+import { type ComponentType, lazy, Suspense, useEffect, useState } from "react";
 import { Navigate, NavLink, Route, Routes } from "react-router";
 import { Toaster } from "sonner";
 import { IconButton } from "../conversation/IconButton";
@@ -22,8 +22,9 @@ import mark from "../mark.svg";
 import { useShell } from "../shell/Shell";
 import { SignIn } from "../shell/SignIn";
 import { ThemeButton } from "../shell/ThemeButton";
-import { useQuery } from "./api";
+import { queries, useQuery } from "./api";
 import { useOpenConversation } from "./parts/ConversationLink";
+import { useMay } from "./parts/roles";
 
 const page = <Name extends string>(load: () => Promise<Record<Name, ComponentType>>, name: Name) =>
   lazy(async () => ({ default: (await load())[name] }));
@@ -47,10 +48,19 @@ const PAGES = [
 const Editor = page(() => import("./flows/Editor"), "Editor");
 const Sheet = page(() => import("./sessions/Sheet"), "Sheet");
 
+/** A monitor has only figures. */
+function usePages() {
+  const mayRead = useMay("viewer");
+  return PAGES.filter(([path]) => mayRead || path === "analytics");
+}
+
 export function Console() {
   const { session } = useShell();
   const { dark } = useSurroundings();
   const [conversation] = useOpenConversation();
+  const [pages, mayRead] = [usePages(), useMay("viewer")];
+  // What one person has read must not be shown to the next.
+  useEffect(() => () => queries.clear(), [session.csrfToken]);
   if (!session.admin) {
     return (
       <main className="gate">
@@ -62,20 +72,20 @@ export function Console() {
     );
   }
   return (
-    <div className="app console">
+    <div className="app console" key={session.csrfToken}>
       <Navigation />
       <main>
         <Suspense>
           <Routes>
-            {PAGES.map(([path, , , Page]) => (
+            {pages.map(([path, , , Page]) => (
               <Route key={path} path={path} element={<Page />} />
             ))}
-            <Route path="flows/:id" element={<Editor />} />
-            <Route path="*" element={<Navigate to="/flows" replace />} />
+            {mayRead && <Route path="flows/:id" element={<Editor />} />}
+            <Route path="*" element={<Navigate to={`/${pages[0]?.[0]}`} replace />} />
           </Routes>
         </Suspense>
       </main>
-      <Suspense>{conversation && <Sheet key={conversation} />}</Suspense>
+      <Suspense>{conversation && mayRead && <Sheet key={conversation} />}</Suspense>
       <Toaster theme={dark ? "dark" : "light"} position="bottom-center" />
     </div>
   );
@@ -84,13 +94,17 @@ export function Console() {
 function Navigation() {
   const { session } = useShell();
   const [unfolded, setUnfolded] = useState(false);
-  const often = { refetchInterval: 10_000 };
+  const [pages, enabled] = [usePages(), useMay("viewer")];
+  const often = { refetchInterval: 10_000, enabled };
+  // A monitor's page asks for nothing else, and has to notice that its session has ended.
+  useQuery("get", "/api/system/chat-analytics/health", {}, { ...often, enabled: !enabled });
   const approvals = useQuery("get", "/api/v1/approvals", {}, often).data?.approvals ?? [];
   const handoffs = useQuery("get", "/api/v1/handoffs", {}, often).data?.handoffs ?? [];
+  const acts = [useMay("operator"), useMay("designer")].some(Boolean);
   const counts: Record<string, number | undefined> = {
     inbox: approvals.length + handoffs.filter(({ unanswered }) => unanswered).length,
-    repair: useQuery("get", "/api/v1/repairs", {}, { refetchInterval: 30_000 }).data?.repairs
-      .length,
+    repair: useQuery("get", "/api/v1/repairs", {}, { refetchInterval: 30_000, enabled }).data
+      ?.repairs.length,
   };
   return (
     <nav className="sidebar" aria-label="Console" data-unfolded={unfolded}>
@@ -105,14 +119,18 @@ function Navigation() {
           onClick={() => setUnfolded(!unfolded)}
         />
       </div>
-      {PAGES.map(([path, name, Icon]) => (
+      {pages.map(([path, name, Icon]) => (
         <NavLink key={path} className="row" to={`/${path}`} onClick={() => setUnfolded(false)}>
           <Icon size={16} /> <span className="spacer">{name}</span>
           {!!counts[path] && <b className="count">{counts[path]}</b>}
         </NavLink>
       ))}
       <div className="account">
+        <small>
+          Signed in as <b>{session.role}</b>
+        </small>
         <input
+          hidden={!acts}
           className="field"
           aria-label="Your name"
           placeholder="Your name"

@@ -13,6 +13,8 @@ export const queries = new QueryClient({ defaultOptions: { queries: { retry: fal
 export const LIVE = { refetchInterval: 2000 };
 /** While a filter changes, the last result stays on screen. */
 export const STEADY = { placeholderData: keepPreviousData };
+/** For lists of what visitors wrote, from which an erasure has to disappear. */
+export const FRESH = { ...STEADY, refetchInterval: 10_000 };
 
 export const about = (id: string) => ({ params: { path: { id } } });
 export const unchanged = (id: string, etag: string) => ({

@@ -1,3 +1,4 @@
+import type { Middleware } from "openapi-fetch";
 import { useEffect, useState } from "react";
 import { type BodyOf, type Schemas, unwrap } from "../sdk";
 import { client } from "./client";
@@ -41,10 +42,19 @@ export function useSession() {
       if (!found) setTimeout(() => void check(), 2000);
     }
     const onAddress = () => void (location.hash.includes("signin=") && check());
+    const onRefusal: Middleware = {
+      onResponse({ response, schemaPath }) {
+        if (response.status === 401 && schemaPath !== "/api/v1/session") void check();
+      },
+    };
+    client.api.use(onRefusal);
     void check();
     otherTabs.onmessage = () => void check();
     addEventListener("hashchange", onAddress);
-    return () => removeEventListener("hashchange", onAddress);
+    return () => {
+      removeEventListener("hashchange", onAddress);
+      client.api.eject(onRefusal);
+    };
   }, []);
 
   return {

@@ -9,6 +9,7 @@ import { Bars, Donut, Line } from "./charts";
 import { Diagnostics } from "./Diagnostics";
 import { PeriodChoice, useDays, usePeriod } from "./period";
 import { Recorded } from "./Recorded";
+import { useMay } from "../parts/roles";
 
 export type Cohort = ReturnType<typeof usePeriod> & { agentId: string };
 
@@ -20,16 +21,19 @@ interface PanelProps {
 export function Analytics() {
   const [view, setView] = useParameter("view");
   const [agentId, setAgentId] = useParameter("agentId");
-  const agents = useQuery("get", "/api/v1/agents").data?.items ?? [];
+  const mayRead = useMay("viewer");
+  const agents = useQuery("get", "/api/v1/agents", {}, { enabled: mayRead }).data?.items ?? [];
   const cohort = { ...usePeriod(), agentId };
   const filters = (
     <>
-      <Choice
-        label="Agent"
-        value={agentId}
-        options={[["", "All agents"], ...agents.map(({ id, name }) => [id, name] as const)]}
-        onChange={setAgentId}
-      />
+      {mayRead && (
+        <Choice
+          label="Agent"
+          value={agentId}
+          options={[["", "All agents"], ...agents.map(({ id, name }) => [id, name] as const)]}
+          onChange={setAgentId}
+        />
+      )}
       <PeriodChoice />
     </>
   );
@@ -44,7 +48,10 @@ export function Analytics() {
         label="Analytics"
         current={view}
         onChange={setView}
-        views={{ Dashboard: dashboard, Diagnostics: <Diagnostics cohort={cohort} /> }}
+        views={{
+          Dashboard: dashboard,
+          ...(mayRead && { Diagnostics: <Diagnostics cohort={cohort} /> }),
+        }}
       />
     </Page>
   );

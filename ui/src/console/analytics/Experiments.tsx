@@ -64,6 +64,7 @@ function Standing({
     <span className="badge good">{winner} is promoted</span>
   ) : (
     <AskButton
+      needs="designer"
       name="Promote the winner"
       disabled={!leader}
       title={`Give everyone ${leader}?`}

@@ -1,7 +1,7 @@
 import { Panel } from "@xyflow/react";
 import { CircleAlert, Plus, TriangleAlert } from "lucide-react";
 import { DropdownMenu as Menu } from "radix-ui";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { inWords } from "../parts/values";
 import { Empty, Views } from "../parts/layout";
 import { Canvas, type Decoration } from "./Canvas";
@@ -12,12 +12,14 @@ import { Problems, stepOf } from "./Problems";
 import { STEP_TYPES } from "./stepTypes";
 import { TestChat } from "./TestChat";
 import type { Draft } from "./useDraft";
+import { useMay } from "../parts/roles";
 
 export function Design({ draft }: { draft: Draft }) {
   const [chosen, setChosen] = useState<string>();
   const [panel, setPanel] = useState("Flow");
   const [sandbox, setSandbox] = useState<string>();
   const [live, setLive] = useState<string>();
+  const designs = useMay("designer");
   const { flow, problems } = draft;
   if (!flow) return <Empty>The text is not valid YAML. Mend it under YAML, or undo.</Empty>;
   const selected = chosen && chosen in flow.nodes ? chosen : undefined;
@@ -50,6 +52,15 @@ export function Design({ draft }: { draft: Draft }) {
     if (exit) draft.edit((document) => setValue(document, exit.path, to));
   }
 
+  const form = (fields: ReactNode) =>
+    designs ? (
+      fields
+    ) : (
+      <fieldset className="plain" disabled>
+        {fields}
+      </fieldset>
+    );
+
   return (
     <div className="split">
       <Canvas
@@ -57,15 +68,17 @@ export function Design({ draft }: { draft: Draft }) {
         decorate={decorate}
         focus={panel === "Test" ? live : selected}
         onSelect={select}
-        onConnect={connect}
+        onConnect={designs ? connect : undefined}
       >
-        <Panel position="top-left">
-          <AddStep
-            onAdd={(type) =>
-              draft.edit((document) => select(addStep(document, flow, type, selected)))
-            }
-          />
-        </Panel>
+        {designs && (
+          <Panel position="top-left">
+            <AddStep
+              onAdd={(type) =>
+                draft.edit((document) => select(addStep(document, flow, type, selected)))
+              }
+            />
+          </Panel>
+        )}
         <Panel position="bottom-right" className="floating">
           <Problems problems={problems} onPick={(problem) => select(stepOf(problem))} />
         </Panel>
@@ -76,21 +89,25 @@ export function Design({ draft }: { draft: Draft }) {
           current={panel}
           onChange={setPanel}
           views={{
-            Flow: <FlowForm draft={draft} flow={flow} />,
+            Flow: form(<FlowForm draft={draft} flow={flow} />),
             Step: selected ? (
-              <StepForm
-                key={selected}
-                draft={draft}
-                flow={flow}
-                id={selected}
-                onRenamed={setChosen}
-              />
+              form(
+                <StepForm
+                  key={selected}
+                  draft={draft}
+                  flow={flow}
+                  id={selected}
+                  onRenamed={setChosen}
+                />,
+              )
             ) : (
               <Empty>Choose a step on the canvas.</Empty>
             ),
-            Test: (
-              <TestChat draft={draft} sandbox={sandbox} onBegun={setSandbox} onStep={setLive} />
-            ),
+            ...(designs && {
+              Test: (
+                <TestChat draft={draft} sandbox={sandbox} onBegun={setSandbox} onStep={setLive} />
+              ),
+            }),
           }}
         />
       </aside>

@@ -16,6 +16,7 @@ import { Submissions } from "./Submissions";
 import { type Base, fetchHead, useDraft } from "./useDraft";
 import { Versions } from "./Versions";
 import { YamlView } from "./YamlView";
+import { useMay } from "../parts/roles";
 
 export function Editor() {
   const { id = "" } = useParams();
@@ -40,6 +41,7 @@ function Opened({ id, opened }: { id: string; opened: Base }) {
   const [view, setView] = useParameter("view");
   const [act, working] = useAction();
   const entry = useQuery("get", "/api/v1/flows").data?.flows.find((flow) => flow.id === id);
+  const designs = useMay("designer");
   const published = entry?.publishedVersion ?? undefined;
   const broken = draft.problems.some(({ warning }) => !warning);
 
@@ -55,7 +57,7 @@ function Opened({ id, opened }: { id: string; opened: Base }) {
             : key === "z"
               ? draft.undo
               : undefined;
-      if (elsewhere || !action) return;
+      if (elsewhere || !action || !designs) return;
       event.preventDefault();
       action();
     }
@@ -86,11 +88,14 @@ function Opened({ id, opened }: { id: string; opened: Base }) {
   );
   const measured = published && {
     Funnel: <Funnel id={id} published={published} />,
-    Backtest: <Backtest draft={draft} />,
+    ...(designs && { Backtest: <Backtest draft={draft} /> }),
     Submissions: <Submissions id={id} />,
   };
   return (
-    <Page title={typeof draft.flow?.name === "string" ? draft.flow.name : id} actions={actions}>
+    <Page
+      title={typeof draft.flow?.name === "string" ? draft.flow.name : id}
+      actions={designs ? actions : <VersionBadges {...entry} />}
+    >
       <Views
         label="Views of the flow"
         current={view}

@@ -31,6 +31,7 @@ export function FlowList() {
       title="Flows"
       actions={
         <AskButton
+          needs="designer"
           name={
             <>
               <Plus size={16} /> New flow

@@ -1,7 +1,7 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { moment } from "../../shell/time";
-import { STEADY, useQuery } from "../api";
+import { FRESH, useQuery } from "../api";
 import { ConversationLink } from "../parts/ConversationLink";
 import { Body, Loaded } from "../parts/layout";
 import { PAGE_SIZE, Pager, Unmask } from "../parts/controls";
@@ -15,7 +15,7 @@ export function Submissions({ id }: { id: string }) {
     "get",
     "/api/v1/flows/{id}/submissions",
     { params: { path: { id }, query: { unmask, offset, limit: PAGE_SIZE } } },
-    STEADY,
+    FRESH,
   );
   return (
     <>

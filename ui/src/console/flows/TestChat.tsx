@@ -49,6 +49,7 @@ export function TestChat({ draft, sandbox, onBegun, onStep }: Props) {
         </button>
         {sandbox && (
           <AskButton
+            needs="designer"
             name="Save as test"
             title="Save as a flow test"
             label="Name"

@@ -13,6 +13,7 @@ import { Table } from "../parts/Table";
 import { Label } from "../parts/values";
 import { useVersion } from "./dialogs";
 import type { Draft } from "./useDraft";
+import { Only } from "../parts/roles";
 
 export function Versions({ draft, entry }: { draft: Draft; entry: Schemas["FlowEntry"] }) {
   const { id } = draft;
@@ -36,11 +37,18 @@ export function Versions({ draft, entry }: { draft: Draft; entry: Schemas["FlowE
   function action({ version, published, draft: isDraft }: Schemas["VersionEntry"]) {
     if (published || (isDraft && !entry.publishedVersion)) return null;
     return isDraft ? (
-      <AskButton name="Discard" title="Discard the draft?" verb="Discard" action={draft.discard}>
+      <AskButton
+        needs="designer"
+        name="Discard"
+        title="Discard the draft?"
+        verb="Discard"
+        action={draft.discard}
+      >
         <p>The editor goes back to the published version.</p>
       </AskButton>
     ) : (
       <AskButton
+        needs="designer"
         name="Roll back"
         title={`Roll back to version ${version}?`}
         verb="Roll back"
@@ -57,7 +65,13 @@ export function Versions({ draft, entry }: { draft: Draft; entry: Schemas["FlowE
         <Card
           title="Versions"
           actions={
-            <AskButton name="Remove flow" title="Remove this flow?" verb="Remove" action={remove}>
+            <AskButton
+              needs="designer"
+              name="Remove flow"
+              title="Remove this flow?"
+              verb="Remove"
+              action={remove}
+            >
               <p>Conversations that are in it finish, and its submissions stay.</p>
             </AskButton>
           }
@@ -78,7 +92,7 @@ export function Versions({ draft, entry }: { draft: Draft; entry: Schemas["FlowE
             }}
           />
         </Card>
-        {entry.publishedVersion && <InFlight id={id} />}
+        <Only role="designer">{entry.publishedVersion && <InFlight id={id} />}</Only>
         <Card
           title="Compare"
           wide

@@ -2,6 +2,7 @@ import { useRef } from "react";
 import Highlighted from "../../markdown/Highlighted";
 import { Problems } from "./Problems";
 import type { Draft } from "./useDraft";
+import { useMay } from "../parts/roles";
 
 /** A clear text box over a coloured copy of its text. */
 export function YamlView({ draft: { source, problems, replace } }: { draft: Draft }) {
@@ -14,6 +15,7 @@ export function YamlView({ draft: { source, problems, replace } }: { draft: Draf
     box.current?.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
   }
 
+  const designs = useMay("designer");
   return (
     <>
       <div className="code-editor">
@@ -31,6 +33,7 @@ export function YamlView({ draft: { source, problems, replace } }: { draft: Draf
           <textarea
             ref={box}
             aria-label="The flow as YAML"
+            readOnly={!designs}
             wrap="off"
             spellCheck={false}
             value={source}

@@ -49,6 +49,7 @@ export function Publish({
 
   return (
     <AskButton
+      needs="designer"
       name="Publish"
       look="primary"
       disabled={disabled}
@@ -84,6 +85,7 @@ export function Describe({ draft }: { draft: Draft }) {
   return (
     <>
       <AskButton
+        needs="designer"
         name={
           <>
             <Sparkles size={15} /> Describe

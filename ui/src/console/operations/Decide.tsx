@@ -1,8 +1,15 @@
 import type { Schemas } from "../../sdk";
 import { about, api, operator, unwrap, useAction } from "../api";
 import { AskButton } from "../parts/Ask";
+import { Only, type Role } from "../parts/roles";
 
-export function Decide({ approval: { id } }: { approval: Schemas["WaitView"] }) {
+export function Decide({
+  approval: { id },
+  needs = "operator",
+}: {
+  approval: Schemas["WaitView"];
+  needs?: Role;
+}) {
   const [act, working] = useAction();
   const decide = (decision: "approve" | "reject", comment?: string) =>
     unwrap(
@@ -12,8 +19,9 @@ export function Decide({ approval: { id } }: { approval: Schemas["WaitView"] }) 
       }),
     );
   return (
-    <>
+    <Only role={needs}>
       <AskButton
+        needs={needs}
         name="Reject"
         title="Reject this?"
         label="Comment"
@@ -28,6 +36,6 @@ export function Decide({ approval: { id } }: { approval: Schemas["WaitView"] }) 
       >
         Approve
       </button>
-    </>
+    </Only>
   );
 }

@@ -15,7 +15,8 @@ const OF_A_CALL = {
   resolve: "Takes it off the list. Say how it was dealt with.",
   close: "Takes it off the list, and closes the conversation.",
 };
-const EFFECTS = {
+const EFFECTS: Record<Item["kind"], Partial<Record<(typeof ACTIONS)[number], string>>> = {
+  turn: OF_A_CALL,
   stuck: {
     retry: "Starts its workflow again from the last stored step. Nothing is lost.",
     resolve: "Gives up the turn that it is stuck on. The visitor is asked to write again.",
@@ -42,7 +43,7 @@ export function Repair() {
             {({ repairs }) => (
               <Table
                 rows={repairs}
-                empty="No conversation is stuck, no webhook has failed, and every tool’s outcome is known."
+                empty="No conversation is stuck, no turn or webhook has failed, and every tool’s outcome is known."
                 columns={{
                   Since: [({ since }) => since, ({ since }) => moment(since)],
                   Kind: [({ kind }) => kind, ({ kind }) => <Label of={kind} />],
@@ -99,8 +100,9 @@ function Remedies({ item }: { item: Item }) {
   }
   return (
     <div className="buttons">
-      {ACTIONS.map((action) => (
+      {ACTIONS.filter((action) => EFFECTS[item.kind][action]).map((action) => (
         <AskButton
+          needs="operator"
           key={action}
           name={inWords(action)}
           title={`${inWords(action)} ${item.subject}`}

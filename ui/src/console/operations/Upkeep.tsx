@@ -6,6 +6,7 @@ import { AskButton } from "../parts/Ask";
 import { Body, Card, Facts, Loaded, Page } from "../parts/layout";
 import { Table } from "../parts/Table";
 import { inWords, Label } from "../parts/values";
+import { Only } from "../parts/roles";
 
 const PURPOSES: Record<string, string> = {
   enrichment: "The default model labels every closed session that has no labels yet.",
@@ -30,32 +31,36 @@ export function Upkeep() {
         <Loaded query={useQuery("get", "/api/v1/schedules", {}, LIVE)}>
           {({ schedules }) => schedules.map((one) => <Schedule key={one.id} schedule={one} />)}
         </Loaded>
-        <Card title="Erasure">
-          <p>
-            Remove everything that is kept of one conversation, or of every conversation of one
-            user.
-          </p>
-          <div className="chips">
-            <AskButton
-              name="Erase a conversation"
-              title="Erase a conversation"
-              label="Conversation id"
-              verb="Erase for good"
-              action={(id) => erase(api.DELETE("/api/v1/conversations/{id}", about(id)))}
-            >
-              {forGood}
-            </AskButton>
-            <AskButton
-              name="Erase a user"
-              title="Erase a user"
-              label="User id"
-              verb="Erase for good"
-              action={(id) => erase(api.DELETE("/api/v1/users/{id}", about(id)))}
-            >
-              {forGood}
-            </AskButton>
-          </div>
-        </Card>
+        <Only role="admin">
+          <Card title="Erasure">
+            <p>
+              Remove everything that is kept of one conversation, or of every conversation of one
+              user.
+            </p>
+            <div className="chips">
+              <AskButton
+                needs="admin"
+                name="Erase a conversation"
+                title="Erase a conversation"
+                label="Conversation id"
+                verb="Erase for good"
+                action={(id) => erase(api.DELETE("/api/v1/conversations/{id}", about(id)))}
+              >
+                {forGood}
+              </AskButton>
+              <AskButton
+                needs="admin"
+                name="Erase a user"
+                title="Erase a user"
+                label="User id"
+                verb="Erase for good"
+                action={(id) => erase(api.DELETE("/api/v1/users/{id}", about(id)))}
+              >
+                {forGood}
+              </AskButton>
+            </div>
+          </Card>
+        </Only>
       </Body>
     </Page>
   );
@@ -70,7 +75,7 @@ function Schedule({
   const post = (verb: "pause" | "resume" | "run") =>
     unwrap(api.POST(`/api/v1/schedules/{id}/${verb}`, about(id)));
   const actions = (
-    <>
+    <Only role="admin">
       <button
         className="button"
         disabled={working}
@@ -78,10 +83,16 @@ function Schedule({
       >
         {paused ? "Resume" : "Pause"}
       </button>
-      <AskButton name="Run now" title={`Run ${id} now?`} verb="Run" action={() => post("run")}>
+      <AskButton
+        needs="admin"
+        name="Run now"
+        title={`Run ${id} now?`}
+        verb="Run"
+        action={() => post("run")}
+      >
         <p>{PURPOSES[id]}</p>
       </AskButton>
-    </>
+    </Only>
   );
   return (
     <Card title={inWords(id)} actions={actions}>

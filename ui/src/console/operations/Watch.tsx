@@ -11,10 +11,12 @@ import { about, api, messageOf, operator, unwrap, useAction, useQuery } from "..
 import { ConversationLink } from "../parts/ConversationLink";
 import { ANY_AGENT } from "../sessions/SandboxChat";
 import { Decide } from "./Decide";
+import { useMay } from "../parts/roles";
 
 export function Watch({ id, approvals }: { id: string; approvals: Schemas["WaitView"][] }) {
   const { conversation, error } = useChat(client, { conversationId: id });
   const { scrollRef, contentRef } = useStickToBottom({ initial: "instant", resize: "instant" });
+  const operates = useMay("operator");
   const [act, working] = useAction();
   const maxChars = useQuery("get", "/api/v1/catalog").data?.maxMessageChars ?? Infinity;
   const noFiles = useAttachments({ maxFileBytes: 0, maxFilesPerMessage: 0 });
@@ -50,12 +52,12 @@ export function Watch({ id, approvals }: { id: string; approvals: Schemas["WaitV
           )}
         </span>
         {handoff?.by && <span className="badge good">With {handoff.by}</span>}
-        {handoff && (
+        {handoff && operates && (
           <button className="button" disabled={working} onClick={() => pass("handback")}>
             Hand back
           </button>
         )}
-        {conversation && !handoff?.by && (
+        {conversation && operates && !handoff?.by && (
           <button className="button primary" disabled={working} onClick={() => pass("takeover")}>
             Take over
           </button>
@@ -79,7 +81,7 @@ export function Watch({ id, approvals }: { id: string; approvals: Schemas["WaitV
             {approval.request}
           </Notice>
         ))}
-        {handoff?.by && (
+        {handoff?.by && operates && (
           <Composer
             draftKey={`reply ${id}`}
             placeholder={`Reply as ${handoff.by}`}

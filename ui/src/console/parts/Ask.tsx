@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Notice } from "../../conversation/Notice";
 import { Modal } from "../../shell/Modal";
 import { messageOf, queries } from "../api";
+import { type Role, useMay } from "./roles";
 
 interface Props {
   title: string;
@@ -11,6 +12,7 @@ interface Props {
   optional?: boolean;
   long?: boolean;
   className?: string;
+  readOnly?: boolean;
   action: (text: string) => Promise<unknown> | void;
   onClose: () => void;
   children?: ReactNode;
@@ -24,6 +26,7 @@ export function Ask({
   optional,
   long,
   className,
+  readOnly,
   action,
   onClose,
   children,
@@ -55,7 +58,13 @@ export function Ask({
           void submit();
         }}
       >
-        {children}
+        {readOnly ? (
+          <fieldset className="stack plain" disabled>
+            {children}
+          </fieldset>
+        ) : (
+          children
+        )}
         {label && (
           <label className="labelled">
             {label}
@@ -70,11 +79,13 @@ export function Ask({
         {problem && <Notice kind="problem">{problem}</Notice>}
         <div className="buttons stuck">
           <button type="button" className="button" onClick={onClose}>
-            Cancel
+            {readOnly ? "Close" : "Cancel"}
           </button>
-          <button className="button primary" disabled={working}>
-            {working ? "Working…" : verb}
-          </button>
+          {!readOnly && (
+            <button className="button primary" disabled={working}>
+              {working ? "Working…" : verb}
+            </button>
+          )}
         </div>
       </form>
     </Modal>
@@ -86,9 +97,17 @@ export function AskButton({
   name,
   look = "",
   disabled,
+  needs,
   ...ask
-}: Omit<Props, "onClose"> & { name: ReactNode; look?: string; disabled?: boolean }) {
+}: Omit<Props, "onClose" | "readOnly"> & {
+  name: ReactNode;
+  /** The role that may do it. Others are not offered it. */
+  needs: Role;
+  look?: string;
+  disabled?: boolean;
+}) {
   const [open, setOpen] = useState(false);
+  if (!useMay(needs)) return null;
   return (
     <>
       <button

@@ -1,3 +1,5 @@
+import { useMay } from "./roles";
+
 export const PAGE_SIZE = 100;
 
 export function Pager({
@@ -33,6 +35,7 @@ export function Unmask({
   value: boolean;
   onChange: (value: boolean) => void;
 }) {
+  if (!useMay("admin")) return null;
   return (
     <label className="tick">
       <input type="checkbox" checked={value} onChange={(event) => onChange(event.target.checked)} />{" "}

@@ -86,5 +86,15 @@ export function duration(ms?: number | null): string {
   return `${+(ms / size).toFixed(size > 1 ? 1 : 0)} ${unit}`;
 }
 
-export const asText = (value: unknown) =>
-  typeof value === "string" ? value : JSON.stringify(value ?? null);
+export function asText(value: unknown): string {
+  if (typeof value === "string") return value;
+  const { amount, currency, ...rest } = (value ?? {}) as Record<string, unknown>;
+  if (typeof amount !== "number" || currency === undefined || Object.keys(rest).length)
+    return JSON.stringify(value ?? null);
+  const digits = Number.isInteger(amount) ? 0 : 2;
+  const figure = amount.toLocaleString([], {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: 8,
+  });
+  return typeof currency === "string" ? `${figure} ${currency}` : figure;
+}

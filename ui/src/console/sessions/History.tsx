@@ -5,6 +5,7 @@ import { counted } from "../../shell/time";
 import { about, useQuery } from "../api";
 import { Body, Card, Empty, Loaded } from "../parts/layout";
 import { duration, Label } from "../parts/values";
+import { Only } from "../parts/roles";
 
 type Step = Schemas["HistoryStep"];
 
@@ -60,9 +61,11 @@ export function History({ id, messages, revision }: Props) {
                     </a>
                   ) : null,
                 )}
-                <a className="button" href={`api/v1/conversations/${id}/history.json`}>
-                  <Download size={15} /> Download
-                </a>
+                <Only role="admin">
+                  <a className="button" href={`api/v1/conversations/${id}/history.json`}>
+                    <Download size={15} /> Download
+                  </a>
+                </Only>
               </div>
               {[...new Set(shown.map(({ turn }) => turn))]
                 .sort((a, b) => a - b)

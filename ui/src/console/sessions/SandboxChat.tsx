@@ -97,10 +97,11 @@ function Unblock({ id, kind }: { id: string; kind: string }) {
   return (
     <div className="buttons">
       {approvals.map((approval) => (
-        <Decide key={approval.id} approval={approval} />
+        <Decide needs="designer" key={approval.id} approval={approval} />
       ))}
       {kind === "suspension" && (
         <AskButton
+          needs="designer"
           name="Resume"
           title="Resume the flow"
           label="Slots, like receipt: R-17"

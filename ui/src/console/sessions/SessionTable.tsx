@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Schemas } from "../../sdk";
 import { counted, moment } from "../../shell/time";
-import { STEADY, useQuery } from "../api";
+import { FRESH, useQuery } from "../api";
 import { PAGE_SIZE, Pager } from "../parts/controls";
 import { ConversationLink } from "../parts/ConversationLink";
 import { Loaded } from "../parts/layout";
@@ -16,7 +16,7 @@ const useSessions = (query: Query, skip = 0) =>
     "get",
     "/api/system/chat-analytics/sessions",
     { params: { query: { ...query, skip: String(skip), limit: String(PAGE_SIZE) } } },
-    STEADY,
+    FRESH,
   );
 
 const opening = ({ firstUserMessage, erased }: Session) => (erased ? "(erased)" : firstUserMessage);

@@ -31,6 +31,7 @@ export function Sessions() {
   const actions = (
     <>
       <AskButton
+        needs="viewer"
         name="Open by id"
         title="Open a conversation"
         label="Conversation id"

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Link } from "react-router";
 import { toast } from "sonner";
 import { Notice } from "../../conversation/Notice";
@@ -7,7 +7,7 @@ import { Modal } from "../../shell/Modal";
 import { moment } from "../../shell/time";
 import { Line } from "../analytics/charts";
 import { RouterDecisions } from "../analytics/Diagnostics";
-import { api, messageOf, STEADY, unwrap, useQuery } from "../api";
+import { about, api, LIVE, messageOf, queries, STEADY, unwrap, useQuery } from "../api";
 import { AskButton } from "../parts/Ask";
 import { Unmask } from "../parts/controls";
 import { useOpenConversation } from "../parts/ConversationLink";
@@ -32,6 +32,7 @@ export function Sheet() {
     { params: { path: { id }, query: { unmask, limit: 1000 } } },
     STEADY,
   );
+  const gone = useErasure(id);
 
   function trace(to: number) {
     setRevision(to);
@@ -47,7 +48,7 @@ export function Sheet() {
   const session = (
     <Body>
       {error && <Notice kind="note">{messageOf(error)}</Notice>}
-      {data && (
+      {data && !error && (
         <>
           <Metadata session={data.session} />
           <Enrichment session={data.session} />
@@ -64,6 +65,7 @@ export function Sheet() {
           Watch live
         </Link>
         <AskButton
+          needs="admin"
           name="Erase"
           title="Erase this conversation?"
           verb="Erase for good"
@@ -75,6 +77,7 @@ export function Sheet() {
         </AskButton>
       </div>
       <Views
+        key={String(gone)}
         label="Views of the conversation"
         current={view}
         onChange={setView}
@@ -93,6 +96,17 @@ export function Sheet() {
     </Modal>
   );
 }
+
+/** Has everything on screen fetched again once the conversation is erased, wherever that was done. */
+function useErasure(id: string): boolean {
+  const row = useQuery("get", "/api/system/chat-analytics/sessions/{id}", about(id), LIVE);
+  const gone = !!row.data && (row.data.erased || row.error?.code === "conversation_not_found");
+  useEffect(() => void (gone && queries.resetQueries({ predicate: isNotTheRow })), [gone]);
+  return gone;
+}
+
+const isNotTheRow = ({ queryKey }: { queryKey: readonly unknown[] }) =>
+  queryKey[1] !== "/api/system/chat-analytics/sessions/{id}";
 
 function Metadata({ session }: { session: Session }) {
   return (

@@ -64,6 +64,7 @@ export function Timeline({ id, transcript, onTrace }: Props) {
           {message.role === "user" && <Fork id={id} before={message} flows={flows} />}
           {(message.format === "markdown" || message.byPerson) && question && (
             <SaveExample
+              conversation={id}
               question={question.content}
               answer={message.content}
               persona={session.personaId}
@@ -75,6 +76,11 @@ export function Timeline({ id, transcript, onTrace }: Props) {
         ) : (
           <PlainText text={message.content} />
         )}
+        {message.causes.map((cause) => (
+          <small key={cause} className="cause">
+            {cause}
+          </small>
+        ))}
       </div>
     );
   }
@@ -158,6 +164,7 @@ function Happening({
       ) : (
         <span>
           <code>{text("toolName")}</code> {text("status")} in {duration(Number(data.ms))}
+          {data.cause != null && <small className="cause">{text("cause")}</small>}
         </span>
       )}
       <button className="link" onClick={() => onTrace(revision)}>

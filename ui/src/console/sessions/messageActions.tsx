@@ -6,8 +6,10 @@ import { about, api, unchanged, unwrap, useQuery } from "../api";
 import { AskButton } from "../parts/Ask";
 import { Choice } from "../parts/Choice";
 import { SandboxChat } from "./SandboxChat";
+import { useMay } from "../parts/roles";
 
 export function Fork({ id, before, flows }: { id: string; before: Message; flows: string[] }) {
+  const seesAll = useMay("admin");
   const [flow, setFlow] = useState("");
   const [sandbox, setSandbox] = useState<string>();
   const newer =
@@ -30,6 +32,7 @@ export function Fork({ id, before, flows }: { id: string; before: Message; flows
   return (
     <>
       <AskButton
+        needs="designer"
         name="Fork"
         look="slight"
         title={`Fork before turn ${before.turn}`}
@@ -39,6 +42,7 @@ export function Fork({ id, before, flows }: { id: string; before: Message; flows
         <p>
           You go on in the visitor’s place, in a private copy. Webhooks and your own tools give back
           what they did then, and are not called.
+          {!seesAll && " Personal values are replaced with made-up ones."}
         </p>
         <Choice
           label="Version"
@@ -57,10 +61,12 @@ export function Fork({ id, before, flows }: { id: string; before: Message; flows
 }
 
 export function SaveExample({
+  conversation,
   question,
   answer,
   persona,
 }: {
+  conversation: string;
   question: string;
   answer: string;
   persona: string | null;
@@ -76,7 +82,7 @@ export function SaveExample({
     await unwrap(
       api.PATCH("/api/v1/personas/{id}", {
         ...unchanged(id, etag),
-        body: { examples: [...examples, current] },
+        body: { examples: [...examples, { ...current, conversation }] },
       }),
     );
     toast.success(`${name} has a new example.`);
@@ -84,6 +90,7 @@ export function SaveExample({
 
   return (
     <AskButton
+      needs="designer"
       name="Save as example"
       look="slight"
       className="broad"
@@ -93,7 +100,7 @@ export function SaveExample({
     >
       <p>
         The model is shown it when other visitors ask something similar, so take out anything
-        personal.
+        personal. Erasing this conversation removes it.
       </p>
       <Choice
         label="Persona"

@@ -7,7 +7,8 @@ import { type Fields, type Path, useSchema, withValue } from "../forms/schema";
 import { useReferences } from "../forms/useReferences";
 import { Ask, AskButton } from "../parts/Ask";
 import { Loaded } from "../parts/layout";
-import type { Definition, Kind } from "./kinds";
+import { type Definition, editorOf, type Kind } from "./kinds";
+import { useMay } from "../parts/roles";
 
 // The API names top-level keys in camelCase, and takes them back as the files spell them too.
 const asInFiles = (fields: Fields) =>
@@ -28,6 +29,8 @@ export function DefinitionForm({
   onClose: () => void;
 }) {
   const [fields, setFields] = useState(() => asInFiles(stored ?? {}));
+  const editor = editorOf(kind);
+  const mayEdit = useMay(editor);
   const [apiKey, setApiKey] = useState<string | null>("");
   const [schema, references] = [useSchema(kind.schema), useReferences()];
   const onChange = (path: Path, value: unknown) =>
@@ -60,6 +63,7 @@ export function DefinitionForm({
     <Ask
       title={stored ? (stored.name ?? stored.id) : `New ${kind.noun}`}
       verb="Save"
+      readOnly={!mayEdit}
       className="broad"
       action={save}
       onClose={onClose}
@@ -94,12 +98,15 @@ export function DefinitionForm({
             </button>
           )}
           <AskButton
+            needs={editor}
             name={`Remove this ${kind.noun}`}
             look="slight"
             title={`Remove ${stored.id}?`}
             verb="Remove"
             action={() => remove(stored)}
-          />
+          >
+            {kind.route === "sites" && <p>Its documents are deleted with it.</p>}
+          </AskButton>
         </div>
       )}
     </Ask>

@@ -8,6 +8,7 @@ import { about, api, LIVE, STEADY, unwrap, useAction, useQuery } from "../api";
 import { AskButton } from "../parts/Ask";
 import { Loaded } from "../parts/layout";
 import { Table } from "../parts/Table";
+import { Only } from "../parts/roles";
 
 export function Documents({ site }: { site: string }) {
   const [open, setOpen] = useState(false);
@@ -75,21 +76,24 @@ function Shelf({ site }: { site: string }) {
           onChange={(event) => setContaining(event.target.value)}
         />
         <AskButton
+          needs="designer"
           name="Add a sitemap"
           title="Index a sitemap"
           label="Its address"
           verb="Index"
           action={(sitemap) => index({ body: { sitemap } })}
         />
-        <label className="button primary">
-          Add files{" "}
-          <input
-            className="unseen"
-            type="file"
-            multiple
-            onChange={({ target }) => upload(target)}
-          />
-        </label>
+        <Only role="designer">
+          <label className="button primary">
+            Add files{" "}
+            <input
+              className="unseen"
+              type="file"
+              multiple
+              onChange={({ target }) => upload(target)}
+            />
+          </label>
+        </Only>
       </div>
       {job && job.state !== "done" && (
         <Notice kind="waiting">
@@ -116,12 +120,14 @@ function Shelf({ site }: { site: string }) {
                 Actions: [
                   null,
                   ({ id }) => (
-                    <IconButton
-                      icon={Trash2}
-                      size={15}
-                      label={`Delete ${id}`}
-                      onClick={() => remove(id)}
-                    />
+                    <Only role="designer">
+                      <IconButton
+                        icon={Trash2}
+                        size={15}
+                        label={`Delete ${id}`}
+                        onClick={() => remove(id)}
+                      />
+                    </Only>
                   ),
                 ],
               }}

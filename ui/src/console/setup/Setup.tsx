@@ -6,8 +6,9 @@ import { useParameter } from "../parts/useParameter";
 import { asText, Label } from "../parts/values";
 import { DefinitionForm } from "./DefinitionForm";
 import { Documents } from "./Documents";
-import { type Definition, type Kind, KINDS, useDefinitions } from "./kinds";
+import { type Definition, editorOf, type Kind, KINDS, useDefinitions } from "./kinds";
 import { TryModel } from "./TryModel";
+import { Only } from "../parts/roles";
 
 export function Setup() {
   const [current, setCurrent] = useParameter("kind");
@@ -31,9 +32,11 @@ function Definitions({ kind }: { kind: Kind }) {
     <>
       <div className="toolbar">
         <small className="spacer">{kind.purpose}</small>
-        <button className="button primary" onClick={() => setEditing("new")}>
-          <Plus size={16} /> New {kind.noun}
-        </button>
+        <Only role={editorOf(kind)}>
+          <button className="button primary" onClick={() => setEditing("new")}>
+            <Plus size={16} /> New {kind.noun}
+          </button>
+        </Only>
       </div>
       <Body>
         <Loaded query={listed}>
@@ -71,7 +74,9 @@ function Definitions({ kind }: { kind: Kind }) {
                   null,
                   ({ id }) =>
                     kind.route === "llm-instances" ? (
-                      <TryModel key={id} id={id} />
+                      <Only role="admin">
+                        <TryModel key={id} id={id} />
+                      </Only>
                     ) : (
                       kind.route === "sites" && <Documents key={id} site={id} />
                     ),

@@ -83,3 +83,6 @@ export function useDefinitions({ route }: Kind) {
     (await unwrap<{ items: unknown[] }>(api.GET(`/api/v1/${route}`))).items as Definition[];
   return useQuery({ queryKey: ["definitions", route], queryFn });
 }
+
+/** A model's address receives its key, and an MCP server's command runs on the workers. */
+export const editorOf = (kind: Kind) => (kind.keyed ? "admin" : "designer");
