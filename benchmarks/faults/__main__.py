@@ -1,4 +1,5 @@
-"""Conversations with flows and tools, while processes are killed and the provider misbehaves.
+"""Conversations with flows and tools, while processes are killed or frozen, Temporal loses its
+data, a tool crashes and the provider misbehaves.
 
 python -m benchmarks.faults [--seed 1]
 
@@ -19,8 +20,8 @@ from tests.support.client import types
 
 @click.command(help=__doc__)
 @click.option("--seed", default=1)
-@click.option("--conversations", default=200)
-@click.option("--seconds", default=150, help="How long the faults go on.")
+@click.option("--conversations", default=60)
+@click.option("--faults", default=22, help="How many kills and freezes there are.")
 @click.option("--gentle", is_flag=True, help="Only SIGTERM, under which no answer may restart.")
 @click.option(
     "--sabotage",
@@ -37,6 +38,7 @@ def main(log, **options):
     print(f"{sum(len(one.sent) for one in logs):,} messages in {len(logs)} conversations")
     print("Faults:", ", ".join(f"{kind} {count}" for kind, count in faults.items()))
     print(f"{len(effects):,} effects, {repeats} of them repeats")
+    print(f"{sum(len(one.sent[-1].later) for one in logs):,} messages were due at deadlines")
     print(f"Clients got {seen['reset']} resets and {seen['snapshot']} snapshots")
     for guarantee, count in Counter(guarantee for guarantee, _ in found).items():
         example = next(evidence for name, evidence in found if name == guarantee)

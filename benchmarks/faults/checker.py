@@ -31,7 +31,13 @@ def _of_conversation(log):
     ends = Counter(e.data["turn"] for e in log.events if e.type in ("complete", "error"))
     for sent in log.sent:
         answers = [m for m in messages if m["turn"] == sent.turn and m["role"] != "user"]
+        if sent.later:
+            answers, later = answers[:1], tuple(m["content"] for m in answers[1:])
+            if later != sent.later:
+                yield "every deadline fires", f"{id}: {later}"
         yield from _of_turn(f"{id}, {sent.text!r}", sent, answers, ends[sent.turn])
+    if log.stored["working"] or log.stored["answeredTurn"] < log.stored["lastTurn"]:
+        yield "not stuck", f"{id} is at turn {log.stored['answeredTurn']}"
     stored = [m["content"] for m in messages if m["role"] == "assistant"]
     if shown(log.events) != stored:
         yield "ends with the stored text", f"{id}: saw {shown(log.events)}, stored {stored}"
@@ -44,7 +50,9 @@ def _of_turn(where, sent, answers, ends):
         yield "answered once", f"{where}: {len(answers)} answers, announced {ends} times"
     elif not re.fullmatch(sent.expects, answers[0]["content"]):
         yield "answered rightly", f"{where}: {answers[0]['content']!r}"
-    elif sent.heard not in (None, [answers[0]["content"]]):
+    elif sent.heard is not None and sent.heard[: 1 if sent.later else None] != [
+        answers[0]["content"]
+    ]:
         yield "ends with the stored text", f"{where}: its own stream showed {sent.heard}"
 
 

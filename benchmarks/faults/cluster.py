@@ -1,8 +1,9 @@
-"""Two APIs and three workers on real services, any of which can be killed and comes back."""
+"""Two APIs and three workers on real services, any of which can be struck and comes back."""
 
 import json
 import signal
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -51,7 +52,24 @@ class Cluster(ExitStack):
             ("webhook", d.data["subject"], d.headers["Idempotency-Key"]) for d in delivered
         ]
 
-    def strike(self, kind, choice, number=signal.SIGKILL):
+    def freeze(self, kind, choice):
+        """For longer than a heartbeat or a store's deadline may take."""
+        roles = self._roles.get(kind)
+        victim = roles[int(choice * len(roles))].popen if roles else self._up.child(kind)
+        victim.send_signal(signal.SIGSTOP)
+        time.sleep(4 + 4 * choice)
+        victim.send_signal(signal.SIGCONT)
+
+    def wipe(self, kind, choice):
+        self._up.child(kind).send_signal(signal.SIGSTOP)
+        for file in (self._up.data / kind.lower()).iterdir():
+            file.unlink()
+        self.kill(kind, choice)
+
+    def stop(self, kind, choice):
+        self.kill(kind, choice, signal.SIGTERM)
+
+    def kill(self, kind, choice, number=signal.SIGKILL):
         """`choice`, from 0 to 1, picks among those of that kind."""
         if kind in SERVICES:
             victim = self._up.child(kind)

@@ -2,10 +2,9 @@
 
 import asyncio
 import random
-import signal
 from collections import Counter
 from contextlib import suppress
-from itertools import cycle
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import httpx
@@ -24,37 +23,46 @@ class Evidence(NamedTuple):
     faults: Counter
 
 
-def run(seed, conversations, seconds, *, gentle=False, sabotage=None):
+def _plan(chance, faults, gentle):
+    kinds = ["worker", "worker", "API", *SERVICES * (not gentle)]
+    usual = [("stop" if gentle else "kill", kind) for kind in kinds]
+    usual += [("freeze", kind) for kind in dict.fromkeys(kinds)] * (not gentle)
+    chance.shuffle(usual)
+    plan = list(islice(cycle(usual), faults))
+    # Late enough for deadlines to be pending.
+    plan[faults * 2 // 3 : faults * 2 // 3] = [("wipe", "Temporal")] * (not gentle)
+    return plan
+
+
+def run(seed, conversations, faults, *, gentle=False, sabotage=None):
     """`gentle` is a rolling deploy: SIGTERM to APIs and workers, and nothing else goes wrong."""
     chance = random.Random(seed)
     statuses = [*chance.choices((200, 200, 503), k=conversations * (not gentle)), 200]
-    kinds = ["worker", "worker", "API", *SERVICES * (not gentle)]
-    chance.shuffle(kinds)
+    plan = _plan(chance, faults, gentle)
     struck = Counter()
 
     async def strike(cluster):
-        ends = asyncio.get_running_loop().time() + seconds
-        for kind in cycle(kinds):
+        for how, kind in plan:
             await asyncio.sleep(chance.uniform(1, 4))
-            number = signal.SIGTERM if gentle else signal.SIGKILL
-            await asyncio.to_thread(cluster.strike, kind, chance.random(), number)
-            struck[kind] += 1
-            if asyncio.get_running_loop().time() > ends and struck.total() >= len(kinds):
-                return
+            await asyncio.to_thread(getattr(cluster, how), kind, chance.random())
+            struck[f"{how} {kind}"] += 1
 
-    async def visit(visitor, delay):
-        await asyncio.sleep(delay)
-        await visitor.visit(longest_pause=seconds / 12)
+    async def visit(visitor, share):
+        """By faults and not by the clock, so that a slow machine meets as many."""
+        while struck.total() < int(share * len(plan)):  # noqa: ASYNC110
+            await asyncio.sleep(0.2)
+        await asyncio.sleep(share * len(plan) % 1 * 4)
+        await visitor.visit(longest_pause=min(len(plan) / 4, 8))
 
     async def drive(cluster):
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
         async with httpx.AsyncClient(limits=limits, timeout=30, trust_env=False) as http:
             visitors = [Visitor(http, cluster.urls, seed, n) for n in range(conversations)]
-            visits = asyncio.gather(*(visit(v, chance.random() * seconds * 0.6) for v in visitors))
+            visits = asyncio.gather(*(visit(v, chance.random() * 0.8) for v in visitors))
             await strike(cluster)
             # Whatever is still unanswered then is the checker's to report.
             before = -1
-            while not visits.done() and before < (now := sum(v.answered() for v in visitors)):
+            while not visits.done() and before < (now := sum(v.progress() for v in visitors)):
                 before = now
                 await asyncio.wait([visits], timeout=_SECONDS_WITHOUT_PROGRESS)
             visits.cancel()

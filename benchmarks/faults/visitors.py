@@ -23,6 +23,8 @@ class Sent:
     effects: list = field(default_factory=list)
     """The (name, subject) of each that it asks for."""
     starts_flow: bool = False
+    later: tuple = ()
+    """What is said after its answer, each at a deadline."""
     turn: int | None = None
     """As acknowledged."""
     heard: list | None = None
@@ -49,9 +51,18 @@ def plan(number, chance):
         Sent("order", order, re.escape(f"How many for {order}?"), effects),
         Sent("count", "3", re.escape(f"Sending 3 for {order}.")),
     ]
-    parts = [chat("a"), chat("b"), chat("c"), chat("d", "charge"), chat("e", "look_up"), flow]
+    later = ("Asking.", "More?", "Hello?", "More?")
+    waits = Sent("later", "Later", re.escape("Waiting."), starts_flow=True, later=later)
+    parts = [
+        chat("a"),
+        chat("b"),
+        chat("c", "crash"),
+        chat("d", "charge"),
+        chat("e", "look_up"),
+        flow,
+    ]
     chance.shuffle(parts)
-    return [message for part in parts for message in part]
+    return [message for part in parts for message in part] + [waits]
 
 
 class Visitor:
@@ -72,14 +83,17 @@ class Visitor:
                 await asyncio.sleep(longest_pause * pause * (pause > 0.3))
                 self.log.sent.append(message)
                 await self._persist(self._stream if pause > 0.7 else self._post, message)
-            while self.answered() < self.log.sent[-1].turn:  # noqa: ASYNC110
-                await asyncio.sleep(0.2)
+            while shown(self.log.events)[-len(message.later) :] != [*message.later]:  # noqa: ASYNC110
+                await asyncio.sleep(1)
         finally:
             following.cancel()
 
     async def read_back(self):
         if self.log.sent:
             self.log.stored = await self._persist(self._request, "GET", "")
+
+    def progress(self):
+        return self.answered() + len(shown(self.log.events))
 
     def answered(self):
         ends = {"complete": "turn", "error": "turn", "snapshot": "answeredTurn"}
@@ -131,5 +145,5 @@ class Visitor:
 
 def _as_request(message):
     if message.starts_flow:
-        return "/flows", {"id": message.id, "flow": "order"}
+        return "/flows", {"id": message.id, "flow": message.text.lower()}
     return "/messages", {"id": message.id, "text": message.text}

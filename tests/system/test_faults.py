@@ -10,12 +10,14 @@ from benchmarks.faults.run import run
 
 @pytest.fixture(scope="module")
 def evidence(services):
-    return run(seed=1, conversations=10, seconds=15)
+    return run(seed=1, conversations=10, faults=11)
 
 
-def test_every_guarantee_holds_while_each_kind_of_process_is_killed(evidence):
-    assert {"worker", "API", "Valkey", "MongoDB", "Temporal"} <= set(evidence.faults)
-    assert sum(len(log.sent) for log in evidence.logs) == 80
+def test_every_guarantee_holds_while_each_kind_of_process_is_struck(evidence):
+    kinds = ("worker", "API", "Valkey", "MongoDB", "Temporal")
+    struck = {f"{how} {kind}" for how in ("kill", "freeze") for kind in kinds}
+    assert struck | {"wipe Temporal"} <= set(evidence.faults)
+    assert sum(len(log.sent) for log in evidence.logs) == 90
     assert checker.violations(evidence.logs, evidence.effects) == []
 
 
@@ -43,6 +45,14 @@ def miss_the_events(log, _):
     log.events.clear()
 
 
+def miss_a_deadline(log, _):
+    log.stored["messages"].pop()
+
+
+def stay_behind(log, _):
+    log.stored["answeredTurn"] -= 1
+
+
 def charge_again(_, effects):
     effects += [("charge", "x", "key")] * 2
 
@@ -63,6 +73,8 @@ def skip_the_webhooks(_, effects):
         (answer_twice, "answered once"),
         (mix_two_attempts, "answered rightly"),
         (miss_the_events, "ends with the stored text"),
+        (miss_a_deadline, "every deadline fires"),
+        (stay_behind, "not stuck"),
         (charge_again, "at most once"),
         (change_a_key, "one key for each effect"),
         (skip_the_webhooks, "at least once"),

@@ -1,5 +1,5 @@
 name: Shop
 system_prompt: Help.
 public: true
-flows: [order]
-tools: [charge, look_up]
+flows: [order, later]
+tools: [charge, look_up, crash]

@@ -8,10 +8,10 @@ from pathlib import Path
 from turnkeeper import ToolContext, tool
 
 
-def _take_effect(name, subject, context):
+def _take_effect(name, subject, context, seconds=1):
     with Path(os.environ["LEDGER"]).open("a") as ledger:
         ledger.write(json.dumps([name, subject, context.idempotency_key]) + "\n")
-    time.sleep(1)
+    time.sleep(seconds)
     return "done"
 
 
@@ -23,3 +23,9 @@ def charge(subject: str, context: ToolContext):
 @tool(safe_to_repeat=True)
 def look_up(subject: str, context: ToolContext):
     return _take_effect("look_up", subject, context)
+
+
+@tool(safe_to_repeat=True)
+def crash(subject: str, context: ToolContext):
+    _take_effect("crash", subject, context, seconds=0)
+    os._exit(1)
