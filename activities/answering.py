@@ -44,8 +44,9 @@ _ASIDE = (
 )
 _WORD_A_STEP = "Write your next message to the visitor, and nothing else, as follows:"
 _PLACEHOLDERS = (
-    "A word in square brackets, such as [pii_email], stands for a personal detail that the visitor "
-    "has given. Write it just so wherever you need the detail, and it will be filled in."
+    "A word in square brackets, such as [pii_email], stands for a personal detail. If it begins "
+    "with pii_, write it just so wherever you need the detail, and it will be filled in. Never "
+    "write any other."
 )
 _LACKING_TOOLS = "Some of your tools are not available at the moment."
 _OUT_OF_STEPS = (
@@ -289,10 +290,12 @@ class Attempt:
 
     def _task(self, hiding: Placeholders) -> str:
         assert self._node and self._call  # noqa: PT018 - narrows the types
-        values = self._call.arguments
         # A condition or a filter has to see the value itself.
-        if self._call.place not in hiding.personal.reworded:
-            values = {name: hiding.slot(name, value) for name, value in values.items()}
+        is_plain = hiding.personal.worded.get(self._call.place, {})
+        values = {
+            name: hiding.slot(name, value) if is_plain.get(name, True) else value
+            for name, value in self._call.arguments.items()
+        }
         try:
             return hiding.text(wording.instruction(self._node, values, self.conversation.locale))
         except TemplateError as error:

@@ -113,15 +113,7 @@ class FlowCalls:
                 "%s: %s", subject, result.cause.partition(": ")[0] if result.tool else result.cause
             )
         if result.status == "unknown" or (result.status == "failed" and call.kind in _WEBHOOKS):
-            incident = Incident(
-                conversation=turn.conversation,
-                number=call.number,
-                kind="webhook" if call.kind in _WEBHOOKS else "tool",
-                subject=subject,
-                cause=result.cause,
-                at=datetime.now(UTC),
-                flow_call=call,
-            )
+            incident = Incident.of_call(turn.conversation, call, result.cause, datetime.now(UTC))
             await self._backend.operations.report(incident)
         return await self._backend.calls.finish(turn.conversation, call.number, result)
 

@@ -12,12 +12,13 @@ from turnkeeper.core.conversation import Conversation, ConversationState, Transi
 from turnkeeper.core.flows import templates
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.core.flows.fields import pick
-from turnkeeper.core.flows.inputs import HandedBack
+from turnkeeper.core.flows.inputs import HandedBack, Returned
 from turnkeeper.core.flows.nodes import Node, Question
 from turnkeeper.core.flows.state import FlowState, Step
 from turnkeeper.core.flows.wording import word_step
 from turnkeeper.core.messages import Message
 from turnkeeper.core.records import Wait
+from turnkeeper.core.repairs import Incident
 from turnkeeper.core.turns import Turn
 from turnkeeper.services import roles, transcript
 from turnkeeper.services.backend import Backend
@@ -109,6 +110,12 @@ class Flows:
         backend, id, after = self._backend, transition.conversation, transition.state.flows
         if not conversation.sandbox:
             await backend.submissions.add_from(transition)
+            result = transition.input
+            # If its activity failed for good, nothing else has told the operators.
+            if before.call and isinstance(result, Returned) and result.status == "unknown":
+                await backend.operations.report(
+                    Incident.of_call(id, before.call, result.cause, transition.at)
+                )
         if isinstance(transition.input, HandedBack):
             await backend.operations.set_person(id, None)
         if before.parked == after.parked:

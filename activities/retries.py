@@ -5,7 +5,7 @@ import traceback
 from contextlib import suppress
 from typing import Any
 
-from pymongo.errors import PyMongoError
+from pymongo.errors import ExecutionTimeout, PyMongoError
 from redis import exceptions as redis
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
@@ -41,7 +41,15 @@ class BoundedRetries(Interceptor):
 class _Bounded(ActivityInboundInterceptor):
     def __init__(self, next: ActivityInboundInterceptor, backend: Backend) -> None:
         super().__init__(next)
+        self._backend = backend
         self._count = backend.calls.count_attempt
+
+    async def _is_too_slow(self, error: Exception) -> bool:
+        """A call that always misses its deadline, on a server that answers others, is no outage."""
+        return (
+            isinstance(error.__cause__, ExecutionTimeout)
+            and (await self._backend.health())["mongodb"]
+        )
 
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         info, counted = activity.info(), 0
@@ -51,10 +59,10 @@ class _Bounded(ActivityInboundInterceptor):
             if info.attempt > _ATTEMPTS_THAT_RAISE:
                 counted = await self._count(name, 1)
             if counted > _FURTHER_ATTEMPTS:
-                raise _NeverEndsError("its worker died or stalled on every attempt")
+                raise _NeverEndsError("it stalled, or lost its worker, on every attempt")
             return await super().execute_activity(input)
         except Exception as error:
-            if (passes := _may_pass(error)) and counted:
+            if (passes := _may_pass(error)) and counted and not await self._is_too_slow(error):
                 with suppress(PyMongoError):
                     await self._count(name, -1)
             is_last = not passes and info.attempt >= _ATTEMPTS_THAT_RAISE

@@ -22,6 +22,7 @@ from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.masking import Masker
+from turnkeeper.core.records import Wait
 from turnkeeper.services import allowances
 from turnkeeper.services.backend import Backend
 from turnkeeper.services.credentials import Credentials
@@ -116,6 +117,10 @@ def current_sight() -> Sight | None:
 
 async def current_masker(conversation: Conversation) -> Masker | None:
     return await sight.masker(conversation) if (sight := current_sight()) else None
+
+
+async def as_shown(wait: Wait) -> Wait:
+    return await sight.wait(wait) if (sight := current_sight()) else wait
 
 
 def named_conversation() -> Conversation | None:

@@ -125,7 +125,16 @@ async def run_backtest(id: str) -> Response:
     backend, body = current_backend(), await read_body(BacktestRequest, _BODY_BYTES)
     await known_flow(id)
     draft, _ = await publishing.checked_flow(backend, id, body.source)
-    return json_response(await backtest(backend, id, draft, version=body.version, limit=body.limit))
+    return json_response(
+        await backtest(
+            backend,
+            id,
+            draft,
+            version=body.version,
+            limit=body.limit,
+            may_probe=not current_sight(),
+        )
+    )
 
 
 @blueprint.post("/conversations/<id>/flow-test")
@@ -138,7 +147,8 @@ async def save_test(id: str) -> Response:
     conversation = await reachable_conversation(id)
     flow, source = await as_flow_test(backend, conversation, body.name)
     test = editing.free_id(f"{flow} {body.name}", await backend.definitions.tests())
-    await backend.definitions.add_test(test, flow, source, id)
+    # A test chat is the designer's own work, which its expiry must not take with it.
+    await backend.definitions.add_test(test, flow, source, id * (not conversation.is_made_up))
     return json_response(SavedTest(id=test, source=source), 201)
 
 

@@ -11,6 +11,7 @@ from quart_schema import document_request, document_response
 
 from api.bodies import Body, MessageId, Signed, check_text, query_limit, read_body
 from api.context import (
+    as_shown,
     current_backend,
     current_holder,
     current_sight,
@@ -74,7 +75,7 @@ async def handoffs() -> Response:
                 **dict(handoff),
                 conversation_id=id,
                 agent=conversation.name,
-                request=wait.request if wait else "",
+                request=(await as_shown(wait)).request if wait else "",
                 since=wait.created_at if wait else state.active_at,
                 unanswered=not (state.person and state.steps),
             )
@@ -91,6 +92,13 @@ async def take_over(id: str) -> Response:
     backend, body = current_backend(), await read_body(Signed)
     conversation = await reachable_conversation(id)
     key = holder.name if (holder := current_holder()) else None
+    handler = await backend.operations.handler_of(id)
+    if (
+        current_sight()
+        and handler != key
+        and (await backend.conversations.state(conversation)).person
+    ):
+        raise await _refusal(conversation)
     claim = partial(backend.operations.set_handler, id, body.by, key)
     # Before, so that their stream is whole from the first event. After, in case two raced.
     await claim()

@@ -12,8 +12,9 @@ from typing import Any
 
 from turnkeeper.core.access import Holder, reference_to
 from turnkeeper.core.conversation import Conversation, ConversationState
-from turnkeeper.core.masking import Masker
-from turnkeeper.core.privacy import MASK, Personal
+from turnkeeper.core.masking import Masker, without_credentials
+from turnkeeper.core.privacy import Personal
+from turnkeeper.core.records import Wait
 from turnkeeper.services import personal
 from turnkeeper.services.backend import Backend
 
@@ -28,8 +29,6 @@ _CONTENT = frozenset(
     }
 )
 _VALUES_OF_A_SLOT = ("old", "new", "value")
-# A file's address opens it without a key, and a file cannot be masked.
-_FILE_ID = re.compile("(?<=/files/)[0-9a-f]{32}")
 _ID = re.compile("[a-z]{0,16}[0-9a-f]{24,32}")
 _AT_ONCE = 8
 
@@ -48,7 +47,7 @@ class Sight:
         if not self.holder.may_act_as("designer"):
             return False
         if sandbox := conversation.sandbox:
-            return sandbox.is_made_up
+            return sandbox.has_made_up_values
         if conversation.begun_by is None:
             return self.has_id and conversation.payer is None
         return conversation.begun_by == self.holder.name
@@ -64,6 +63,15 @@ class Sight:
     async def masker(self, conversation: Conversation) -> Masker | None:
         whole = await self.is_whole(conversation)
         return None if whole else await personal.for_staff(self.backend, conversation)
+
+    async def wait(self, wait: Wait) -> Wait:
+        """Nobody can approve what they cannot read."""
+        is_theirs = self.holder.role == "operator" and (wait.kind, wait.status) == (
+            "approval",
+            "pending",
+        )
+        masker = None if is_theirs else await self._masker_of(wait.conversation)
+        return wait.but(request=masker.wording(wait.place, wait.request)) if masker else wait
 
     async def shown(self, document: Any, about: Conversation | None) -> Any:
         """`about` is the conversation that the request named. A list's entries name their own."""
@@ -86,7 +94,6 @@ class Sight:
         if isinstance(value, list):
             return [self._filtered(item, id, maskers) for item in value]
         if isinstance(value, str) and id:
-            value = _FILE_ID.sub(MASK, value) if maskers.get(id) else value
             return value.replace(id, reference_to(id))
         if not isinstance(value, dict):
             return value
@@ -96,20 +103,14 @@ class Sight:
             value = {key: None if key in _CONTENT else item for key, item in value.items()}
         masker = maskers.get(id or "")
         if masker and not self._is_to_decide(value):
-            value = _masked(value, masker)
+            value = without_credentials(_masked(value, masker), str(id))
         if "temporalUrl" in value:
             value = value | {"temporalUrl": None}
         return {key: self._filtered(item, id, maskers) for key, item in value.items()}
 
     def _is_to_decide(self, entry: dict[str, Any]) -> bool:
-        """Nobody can approve what they cannot read."""
         is_pending = entry.get("status") == "pending" and {"request", "expiresAt"} <= entry.keys()
         return is_pending and self.holder.role == "operator"
-
-
-def without_addresses(slots: dict[str, Any]) -> dict[str, Any]:
-    is_file = {name: isinstance(v, dict) and "mediaType" in v for name, v in slots.items()}
-    return {name: v | {"id": "", "url": ""} if is_file[name] else v for name, v in slots.items()}
 
 
 def _names_a_conversation(entry: dict[str, Any]) -> bool:
@@ -132,6 +133,4 @@ def _masked(entry: dict[str, Any], masker: Masker) -> dict[str, Any]:
     shown = {key: masker.json(item) if key in _CONTENT else item for key, item in entry.items()}
     if isinstance(slot := entry.get("slot"), str):
         shown |= {key: masker.slot(slot, entry[key]) for key in _VALUES_OF_A_SLOT if key in entry}
-    if "mediaType" in entry:
-        shown |= {key: "" for key in ("id", "url") if key in entry}
     return shown | ({"outputUrl": None} if "outputUrl" in entry else {})

@@ -17,7 +17,6 @@ from api.context import current_backend, current_sight, wants_unmasked
 from api.flows import known_flow
 from api.responses import json_response
 from api.roles import allow
-from api.sight import without_addresses
 from turnkeeper.core import privacy
 from turnkeeper.core.access import reference_to
 from turnkeeper.core.base import Wire
@@ -104,9 +103,7 @@ async def _viewer() -> Callable[[Submission], Awaitable[SubmissionView]]:
             version=submission.flow.version,
             outcome=submission.outcome,
             submitted_at=submission.at,
-            slots=without_addresses(await masked_submission(backend, catalog, submission))
-            if sight
-            else slots,
+            slots=await masked_submission(backend, catalog, submission) if sight else slots,
         )
 
     return view

@@ -12,6 +12,7 @@ from quart_schema import document_querystring, document_request, document_respon
 
 from api.bodies import Body, SlotValues, query_limit, read_body
 from api.context import (
+    as_shown,
     conversation_filter,
     current_backend,
     reachable_conversation,
@@ -108,7 +109,7 @@ async def approvals() -> Response:
         )
     conversation = await conversation_filter()
     found = await current_backend().waits.listed("approval", status, conversation, query_limit())
-    return json_response(Approvals(approvals=[WaitView.of(wait) for wait in found]))
+    return json_response(Approvals(approvals=[WaitView.of(await as_shown(wait)) for wait in found]))
 
 
 @blueprint.post("/approvals/<id>")
@@ -127,7 +128,7 @@ async def decide(id: str) -> Response:
     wait = await _settle(wait, decided)
     if wait.status != ("approved" if approved else "rejected"):
         raise RefusedError(Code.ALREADY_SETTLED, f"This approval is already {wait.status}.")
-    return json_response(WaitView.of(wait))
+    return json_response(WaitView.of(await as_shown(wait)))
 
 
 @blueprint.post("/conversations/<id>/resume")
@@ -162,7 +163,7 @@ async def resume(id: str) -> Response:
         raise RefusedError(
             Code.ALREADY_SETTLED, f"This suspension is already {wait.status} {how}".strip() + "."
         )
-    return json_response(WaitView.of(wait))
+    return json_response(WaitView.of(await as_shown(wait)))
 
 
 async def _settle(wait: Wait, event: Decided | Resumed) -> Wait:

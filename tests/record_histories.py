@@ -17,6 +17,7 @@ from threading import Event
 from tests.support.deployment import Deployment
 from tests.support.processes import Up
 from tests.support.provider import Answer, Provider, Refuse, Use
+from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 from turnkeeper.core import calls
 
@@ -150,7 +151,27 @@ def guesses_and_second_thoughts(site):
     return chat
 
 
+def stopped_call_and_failed_turn(site):
+    with Receiver(silent := Event()) as receiver:
+        flow = (
+            "name: H\nstart: hook\nnodes:\n"
+            f"  hook: {{type: webhook, url: '{receiver.url}', timeout: 60s, next: done}}\n"
+            "  done: {type: end}\n"
+        )
+        chat = site.chat(site.add_agent(flows={"hook": flow}))
+        chat.post("flows?wait=false", flow="hook")
+        eventually(lambda: receiver.deliveries)
+        chat.post("stop")
+        chat.settled()
+        silent.set()
+        chat.say("go on")
+    site.database.command("collMod", "messages", validator={"content": {"$ne": "Refused."}})
+    chat.post("messages", text=site.provider.script(Answer(["Refused."])))
+    return chat
+
+
 SCENARIOS = [
+    stopped_call_and_failed_turn,
     guesses_and_second_thoughts,
     person_and_move,
     chat_retry_failure_compact,
@@ -171,7 +192,8 @@ def record(site, scenario, folder):
         chat.post("close")
         site.wait_for_workflow_to_end(chat)
     for number, history in enumerate(site.histories(chat), start=1):
-        save(history, folder / f"{scenario.__name__}-{number}.json")
+        whole = site.with_backend(lambda backend, one=history: backend.histories.whole(one))
+        save(whole, folder / f"{scenario.__name__}-{number}.json")
 
 
 def record_other_workflows(site, folder):

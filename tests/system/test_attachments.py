@@ -1,9 +1,11 @@
 """Files in messages and in flows."""
 
 import io
+import io
 import json
 
 import pytest
+from PIL import Image
 from PIL import Image
 
 from tests.support import documents

@@ -107,7 +107,8 @@ def test_a_tool_fills_a_slot_that_visitors_are_not_sent(site):
 
 
 def test_a_tools_error_takes_the_failure_edge_and_its_message_stays_out_of_the_log(site):
-    assert (chat := begin(site, BOOK)).say("raise-secret")["reply"].endswith("Failed.")
+    chat = begin(site, BOOK)
+    assert chat.say("raise-secret")["reply"].endswith("Failed.")
     assert "cannot book [masked]" in str(site.analytics(f"sessions/{chat.id}/transcript"))
     assert "raised ValueError" in site.workers[0].output
     assert "raise-secret" not in site.workers[0].output

@@ -118,7 +118,8 @@ def _text_of(http, method, url, query, body):
         for line in response.iter_lines():
             lines.append(line)
             if re.match('data: {"(slots|id":"[^"]*","status)', line):
-                return "\n".join(lines)
+                break
+        return "\n".join(lines)
 
 
 def found_in(text, markers):

@@ -1,9 +1,12 @@
 """What staff and providers get of `pii_` and private slots, and what erasure reaches."""
 
+import json
+
 import pytest
 
 from tests.support.client import Chat
 from tests.support.provider import Answer, Use
+from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 from turnkeeper.core.access import reference_to
 
@@ -80,6 +83,7 @@ def test_an_operator_sees_a_conversation_whole_only_while_handling_it(shared):
         assert EMAIL in handler.post("takeover", by="Rui").text
         eventually(lambda: EMAIL in str(live.events))
     assert (EMAIL in str(other.view()), chat.id in str(handler.view())) == (False, False)
+    assert other.post("takeover", by="Rui").status_code == 409
     assert other.post("replies", text="Me too").status_code == 409
     assert handler.post("replies", text="Hello").status_code == 200
     assert EMAIL not in handler.post("handback").text
@@ -153,3 +157,77 @@ def test_erasure_takes_examples_and_tests_that_were_made_from_it(shared, provide
     shared.chat(agent).say(question := provider.script(Answer(["Hi."])))
     prompt = provider.calls_about(question)[0].prompt[0][1]
     assert (said in prompt, older["question"] in prompt) == (False, True)
+
+
+ECHOED = """
+name: Echoed
+strictness: heuristic
+slots:
+  pii_card: {type: text}
+  tier: {type: integer, private: true}
+  seats: {type: integer}
+  photo: {type: file}
+  kept: {type: json}
+  which: {type: choice, choices_from: "[pii_card, 'Another']"}
+start: card
+nodes:
+  card: {type: question, slot: pii_card, ask: "Card?", next: tier}
+  tier: {type: set, slot: tier, value: "2", next: seats}
+  seats: {type: question, slot: seats, ask: "Seats?", next: photo}
+  photo: {type: question, slot: photo, ask: "Photo?", next: hook}
+  hook: {type: webhook, url: "URL", into: kept, next: keep}
+  keep: {type: set, slot: kept, value: "[kept, photo]", next: which}
+  which: {type: question, slot: which, ask: "Which?", next: review}
+  review: {type: approval, request: "Card {{ pii_card[-4:] }}", approved: done, rejected: done}
+  done: {type: end}
+"""
+
+
+def test_what_a_flow_copies_or_cuts_up_gives_nothing_away(shared):
+    viewer, designer = shared.client_for("viewer"), shared.client_for("designer")
+    with Receiver() as receiver:
+        agent = shared.add_agent(flows={"echoed": ECHOED.replace("URL", receiver.url)})
+        chat = shared.chat(agent, flow="echoed")
+        receiver.body = json.dumps({"yours": chat.id}).encode()
+        for reply in ("VISA-wxyz", "2"):
+            chat.say(reply)
+        (file,) = chat.attach("", {"me.txt": b"Me"}).json()["files"]
+    chat.say("Another")
+    listed = viewer.get("/approvals", params={"conversationId": reference_to(chat.id)})
+    shared.admin.post(
+        f"/approvals/{listed.json()['approvals'][0]['id']}", json={"decision": "approve"}
+    )
+    fork = seen_by(designer, chat).post("fork", turn=4).raise_for_status()
+    seen_by(designer, chat).post("flow-test", name="Echoed").raise_for_status()
+    paths = ("/flows/echoed/submissions", "/flows/echoed/submissions.csv", "/project")
+    seen = listed.text + fork.text + "".join(viewer.get(path).text for path in paths)
+    assert "me.txt" in seen
+    assert [secret for secret in (chat.id, file["id"], "wxyz") if secret in seen] == []
+    assert seen_by(viewer, chat).view()["slots"]["seats"] == 2
+
+
+def test_a_designer_cannot_work_a_value_out_by_backtests(shared):
+    begin(shared).say("7")
+    designer = shared.client_for("designer")
+    guard = "  guard: {type: condition, when: WHEN, then: seats, else: done}"
+    guarded = CONTACT.replace('"PIN?", next: seats', '"PIN?", next: guard') + guard
+    for source, status in (
+        (CONTACT.replace("Thanks.", "Thank you."), 200),
+        (guarded.replace("WHEN", "pin > 4820"), 403),
+        (CONTACT.replace("private: true", "min: 4821"), 403),
+    ):
+        assert (
+            designer.post("/flows/contact/backtest", json={"source": source}).status_code == status
+        )
+        assert shared.admin.post("/flows/contact/backtest", json={"source": source}).is_success
+
+
+def test_a_test_chat_can_go_without_its_saved_test(shared):
+    begin(shared)
+    chat = Chat(
+        shared.admin, shared.admin.post("/sandboxes", json={"flow": "contact"}).json()["id"]
+    )
+    chat.say(EMAIL)
+    test = chat.post("flow-test", name="Made up").json()["id"]
+    shared.admin.delete(chat.path, params={"wait": "true"}).raise_for_status()
+    assert test in shared.client_for("viewer").get("/project").json()["tests"]

@@ -165,7 +165,8 @@ def test_a_model_is_told_that_its_tool_crashed(site, provider):
 
 
 def test_a_timeout_ends_a_tool_and_whatever_it_started(site):
-    assert (chat := calling(site, "hasty")).say("spawn")["reply"] == "Failed."
+    chat = calling(site, "hasty")
+    assert chat.say("spawn")["reply"] == "Failed."
     ((_, *pids),) = runs(site, chat)
     eventually(lambda: have_ended(pids))
 
@@ -209,7 +210,7 @@ def test_a_stopped_webhook_is_taken_up_again_under_its_key(site):
 def test_stop_does_not_wait_for_a_model_that_is_reading_the_reply(site, provider):
     chat = site.chat(flow="demo")
     chat.send(reply := provider.script(Answer([Event()]), purpose="read"))
-    (call,) = eventually(lambda: provider.calls_about(reply, "read"))
+    eventually(lambda: provider.calls_about(reply, "read"))
     chat.post("stop")
     assert chat.settled()["messages"][-1]["status"] == "stopped"
     assert chat.say("ana@example.com")["slots"] == {"email": "ana@example.com"}

@@ -53,7 +53,8 @@ def test_an_answer_too_far_back_changes_only_if_nothing_has_depended_on_it():
 
 def test_a_step_that_writes_megabytes_fails_its_flow():
     sets = "".join(
-        f"  s{n}: {{type: set, slot: found, value: \"{{'n': {n}, 'text': found.text}}\", next: s{n + 1}}}\n"
+        f"  s{n}: {{type: set, slot: found, value: \"{{'n': {n}, 'text': found.text}}\",\n"
+        f"    next: s{n + 1}}}\n"
         for n in range(300)
     )
     flow = (

@@ -28,7 +28,15 @@ def holding(slot, value):
         ({"type": "cpf"}, "39053344705", "É 390.533.447-05", "É [masked]"),
         ({"type": "name"}, "Ana Lee", "Hi ANA, a banana?", "Hi [masked], a banana?"),
         ({"type": "name"}, "山田太郎", "山田太郎さん", "[masked]さん"),
-        ({"type": "integer"}, 34, "34, not 134", "[masked], not 134"),
+        ({"type": "name"}, "Will Roe", "I will ask Will", "I will ask [masked]"),
+        ({"type": "integer"}, 34, "34, not 134 or 34.5", "[masked], not 134 or 34.5"),
+        ({"type": "date"}, "1990-03-05", "5th of March 1990, 3/5/90", "[masked], [masked]"),
+        (
+            {"type": "date"},
+            "1990-03-05",
+            "5 de março de 1990 ou 15.3.1990",
+            "[masked] ou 15.3.1990",
+        ),
         ({"type": "text"}, 'say "hi"\nnow', r'{"a": "say \"hi\"\nnow"}', '{"a": "[masked]"}'),
         ({"type": "text"}, "a.*(", "abc a.*(", "abc [masked]"),
         ({"type": "json"}, {"card": {"last": "x9921"}}, "ends in x9921", "ends in [masked]"),
@@ -42,6 +50,12 @@ def holding(slot, value):
 )
 def test_a_value_is_found(slot, value, text, shown):
     assert Masker(holding(slot, value)).text(text) == shown
+
+
+def test_each_part_of_a_value_is_restored_as_itself():
+    hiding = Placeholders(holding({"type": "name"}, "Ana Smith"))
+    sent = hiding.text(said := "Ask John Smith about Ana Smith.")
+    assert ("Smith" in sent, hiding.restored(sent)) == (False, said)
 
 
 @given(st.lists(st.sampled_from(["[", "pii_", "x", "]", " ", "[pii_x]", "[1]"]), max_size=12))

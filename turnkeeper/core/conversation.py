@@ -91,7 +91,7 @@ class Sandbox(Record):
     """A fork with made-up values in place of personal ones."""
 
     @property
-    def is_made_up(self) -> bool:
+    def has_made_up_values(self) -> bool:
         return self.disguised or not self.forked_from
 
 
@@ -129,6 +129,11 @@ class Conversation(Record):
     """Those of the last of them."""
     title: str | None = None
     sandbox: Sandbox | None = None
+
+    @property
+    def is_made_up(self) -> bool:
+        """No visitor had any part in it."""
+        return bool(self.sandbox and not self.sandbox.forked_from)
 
     @property
     def starting_state(self) -> ConversationState:

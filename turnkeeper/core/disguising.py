@@ -7,7 +7,8 @@ from pydantic import JsonValue
 from turnkeeper.core.flows.definition import NodeRef
 from turnkeeper.core.flows.inputs import Returned, Values
 from turnkeeper.core.flows.state import FlowState, Passed, Run
-from turnkeeper.core.masking import Masker, as_text
+from turnkeeper.core.forms import as_text
+from turnkeeper.core.masking import Masker
 from turnkeeper.core.privacy import MASK
 
 

@@ -8,19 +8,20 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from turnkeeper.core import forms
+from turnkeeper.core.access import reference_to
 from turnkeeper.core.files import Reading
-from turnkeeper.core.flows import templates
-from turnkeeper.core.flows.slots import ChoiceSlot, NameSlot
+from turnkeeper.core.flows.definition import NodeRef
+from turnkeeper.core.flows.slots import ChoiceSlot
+from turnkeeper.core.forms import Form, as_text
 from turnkeeper.core.messages import Message, ToolCall
 from turnkeeper.core.privacy import MASK, Personal, is_pii
 
-# Shorter parts of a value turn up in any text.
-_SHORTEST_PART = 3
-# A long number is the same with other punctuation, and a phone's without its country's code.
-_FEWEST_DIGITS = 7
-_BETWEEN_DIGITS = r"[\s()./-]{0,3}"
-_PLACEHOLDER = re.compile(r"\[(\w{1,64})\]")
-_BEGUN_PLACEHOLDER = re.compile(r"\[\w{0,64}\Z")
+# A loop may replace a large value thousands of times.
+_VALUES_TAKEN_APART = 10
+_FILE_ID = re.compile("(?<=/files/)[0-9a-f]{32}")
+_PLACEHOLDER = re.compile(r"\[(\w{1,72})\]")
+_BEGUN_PLACEHOLDER = re.compile(r"\[\w{0,72}\Z")
 
 
 class Masker:
@@ -40,10 +41,12 @@ class Masker:
         return MASK
 
     def text(self, text: str) -> str:
-        pattern, slots = self._finder
-        if not slots:
+        pattern, groups = self._finder
+        if not groups:
             return text
-        return pattern.sub(lambda found: self.mask_of(slots[(found.lastindex or 1) - 1]), text)
+        return pattern.sub(
+            lambda found: self._in_place_of(*groups[(found.lastindex or 1) - 1]), text
+        )
 
     def slot(self, name: str, value: JsonValue) -> JsonValue:
         return self.mask_of(name) if self.hides(name) and value is not None else self.json(value)
@@ -64,6 +67,11 @@ class Masker:
             files=tuple(file.but(name=self.text(file.name)) for file in message.files),
             guess=message.guess
             and message.guess.but(value=self.slot(message.guess.slot, message.guess.value)),
+            quick_replies=tuple(map(self.text, message.quick_replies)),
+            input=message.input
+            and message.input.but(choices=tuple(map(self.text, message.input.choices))),
+            notices=tuple(map(self.text, message.notices)),
+            causes=tuple(map(self.text, message.causes)),
             tool_calls=tuple(map(self._call, message.tool_calls)),
             result=result and result.but(call=self._call(result.call)),
         )
@@ -80,49 +88,65 @@ class Masker:
             )
         if message.guess and self.hides(message.guess.slot):
             return message.guess.slot
-        slot = self.personal.reworded.get(message.spoken_at) if message.spoken_at else None
-        return slot if slot and message.verbatim and self.hides(slot) else None
+        return self._lost_in(message.spoken_at) if message.verbatim else None
+
+    def wording(self, place: NodeRef | None, text: str) -> str:
+        """Of a flow's step, such as the request of an approval."""
+        return self.mask_of(slot) if (slot := self._lost_in(place)) else self.text(text)
+
+    def _lost_in(self, place: NodeRef | None) -> str | None:
+        """A slot that the step's wording shows in a way that cannot be searched for."""
+        personal = self.personal
+        for name, is_plain in personal.worded.get(place, {}).items() if place else ():
+            values = personal.values.get(name, ()) if self.hides(name) else ()
+            if any(not (is_plain and self._whole_form(name, value)) for value in values):
+                return name
+        return None
 
     def _has(self, message: Message, slot: str, value: JsonValue) -> bool:
         if isinstance(value, dict) and any(file.id == value.get("id") for file in message.files):
             return True
-        is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
         is_choice = isinstance(self.personal.slots.get(slot), ChoiceSlot)
-        pattern = _pattern_of(as_text(value)) if is_plain and not is_choice else None
-        return bool(pattern and re.search(pattern, message.content, re.IGNORECASE))
+        form = None if is_choice or value is None else self._whole_form(slot, value)
+        return bool(form and re.search(form.pattern, message.content, re.IGNORECASE))
 
     def _call(self, call: ToolCall) -> ToolCall:
         given = json.loads(call.arguments)
         shown = self.json(given)
         return call if shown == given else call.but(arguments=json.dumps(shown, ensure_ascii=False))
 
-    def _forms(self, name: str) -> Iterator[str]:
-        slot = self.personal.slots.get(name)
-        for value in self.personal.values[name]:
-            if not isinstance(value, dict | list | bool):
-                yield as_text(value)
-            parts = (
-                value.split() if isinstance(slot, NameSlot) and isinstance(value, str) else value
-            )
-            yield from (part for part in _leaves(parts) if len(part) >= _SHORTEST_PART)
+    def _whole_form(self, name: str, value: JsonValue) -> Form | None:
+        """Masking every 2 would spoil the text, and show that a private slot holds 2."""
+        form = forms.whole_form(self.personal.slots.get(name), value)
+        return form if form and (is_pii(name) or len(form.text) >= forms.SHORTEST) else None
+
+    def _forms(self, name: str) -> Iterator[Form]:
+        slot, values = self.personal.slots.get(name), self.personal.values[name]
+        yield from filter(None, (self._whole_form(name, value) for value in values))
+        for value in values[-_VALUES_TAKEN_APART:]:
+            yield from forms.parts_of(slot, value)
         if isinstance(slot, ChoiceSlot):
             for choice in self._choices_to_hide(name, slot):
-                yield from (choice, *slot.display.get(choice, {}).values())
+                yield from map(forms.form_of, (choice, *slot.display.get(choice, {}).values()))
 
     def _choices_to_hide(self, name: str, slot: ChoiceSlot) -> tuple[str, ...]:
         """All of them, or the gap in the list would show which was chosen."""
         return slot.choices
 
+    def _in_place_of(self, slot: str, form: Form) -> str:
+        return self.mask_of(slot)
+
     @cached_property
-    def _finder(self) -> tuple[re.Pattern[str], list[str]]:
-        """One group for each slot."""
-        forms = {name: {*self._forms(name)} for name in self.personal.values if self.hides(name)}
-        ordered = {
-            name: sorted(own, key=len, reverse=True) for name, own in forms.items() if any(own)
-        }
-        slots = sorted(ordered, key=lambda name: -len(ordered[name][0]))
-        groups = ("|".join(map(_pattern_of, filter(None, ordered[name]))) for name in slots)
-        return re.compile("|".join(f"({group})" for group in groups), re.IGNORECASE), slots
+    def _every_form(self) -> dict[str, list[Form]]:
+        hidden = (name for name in self.personal.values if self.hides(name))
+        return {name: list(dict.fromkeys(self._forms(name))) for name in hidden}
+
+    @cached_property
+    def _finder(self) -> tuple[re.Pattern[str], list[tuple[str, Form]]]:
+        """One group for each form, the longest first."""
+        found = [(name, form) for name, own in self._every_form.items() for form in own]
+        found.sort(key=lambda pair: -len(pair[1].text))
+        return re.compile("|".join(f"({form.pattern})" for _, form in found), re.IGNORECASE), found
 
 
 class Placeholders(Masker):
@@ -144,15 +168,39 @@ class Placeholders(Masker):
             return [self.restored(item) for item in value]
         if not isinstance(value, str):
             return value
-        held = self._restorable()
-        return _PLACEHOLDER.sub(lambda m: as_text(held[m[1]]) if m[1] in held else m[0], value)
+        held = self.restorable
+        return _PLACEHOLDER.sub(lambda m: held.get(m[1], m[0]), value)
 
-    def _restorable(self) -> Mapping[str, JsonValue]:
+    @cached_property
+    def restorable(self) -> Mapping[str, str]:
         """Never a private one, which a visitor could then ask the model for."""
-        return {n: v for n, v in self.personal.state.flows.public_slots.items() if is_pii(n)}
+        held = self.personal.state.flows.slots
+        names = [n for n in self._every_form if is_pii(n) and not self._is_private(n)]
+        parts = {
+            self._in_place_of(name, form)[1:-1]: form.text
+            for name in names
+            for form in self._every_form[name]
+        }
+        return parts | {name: as_text(held[name]) for name in names if name in held}
+
+    def _is_private(self, name: str) -> bool:
+        slot = self.personal.slots.get(name)
+        return slot.private if slot else name in self.personal.state.flows.hidden
+
+    def _in_place_of(self, slot: str, form: Form) -> str:
+        """A part of a value, or an earlier one, has a placeholder of its own."""
+        is_whole = form.text == as_text(self.personal.state.flows.slots.get(slot))
+        return f"[{slot}]" if is_whole else f"[{slot}_{self._numbers[slot][form]}]"
+
+    @cached_property
+    def _numbers(self) -> dict[str, dict[Form, int]]:
+        return {
+            name: {form: number for number, form in enumerate(own, 1)}
+            for name, own in self._every_form.items()
+        }
 
     def _choices_to_hide(self, name: str, slot: ChoiceSlot) -> tuple[str, ...]:
-        held = set(_leaves(self.personal.values[name]))
+        held = set(forms.leaves_of(self.personal.values[name]))
         return tuple(choice for choice in slot.choices if choice in held)
 
 
@@ -176,27 +224,13 @@ class Restorer:
         return held
 
 
-def as_text(value: JsonValue) -> str:
-    return templates.render("{{ value }}", {"value": value}).strip()
-
-
-def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
-    elif isinstance(value, str | int | float) and not isinstance(value, bool):
-        yield as_text(value)
-
-
-def _pattern_of(form: str) -> str:
-    digits = re.sub(r"[\s()./+-]", "", form)
-    if digits.isdecimal() and _FEWEST_DIGITS <= len(digits) <= 30:
-        optional = min(3, len(digits) - _FEWEST_DIGITS) * form.startswith("+")
-        start = "".join(f"(?:{digit}{_BETWEEN_DIGITS})?" for digit in digits[:optional])
-        return rf"\+?{start}{_BETWEEN_DIGITS.join(digits[optional:])}"
-    # A tool's result is JSON, in which quotes and line breaks are escaped.
-    spellings = {form, json.dumps(form, ensure_ascii=False)[1:-1], json.dumps(form)[1:-1]}
-    either = "|".join(map(re.escape, sorted(spellings)))
-    # Only a short value needs to stand alone. A long one inside a word is still that value.
-    is_short = len(form) < 2 * _SHORTEST_PART + 2 and form.isascii()
-    return rf"(?<![^\W_])(?:{either})(?![^\W_])" if is_short else f"(?:{either})"
+def without_credentials(value: Any, conversation: str) -> Any:
+    """The conversation's id and its files' addresses, each of which opens it without a key."""
+    if isinstance(value, str):
+        return _FILE_ID.sub(MASK, value.replace(conversation, reference_to(conversation)))
+    if isinstance(value, list):
+        return [without_credentials(item, conversation) for item in value]
+    if not isinstance(value, dict):
+        return value
+    blanks = {"id": MASK, "url": ""} if {"id", "url", "mediaType"} <= value.keys() else {}
+    return {key: without_credentials(item, conversation) for key, item in value.items()} | blanks

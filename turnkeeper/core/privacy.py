@@ -1,7 +1,7 @@
 """Personal values: those of `pii_` and `private` slots, and where a conversation has them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from pydantic import JsonValue
@@ -29,8 +29,8 @@ def masked(slots: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
     return {name: masked_value(name, value) for name, value in slots.items()}
 
 
-def has_personal_slots(flows: Iterable[Flow]) -> bool:
-    return any(is_pii(name) or slot.private for flow in flows for name, slot in flow.slots.items())
+def personal_slots(flows: Iterable[Flow]) -> set[str]:
+    return {n for flow in flows for n, slot in flow.slots.items() if is_pii(n) or slot.private}
 
 
 @dataclass
@@ -44,8 +44,8 @@ class Personal:
     """All that each slot has held, or was guessed to."""
     given: dict[int, list[tuple[str, JsonValue]]] = field(default_factory=dict)
     """By turn. The value is None for an answer that could not be read."""
-    reworded: dict[NodeRef, str] = field(default_factory=dict)
-    """Steps whose wording shows a slot in another form than it is stored in."""
+    worded: dict[NodeRef, dict[str, bool]] = field(default_factory=dict)
+    """The slots that each step's wording uses, and whether it shows them just as they are."""
     _flows: dict[FlowRef, Flow] = field(default_factory=dict)
     _declared: set[str] = field(default_factory=set)
 
@@ -97,8 +97,8 @@ class Personal:
             self._declared.update(flow.slots)
             for id, node in flow.nodes.items() if own else ():
                 texts = (*node.texts().values(), *flow.wording.values())
-                if name := _reworded_in((s for text in texts for s in text.values()), own):
-                    self.reworded[NodeRef(flow=ref, node=id)] = name
+                if used := _used_in((s for text in texts for s in text.values()), own):
+                    self.worded[NodeRef(flow=ref, node=id)] = used
 
     def _said_in(self, transition: Transition) -> Iterator[tuple[str, JsonValue]]:
         event = transition.input
@@ -120,6 +120,26 @@ class Personal:
             yield node.slot, event.guess
 
 
-def _reworded_in(sources: Iterable[str], names: Iterable[str]) -> str | None:
+def _used_in(sources: Iterable[str], names: Iterable[str]) -> dict[str, bool]:
     tags = templates.tags_in(sources)
-    return next((n for n in names for t in tags if t != n and n in re.findall(r"\w+", t)), None)
+    using = {name: [tag for tag in tags if name in re.findall(r"\w+", tag)] for name in names}
+    return {name: set(own) == {name} for name, own in using.items() if own}
+
+
+def uses_of_personal_slots(flow: Flow, personal: Collection[str]) -> set[str]:
+    """Whatever in the flow could send a visitor one way or another by such a value."""
+    used = {
+        f"{name} {slot.model_dump_json(exclude={'label', 'description'})}"
+        for name, slot in flow.slots.items()
+        if name in personal or _used_in([f"{{{{{getattr(slot, 'choices_from', '')}}}}}"], personal)
+    }
+    for node in flow.nodes.values():
+        tags = templates.tags_in(
+            source for text in node.texts().values() for source in text.values()
+        )
+        for source in (*node.expressions().values(), *tags):
+            if source not in personal and set(re.findall(r"\w+", source)) & {*personal}:
+                used.add(source)
+            elif source in personal and node.type in ("set", "condition", "switch"):
+                used.add(f"{source} {node.model_dump_json(include={'slot'})} {[*node.edges()]}")
+    return used

@@ -1,13 +1,16 @@
 """What an operator may have to put right, and the log of what operators did."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from turnkeeper.core.base import Record
 from turnkeeper.core.flows.state import Call
 from turnkeeper.core.messages import ToolCall
 
 Remedy = Literal["retry", "resolve", "close"]
+Kind = Literal["webhook", "tool", "turn"]
+
+_KINDS: dict[str, Kind] = {"tool": "tool", "webhook": "webhook", "reminder": "webhook"}
 
 
 class Incident(Record):
@@ -19,13 +22,25 @@ class Incident(Record):
     conversation: str
     number: int
     """The call's, from which its idempotency key is made."""
-    kind: Literal["webhook", "tool", "turn"]
+    kind: Kind
     subject: str
     cause: str
     at: datetime
     flow_call: Call | None = None
     model_call: ToolCall | None = None
     open: bool = True
+
+    @classmethod
+    def of_call(cls, conversation: str, call: Call, cause: str, at: datetime) -> Self:
+        return cls(
+            conversation=conversation,
+            number=call.number,
+            kind=_KINDS.get(call.kind, "turn"),
+            subject=f"{call.place.flow.id}/{call.place.node}",
+            cause=cause,
+            at=at,
+            flow_call=call,
+        )
 
     @staticmethod
     def number_of_turn(revision: int) -> int:

@@ -16,6 +16,9 @@ Origin = Callable[[Example, datetime], bool]
 
 async def erase_derived(backend: Backend, id: str) -> None:
     """Before its messages go, since what does not name its conversation is known only by them."""
+    conversation = await backend.conversations.find(id, even_if_erased=True)
+    if conversation and conversation.is_made_up:
+        return
     reference, messages = reference_to(id), await backend.messages.all(id)
     asked = {message.content.strip(): message.at for message in messages if message.role == "user"}
     answers = {message.content.strip() for message in messages if message.role == "assistant"}

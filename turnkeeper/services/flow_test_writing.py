@@ -14,6 +14,7 @@ from turnkeeper.core.flows.inputs import (
     Started,
     TimeUp,
 )
+from turnkeeper.core.masking import without_credentials
 from turnkeeper.core.messages import Message
 from turnkeeper.core.project.yaml_source import as_yaml
 from turnkeeper.services.backend import Backend
@@ -30,7 +31,7 @@ async def as_flow_test(backend: Backend, conversation: Conversation, name: str) 
     """
     id, sandbox = conversation.id, conversation.sandbox
     personal = await personal_in(backend, conversation)
-    disguise = None if sandbox and sandbox.is_made_up else Disguise(personal)
+    disguise = None if sandbox and sandbox.has_made_up_values else Disguise(personal)
     transitions: list[Transition] = (await backend.surveys.flow_transitions([id]))[id]
     if (
         not (transitions and isinstance(first := transitions[0].input, Started))
@@ -67,6 +68,7 @@ async def as_flow_test(backend: Backend, conversation: Conversation, name: str) 
         "stubs": stubs,
         "steps": steps,
     }
+    case = without_credentials(case, id)
     return first.flow.id, as_yaml(
         {"flow": first.flow.id, "cases": [{k: v for k, v in case.items() if v}]}
     )

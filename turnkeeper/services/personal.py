@@ -9,7 +9,7 @@ from turnkeeper.core.definitions import Catalog
 from turnkeeper.core.flows import machine
 from turnkeeper.core.flows.inputs import Values
 from turnkeeper.core.flows.state import FlowState
-from turnkeeper.core.masking import Masker, Placeholders
+from turnkeeper.core.masking import Masker, Placeholders, without_credentials
 from turnkeeper.core.privacy import Personal
 from turnkeeper.core.records import Submission
 from turnkeeper.services.backend import Backend
@@ -40,7 +40,7 @@ async def for_staff(backend: Backend, conversation: Conversation) -> Masker:
         await backend.definitions.catalog(),
     )
     offered = with_callees(catalog, Address.of(conversation).flows(catalog))
-    return Masker(personal, unread_too=bool(personal.slots) or privacy.has_personal_slots(offered))
+    return Masker(personal, unread_too=bool(personal.slots or privacy.personal_slots(offered)))
 
 
 async def masked_submission(backend: Backend, catalog: Catalog, submission: Submission) -> Values:
@@ -52,7 +52,8 @@ async def masked_submission(backend: Backend, catalog: Catalog, submission: Subm
     # A slot that none of them declares is a sub-flow's that has gone, and may have been private.
     held = FlowState(slots=submission.slots, hidden=tuple(submission.slots))
     masker = Masker(Personal.at(ConversationState(active_at=submission.at, flows=held), flows))
-    return {name: masker.slot(name, value) for name, value in submission.slots.items()}
+    shown = {name: masker.slot(name, value) for name, value in submission.slots.items()}
+    return dict(without_credentials(shown, submission.conversation))
 
 
 async def for_provider(

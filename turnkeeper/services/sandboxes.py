@@ -59,7 +59,7 @@ async def fork(
         forked_from=original.id,
         flow=flow,
         stubs=await _recorded_results(backend, original, disguise) | dict(stubs),
-        disguised=bool(disguise or (original.sandbox and original.sandbox.is_made_up)),
+        disguised=bool(disguise or (original.sandbox and original.sandbox.has_made_up_values)),
     )
     if disguise:
         original = original.but(title=None, metadata=disguise.json(original.metadata))
@@ -89,7 +89,7 @@ async def fork(
             "ended_by": None,
             "until": flows.parked.until,
         }
-        wait = wait.but(request=disguise.text(wait.request)) if disguise else wait
+        wait = wait.but(request=disguise.wording(wait.place, wait.request)) if disguise else wait
         await backend.waits.add(wait.but(conversation=id, sandbox=True, **again))
     if flows.deadline:
         await backend.workflows.wake(id, turn)

@@ -17,6 +17,7 @@ from turnkeeper.core.definitions import KINDS, Catalog, Key, Version
 from turnkeeper.core.experiments import Experiment
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.core.personas import Persona
+from turnkeeper.core.privacy import personal_slots
 
 
 class DefinitionStore:
@@ -132,12 +133,20 @@ class DefinitionStore:
 
     async def tests(self, flow: str | None = None, *, for_admin: bool = True) -> dict[str, str]:
         """The flow tests that were saved on the server, by id."""
+        await self.catalog()
         return {
             d["_id"]: d["source"]
             async for d in self._tests.find({"flow": flow} if flow else {})
-            # One that names no conversation has its visitor's own values.
-            if for_admin or "conversation" in d or "pii_" not in d["source"].lower()
+            if for_admin or not self._may_be_personal(d)
         }
+
+    def _may_be_personal(self, test: Document) -> bool:
+        """One that says nothing of its conversation has that visitor's own values."""
+        flow, source = self._catalog.flows.get(test["flow"]), test["source"]
+        has_a_secret = re.search("pii_|[0-9a-f]{32}", source, re.IGNORECASE)
+        return "conversation" not in test and bool(
+            not flow or has_a_secret or personal_slots([flow])
+        )
 
     async def add_test(self, id: str, flow: str, source: str, conversation: str) -> None:
         await self._tests.insert_one(

@@ -227,6 +227,7 @@ def _bounded(run: Run) -> Run:
     return run.but(
         trail=trail,
         undone=(*run.undone[:fitting], *effects),
+        used=tuple(sorted({*run.used, *(name for p in dropped for name in p.locks or ())})),
         settled=tuple(sorted({*run.settled, *(p.asked for p in dropped if p.asked)})),
     )
 

@@ -4,9 +4,11 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+from turnkeeper.core import privacy
 from turnkeeper.core.base import Wire
 from turnkeeper.core.conversation import Conversation
 from turnkeeper.core.definitions import Catalog, Key, Version
+from turnkeeper.core.errors import Code, RefusedError
 from turnkeeper.core.flows import machine
 from turnkeeper.core.flows.definition import Flow, FlowRef
 from turnkeeper.services.analytics import recording
@@ -67,7 +69,13 @@ class Backtest(Wire):
 
 
 async def backtest(
-    backend: Backend, id: str, draft: Flow, *, version: int | None, limit: int
+    backend: Backend,
+    id: str,
+    draft: Flow,
+    *,
+    version: int | None,
+    limit: int,
+    may_probe: bool = True,
 ) -> Backtest:
     await recording.catch_up(backend, most_batches=10)
     catalog = await backend.definitions.catalog()
@@ -76,6 +84,8 @@ async def backtest(
     results: list[tuple[Example, Result]] = []
     for first in range(0, len(conversations), _BATCH):
         pasts = await _load(backend, conversations[first : first + _BATCH])
+        if not may_probe:
+            _refuse_to_probe(draft, pasts, catalog.flows.get(id))
         reruns = [await _rerun(backend, catalog, past, id, draft, callees) for past in pasts]
         # In a thread, so that this process goes on relaying streams.
         done = await asyncio.to_thread(list, (rerun.run() for rerun in reruns))
@@ -86,6 +96,18 @@ async def backtest(
             )
             results.append((example, result))
     return _summary(id, results)
+
+
+def _refuse_to_probe(draft: Flow, pasts: list[Past], published: Flow | None) -> None:
+    """Trying one condition after another would give a masked value away."""
+    ran = {ref: flow for past in pasts for ref, flow in past.flows.items()}.values()
+    personal = privacy.personal_slots(ran)
+    known = (privacy.uses_of_personal_slots(f, personal) for f in filter(None, (*ran, published)))
+    if privacy.uses_of_personal_slots(draft, personal).difference(*known):
+        detail = (
+            "It takes the role admin to backtest a change to how a personal slot is read or used."
+        )
+        raise RefusedError(Code.ROLE_TOO_LOW, detail)
 
 
 async def _load(backend: Backend, conversations: list[Conversation]) -> list[Past]:
