@@ -75,7 +75,7 @@ def main(passes):
             for name in ("transitions", "payloads")
         }
         calls = run_async(trivial_calls(project))
-    for first in (10, passes - _WINDOW + 1):
+    for first in (10, *range(passes // 5, passes, passes // 5), passes - _WINDOW + 1):
         history, ms = median(sizes[first : first + _WINDOW]), median(times[first - 1 :][:_WINDOW])
         print(
             f"Passes {first} to {first + _WINDOW - 1}: {history:,.0f} bytes of history, {ms:.0f} ms"

@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from threading import Event
 
+from tests.support.client import Chat
 from tests.support.deployment import Deployment
 from tests.support.processes import Up
 from tests.support.provider import Answer, Provider, Refuse, Use
@@ -170,7 +171,22 @@ def stopped_call_and_failed_turn(site):
     return chat
 
 
+def heavy_state(site):
+    flow = (
+        "name: W\nslots: {more: {type: boolean}, kept: {type: json, given: true}}\nstart: ask\n"
+        "nodes:\n  ask: {type: question, slot: more, ask: More, next: copy}\n"
+        "  copy: {type: set, slot: kept, value: kept, next: again}\n"
+        "  again: {type: condition, when: more, then: ask, else: done}\n  done: {type: end}\n"
+    )
+    agent, slots = site.add_agent(flows={"heavy": flow}), {"kept": {"text": "x" * 15_000}}
+    chat = Chat.begin(site.admin, agent, flow="heavy", slots=slots)
+    for _ in range(16):
+        chat.say("yes")
+    return chat
+
+
 SCENARIOS = [
+    heavy_state,
     stopped_call_and_failed_turn,
     guesses_and_second_thoughts,
     person_and_move,

@@ -37,6 +37,9 @@ with workflow.unsafe.imports_passed_through():
 
 Result = TypeVar("Result")
 
+# So that another worker can replay a run well within a workflow task's timeout.
+_MOST_CARRIED_BYTES = 1_000_000
+
 
 @workflow.defn(name=calls.CONVERSATION_WORKFLOW)
 class ConversationWorkflow:
@@ -49,7 +52,8 @@ class ConversationWorkflow:
         self._stops = set(start.stops)
         self._close_after = start.close_after
         self._last_turn = 0
-        self._has_failed = False
+        self._carried_bytes = 0
+        self._wants_new_run = False
         self._idle_since: int | None = None
         self._flows: dict[FlowRef, Flow] = {}
         self._chores: dict[str, asyncio.Task[None]] = {}
@@ -93,10 +97,20 @@ class ConversationWorkflow:
         asyncio.create_task(self._watch_idle_deadline())  # noqa: RUF006 - the runtime holds it
         # No await between this check and the return, so no message slips past.
         while not self._is_over():
+            before = self._state
             try:
                 await self._do_what_is_next()
             except (ActivityError, _MachineError) as error:
                 await self._fail_turn(_cause_of(error))
+            if self._state is not before:
+                self._count_what_was_carried()
+
+    def _count_what_was_carried(self) -> None:
+        """Temporal cannot see the size of what travels by reference. A replay reads it all."""
+        # Without defaults, so that a new field does not change the count for a recorded run.
+        self._carried_bytes += len(self._state.flows.model_dump_json(exclude_defaults=True))
+        if self._carried_bytes > _MOST_CARRIED_BYTES and workflow.patched("new-run-by-weight"):
+            self._wants_new_run = True
 
     async def _do_what_is_next(self) -> None:
         call = None if self._state.work else self._state.flows.call
@@ -125,7 +139,8 @@ class ConversationWorkflow:
         failed = calls.FailedTurn(**dict(self._next_turn()), cause=cause)
         label = f"turn {failed.number}: failed"
         self._state = await activity_calls.start(calls.FAIL_TURN, failed, ConversationState, label)
-        self._has_failed = True
+        # Mended code might not fail where this did, and could then not replay this run.
+        self._wants_new_run = True
 
     def _queue(self, event: FlowInput | PersonInput) -> asyncio.Future[bool]:
         """For the main loop, so that it lands between two transitions."""
@@ -183,8 +198,7 @@ class ConversationWorkflow:
     def _run_is_long(self) -> bool:
         turns = self._state.cursor - self._loaded.state.cursor
         suggested = workflow.info().is_continue_as_new_suggested()
-        # Mended code might not fail where this did, and could then not replay this run.
-        return suggested or self._has_failed or turns >= self._loaded.settings.turns_per_run
+        return suggested or self._wants_new_run or turns >= self._loaded.settings.turns_per_run
 
     def _should_close(self) -> bool:
         # Asked for after that turn: a request that later turns have overtaken is out of date.
@@ -264,7 +278,7 @@ class ConversationWorkflow:
         except (ActivityError, _MachineError) as error:
             # Whoever sent it is told. The conversation goes on from the record.
             applied.set_exception(ApplicationError(_cause_of(error)))
-            self._has_failed = True
+            self._wants_new_run = True
 
     async def _attend(self, news: calls.PersonNews) -> None:
         label = f"turn {news.number}: person, {news.input.type if news.input else 'message'}"

@@ -228,7 +228,6 @@ def test_a_verdict_is_stored_once_and_never_over_a_later_revision(site):
 def test_every_grafana_panels_query_gives_its_columns(site):
     assert len(PANELS) == 15
     key = site.client_for("monitor").key
-    key = site.client_for("monitor").key
     for panel in PANELS:
         url = site.api.url + url_of(panel, START, START + timedelta(days=6))
         answer = site.visitor.get(url, auth=("monitoring", key)).raise_for_status().json()

@@ -1,11 +1,9 @@
 """Files in messages and in flows."""
 
 import io
-import io
 import json
 
 import pytest
-from PIL import Image
 from PIL import Image
 
 from tests.support import documents

@@ -110,10 +110,13 @@ def repairs_of(site, chat):
 
 def test_a_loop_with_large_results_goes_on_and_its_histories_hold_references(site, tmp_path):
     chat = begin(site, LOOP)
-    for number in range(80):
+    for number in range(75):
         assert chat.say(f"pass {number}")["reply"] == "Next?"
     assert chat.say("enough")["reply"] == "Ended with enough."
-    events = [event for history in site.histories(chat) for event in history.events]
+    histories = site.histories(chat)
+    # A longer run would take another worker too long to replay.
+    assert max(len(history.events) for history in histories) < 500
+    events = [event for history in histories for event in history.events]
     assert max(event.ByteSize() for event in events) < 10_000
     (tmp_path / "history.json").write_bytes(site.admin.get(f"{chat.path}/history.json").content)
     key = {"TURNKEEPER_PAYLOAD_KEY": site.settings["payload_key"]}
@@ -223,6 +226,16 @@ def test_a_killed_worker_leaves_no_tool_running(site):
     eventually(lambda: have_ended(pids))
     site.workers.append(site.start_worker("--project", site.project))
     assert chat.answers()[-1] == "Unknown."
+
+
+def test_a_run_that_cannot_be_replayed_is_begun_again(site):
+    chat = begin(site, LOOP)
+    for reply in ("one", "two"):
+        chat.say(reply)
+    site.workers.pop().kill()
+    assert site.database.payloads.delete_many({"conversation": chat.id}).deleted_count
+    site.workers.append(site.start_worker("--project", site.project))
+    assert chat.say("enough")["reply"] == "Ended with enough."
 
 
 def refuse(site, collection, documents):

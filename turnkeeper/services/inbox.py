@@ -15,6 +15,7 @@ from turnkeeper.core.json_values import MAX_INTEGER
 from turnkeeper.core.messages import Message
 from turnkeeper.core.settings import Limits
 from turnkeeper.core.tools import File
+from turnkeeper.services import reviving
 from turnkeeper.services.attachments import Shelf, check_uploads
 from turnkeeper.services.backend import Backend
 
@@ -85,6 +86,7 @@ async def sweep(backend: Backend) -> None:
             state = await backend.conversations.state(await backend.conversations.get(id))
             last_turn = await backend.messages.last_turn(id)
             if last_turn > state.cursor:
+                await reviving.end_if_broken(backend, id)
                 await _deliver(backend, (await backend.messages.of_turn(id, last_turn))[0])
             again = datetime.now(UTC) + _NEXT_SWEEP_AFTER
             await backend.messages.mark_swept(id, state.cursor, again)

@@ -1,5 +1,6 @@
-"""Starting the workflows that the record says have something due, and Temporal has lost."""
+"""Starting the workflows that the record says have something due, and that are lost or broken."""
 
+import logging
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -7,9 +8,12 @@ from temporalio.client import WorkflowExecutionStatus
 
 from turnkeeper.services.backend import Backend
 
+log = logging.getLogger(__name__)
+
 # A workflow that runs has acted by then, so few are asked after needlessly.
 _GRACE = timedelta(seconds=5)
 _BATCH = 500
+_MOST_ATTEMPTS_AT_A_TASK = 4
 
 
 async def revive_overdue(backend: Backend) -> None:
@@ -19,15 +23,26 @@ async def revive_overdue(backend: Backend) -> None:
     await _revive_all(backend, "resting_since", now - idle)
 
 
+async def end_if_broken(backend: Backend, id: str) -> bool:
+    """A run that no worker can replay is ended. Whether there is now none running."""
+    run = await backend.histories.describe(id)
+    if run is None or run.status != WorkflowExecutionStatus.RUNNING:
+        return True
+    if run.raw_description.pending_workflow_task.attempt <= _MOST_ATTEMPTS_AT_A_TASK:
+        return False
+    log.warning("The workflow of %s keeps failing, and is begun again.", id)
+    await backend.histories.terminate(id, "Its workflow task kept failing.")
+    return True
+
+
 async def _revive_all(
     backend: Backend, mark: Literal["due", "resting_since"], before: datetime
 ) -> None:
     last = ""
     while ids := await backend.surveys.marked_before(mark, before, last, _BATCH):
         for id in ids:
-            run = await backend.histories.describe(id)
             # A signal to one that runs, and is only slow, would lengthen its history.
-            if run is None or run.status != WorkflowExecutionStatus.RUNNING:
+            if await end_if_broken(backend, id):
                 await _revive(backend, id)
         last = ids[-1]
 
