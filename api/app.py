@@ -36,10 +36,10 @@ from api import (
     upkeep,
     waits,
 )
+from api.admission import attach
 from api.analytics import experiments, figures, sessions
 from api.bodies import MAX_BODY_BYTES, MAX_HISTORY_BYTES
 from api.compat import ag_ui, aisvc, openai, turing
-from api.context import attach
 from api.openapi import Documentation, for_the_repository, serve
 from turnkeeper import __version__
 from turnkeeper.services.backend import Backend

@@ -71,3 +71,11 @@ def test_a_providers_errors_reach_no_visitor_by_any_protocol(shared, provider):
     assert all("Perdón" in text or "Sorry, something" in text for text in told)
     assert not any(word in "".join(told) for word in ("HTTP", "PROVIDER_KEY", "'main'"))
     assert "Check PROVIDER_KEY" in causes_in(shared, chat)
+
+
+def test_a_notice_that_was_stored_with_its_cause_as_its_text_is_an_apology_too(shared, provider):
+    (chat := shared.chat()).post("messages", text=provider.script(Refuse(401)))
+    as_before = {"$set": {"content": "Check PROVIDER_KEY."}, "$unset": {"causes": ""}}
+    shared.database.messages.update_one({"conversation": chat.id, "role": "system"}, as_before)
+    assert chat.view()["messages"][-1]["content"] == languages.phrase("failed", None)
+    assert causes_in(shared, chat) == "Check PROVIDER_KEY."

@@ -7,9 +7,9 @@ from turnkeeper.core.conversation import Conversation, ConversationState, Transi
 from turnkeeper.core.events import Event
 from turnkeeper.core.flows.slots import SlotValue
 from turnkeeper.core.masking import Masker
-from turnkeeper.core.messages import Message, failure_among
+from turnkeeper.core.messages import Failure, Message, failure_among
 from turnkeeper.core.titles import shorten
-from turnkeeper.core.turns import Turn
+from turnkeeper.core.turns import Turn, apology
 from turnkeeper.core.views import (
     ConversationView,
     FlowView,
@@ -35,6 +35,7 @@ async def view(
     conversation, stored, summary = await asyncio.gather(
         backend.conversations.get(id), backend.messages.all(id), backend.conversations.summary(id)
     )
+    stored = [_with_apology(message, conversation.locale) for message in stored]
     title = conversation.title
     if masker and stored:
         first, stored = stored[0], list(map(masker.message, stored))
@@ -106,6 +107,14 @@ async def ending(
     if HandoffView.of(turn.state) != HandoffView.of(committed.state):
         waits.append(events.handoff(committed.state))
     return waits + events.ending(committed, whole, agent)
+
+
+def _with_apology(message: Message, locale: str | None) -> Message:
+    """A stored notice that has no `causes` has its cause as its text."""
+    if not message.error_code or message.causes:
+        return message
+    failure = Failure(code=message.error_code, message=message.content)
+    return message.but(content=apology(failure, locale), causes=(failure.message,))
 
 
 def _draft_view(turn: Turn, text: str) -> MessageView:

@@ -126,7 +126,7 @@ function Navigation() {
         </NavLink>
       ))}
       <div className="account">
-        <small>
+        <small className="role">
           Signed in as <b>{session.role}</b>
         </small>
         <input
