@@ -71,7 +71,7 @@ browser: $(INSTALLED_DEV)
 # After changing a route or an event. The SDK's types are made from this copy, because a wheel's
 # build cannot import the API.
 openapi: $(INSTALLED)
-	$(BIN)/python -m api.app > ui/openapi.json
+	$(BIN)/python -m api.http.app > ui/openapi.json
 
 # After changing a dependency in pyproject.toml.
 pins:

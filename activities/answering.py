@@ -8,32 +8,25 @@ from datetime import UTC, datetime
 from temporalio import activity
 
 from activities.attempts import attempt_number, stop_was_requested
-from turnkeeper.adapters.environment import with_overrides
-from turnkeeper.core import calls, events, languages
-from turnkeeper.core.censor import Censor, censored
-from turnkeeper.core.conversation import Conversation
-from turnkeeper.core.definitions import Catalog
-from turnkeeper.core.flows import expressions, inputs, templates, wording
-from turnkeeper.core.flows.definition import Flow
-from turnkeeper.core.flows.nodes import ModelStep, Node, Question
-from turnkeeper.core.flows.templates import TemplateError
-from turnkeeper.core.masking import Placeholders, Restorer
-from turnkeeper.core.messages import Message, Status
-from turnkeeper.core.model_errors import ModelError
-from turnkeeper.services import roles, voice
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.live_answer import LiveAnswer
-from turnkeeper.services.model_choice import Chosen, model_for
-from turnkeeper.services.personal import for_provider
-from turnkeeper.services.prompting import History, Prompt, load_history
-from turnkeeper.services.search.grounding import (
-    UNSUPPORTED,
-    Grounding,
-    NothingFoundError,
-    nothing_found,
-)
-from turnkeeper.services.search.library import Library
-from turnkeeper.services.toolbox import Offer, Toolbox
+from turnkeeper.agents import voice
+from turnkeeper.agents.censor import Censor, censored
+from turnkeeper.agents.coordinator import coordinate
+from turnkeeper.agents.grounding import UNSUPPORTED, Grounding, NothingFoundError, nothing_found
+from turnkeeper.agents.prompting import History, Prompt, load_history
+from turnkeeper.agents.toolbox import OfferedTools, Toolbox
+from turnkeeper.conversations import activity_types, responders
+from turnkeeper.conversations.messages import Message, Status
+from turnkeeper.conversations.privacy.masking import Placeholders, Restorer
+from turnkeeper.conversations.stream import events
+from turnkeeper.conversations.stream.live_answer import LiveAnswer
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.flows import expressions, inputs, templates, wording
+from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.nodes import ModelStep, Node, Question
+from turnkeeper.flows.templates import TemplateError
+from turnkeeper.languages import language
+from turnkeeper.models.errors import ModelError
+from turnkeeper.models.instances import Chosen
 
 log = logging.getLogger(__name__)
 
@@ -56,31 +49,28 @@ _OUT_OF_STEPS = (
 
 class Attempt:
     def __init__(
-        self,
-        backend: Backend,
-        toolbox: Toolbox,
-        request: calls.ReplyRequest,
-        conversation: Conversation,
-        catalog: Catalog,
+        self, context: TurnContext, toolbox: Toolbox, request: activity_types.ReplyRequest
     ) -> None:
+        stores, conversation, catalog = context.stores, context.conversation, context.catalog
+        self.context = context
         self.request = request
         self.conversation = conversation
         self.catalog = catalog
-        self.settings = with_overrides(catalog.settings)
+        self.settings = catalog.settings
         self.crowded = False
         retry = request.failures > 0 or activity.info().attempt > 1
-        self.live = LiveAnswer(backend.streams, request, attempt_number(), retry=retry)
-        self._backend = backend
+        self.live = LiveAnswer(stores.streams, request, attempt_number(), retry=retry)
+        self._stores = stores
         self._toolbox = toolbox
-        self._call, self._work = request.state.flows.call, request.state.work
-        self._rounds = self._work.rounds if self._work else 0
-        self._role = roles.role_of(catalog, conversation, self._lineup())
+        self._effect, self._agent_loop = request.state.flows.effect, request.state.agent_loop
+        self._rounds = self._agent_loop.rounds if self._agent_loop else 0
+        self._responder = context.responder(self._lineup())
         self._flow: Flow | None = None
         self._model: Chosen | None = None
         self._notices: list[str] = []
         self._causes: list[str] = []
 
-    async def answer(self) -> Message | calls.RetryLater:
+    async def answer(self) -> Message | activity_types.RetryLater:
         if self.request.stopped:
             return self._message("", "stopped")
         try:
@@ -109,60 +99,60 @@ class Attempt:
     @property
     def _node(self) -> Node | None:
         """The flow step that this answer is for. A side question is none."""
-        return self._flow.nodes[self._call.place.node] if self._flow and self._call else None
+        return self._flow.nodes[self._effect.place.node] if self._flow and self._effect else None
 
     @property
     def _unspoken(self) -> bool:
-        return bool(self._call and self._call.kind == "think")
+        return bool(self._effect and self._effect.kind == "think")
 
     def _lineup(self) -> tuple[str, ...]:
-        if self._work:
-            return self._work.agents
-        if self._call:
-            return roles.host_of(self.catalog, self.conversation, self.request.state.flows)
+        if self._agent_loop:
+            return self._agent_loop.agents
+        if self._effect:
+            return responders.host_of(self.catalog, self.conversation, self.request.state.flows)
         return tuple(self.catalog.members(self.conversation.agent_id, self.conversation.team_id))
 
     async def _write(self) -> Message:
-        role = self._role = await self._take_role()
-        self._model = model = await model_for(
-            self._backend, self.catalog, self.conversation, role.agent
-        )
-        if role.persona:
-            model = model._replace(llm=role.persona.calibrated(model.llm))
+        responder = self._responder = await self._choose_responder()
+        self._model = model = await self.context.model(responder.agent)
+        if responder.persona:
+            model = model._replace(llm=responder.persona.calibrated(model.llm))
         flows = self.request.state.flows
-        hiding = await for_provider(
-            self._backend, self.catalog, self.conversation, flows, role.agent
-        )
+        hiding = await self.context.placeholders(flows, responder.agent)
         history = (await self._load_history()).without_personal_values(hiding)
-        most = (role.agent and role.agent.max_steps) or self.settings.tools.max_steps
-        offer = await self._load_tools(history) if self._rounds < most else Offer()
-        instructions = [
-            *await self._instructions(history, hiding),
-            _LACKING_TOOLS * bool(offer.notices),
-        ]
-        instructions += [_PLACEHOLDERS] * bool(hiding.personal.values)
+        most = (responder.agent and responder.agent.max_steps) or self.settings.tools.max_steps
+        offer = await self._load_tools(history) if self._rounds < most else OfferedTools()
+        instructions = await self._instructions(history, hiding)
+        if offer.notices:
+            instructions.append(_LACKING_TOOLS)
+        if hiding.personal.values:
+            instructions.append(_PLACEHOLDERS)
+        if self._rounds >= most:
+            instructions.append(_OUT_OF_STEPS)
         prompt = Prompt(
             model,
             history,
-            role.name,
-            "\n\n".join(filter(None, [*instructions, _OUT_OF_STEPS * (self._rounds >= most)])),
+            responder.name,
+            "\n\n".join(filter(None, instructions)),
             offer.specs,
             lambda notice: self._notice(history, notice),
             lambda cause: self._lack(history, cause),
             self._task(hiding) if self._unspoken else "",
         )
-        library = Library(
-            self._backend,
-            self._toolbox.index,
+        site_search = self._toolbox.announcing_search(
             self.catalog,
             self.conversation.id,
-            role.sites,
+            responder.sites,
             self._tell,
         )
         grounding = Grounding(
-            library, history.messages, history.sources, history.fresh_sources, strict=role.grounded
+            site_search,
+            history.messages,
+            history.sources,
+            history.fresh_sources,
+            strict=responder.grounded,
         )
-        if role.sites:
+        if responder.sites:
             prompt.searching, prompt.retrieve = grounding.instructions, grounding.retrieve
         try:
             return await self._ask(prompt, grounding, offer, hiding)
@@ -170,81 +160,84 @@ class Attempt:
             return self._message(nothing_found(self.conversation.locale), "complete")
         except ModelError as error:
             if error.code == "model_empty_answer" and self._rounds >= most:
-                cause = f"{role.name} had no answer after {most} rounds of tool calls, its limit."
+                cause = (
+                    f"{responder.name} had no answer after {most} rounds of tool calls, its limit."
+                )
                 raise ModelError("too_many_steps", cause) from error
             raise
 
     async def _ask(
-        self, prompt: Prompt, grounding: Grounding, offer: Offer, hiding: Placeholders
+        self, prompt: Prompt, grounding: Grounding, offer: OfferedTools, hiding: Placeholders
     ) -> Message:
-        role, censor = self._role, Censor(self._role.forbidden_terms)
+        responder, censor = self._responder, Censor(self._responder.forbidden_terms)
         restorer = Restorer(hiding)
 
         def speak(text: str) -> None:
             if not self._unspoken:
                 text = restorer.feed(text)
-                self.live.add(censor.feed(grounding.check.feed(text) if role.sites else text))
+                self.live.add(censor.feed(grounding.check.feed(text) if responder.sites else text))
 
         completion = await prompt.ask(
-            lambda: self.live.note(events.event("llm-analysing", agentName=role.name)), speak
+            lambda: self.live.note(events.event("llm-analysing", agentName=responder.name)), speak
         )
         self.live.add(censor.feed(grounding.check.flush() + restorer.flush()) + censor.flush())
         self.crowded = prompt.crowded and not self._unspoken
-        if role.grounded and not (completion.tool_calls or grounding.citations):
+        if responder.grounded and not (completion.tool_calls or grounding.citations):
             self._notice(prompt.history, UNSUPPORTED)
         text = self.live.text
         if self._unspoken:
-            text = censored(hiding.restored(completion.text), role.forbidden_terms)
+            text = censored(hiding.restored(completion.text), responder.forbidden_terms)
         message = self._message(text, "truncated" if completion.truncated else "complete")
         message = message.but(usage=completion.usage)
         if tool_calls := tuple(map(offer.resolve, completion.tool_calls)):
             state = completion.provider_state
-            return message.but(tool_calls=tool_calls, provider_state=state, sites=role.sites)
+            return message.but(tool_calls=tool_calls, provider_state=state, sites=responder.sites)
         return self._as_question(
             message.but(files=prompt.history.made, sources=grounding.citations)
         )
 
     async def _tell(self, phase: str) -> None:
-        self.live.note(events.status(self._role.name, phase))
+        self.live.note(events.status(self._responder.name, phase))
 
-    async def _take_role(self) -> roles.Role:
-        catalog, conversation, lineup = self.catalog, self.conversation, self._role.lineup
+    async def _choose_responder(self) -> responders.Responder:
+        catalog, conversation, lineup = self.catalog, self.conversation, self._responder.lineup
         team = catalog.teams.get(conversation.team_id or "")
-        self.live.note(*[events.event("team-start")] * self.request.begins)
+        if self.request.begins:
+            self.live.note(events.event("team-start"))
         if self.request.begins and team and team.mode == "coordinator" and len(lineup) > 1:
             self.live.note(events.status(team.name, "coordinating"))
-            lineup = await roles.coordinate(
-                self._backend, catalog, conversation, team, self.request
-            )
-        if self._call and self._call.kind != "aside":
-            self._flow = await self._backend.definitions.flow(self._call.place.flow)
-        role = roles.role_of(catalog, conversation, lineup, self._node)
+            lineup = await coordinate(self.context, team, self.request)
+        if self._effect and self._effect.kind != "aside":
+            self._flow = await self._stores.definitions.flow(self._effect.place.flow)
+        responder = self.context.responder(lineup, self._node)
         if (party := conversation.agent_id or conversation.team_id) and not (
-            role.agent and role.agent.enabled
+            responder.agent and responder.agent.enabled
         ):
             raise ModelError("agent_missing", f"The agent {party!r} was disabled or removed.")
-        self.live.agent = role.name
-        if not (self._call or self._rounds):
-            self.live.note(*events.invoked(role.name, role.invocation_message))
-        return role
+        self.live.agent = responder.name
+        if not (self._effect or self._rounds):
+            self.live.note(*events.invoked(responder.name, responder.invocation_message))
+        return responder
 
     async def _load_history(self) -> History:
         self._phase("history-loading")
         limit = self.settings.conversations.context_messages
-        history = await load_history(self._backend, self.request, limit)
+        history = await load_history(self._stores, self.request, limit)
         self._phase("history-ready")
         for file in history.attached:
             if file.notice:
                 self._notice(history, f"{file.name} {file.notice}")
         return history
 
-    async def _load_tools(self, history: History) -> Offer:
-        role = self._role
-        if not (role.tools or role.servers):
-            return Offer()
+    async def _load_tools(self, history: History) -> OfferedTools:
+        responder = self._responder
+        if not (responder.tools or responder.servers):
+            return OfferedTools()
         self._phase("tools-loading")
-        guarded = role.agent.needs_approval if role.agent else ()
-        offer = await self._toolbox.offer(self.catalog, role.tools, list(role.servers), guarded)
+        guarded = responder.agent.needs_approval if responder.agent else ()
+        offer = await self._toolbox.offer(
+            self.catalog, responder.tools, list(responder.servers), guarded
+        )
         for cause in offer.notices:
             self._lack(history, cause)
         self._phase("tools-ready")
@@ -253,23 +246,23 @@ class Attempt:
     def _phase(self, phase: str) -> None:
         # Once for each agent, and not again after every tool call.
         if not self._rounds:
-            self.live.note(events.status(self._role.name, phase))
+            self.live.note(events.status(self._responder.name, phase))
 
     def _notice(self, history: History, notice: str) -> None:
         if notice not in (*self._notices, *history.noticed):
             self._notices.append(notice)
-            self.live.note(events.status(self._role.name, "notice", notice))
+            self.live.note(events.status(self._responder.name, "notice", notice))
 
     def _lack(self, history: History, cause: str) -> None:
-        self._notice(history, languages.phrase("partial", self.conversation.locale))
+        self._notice(history, language.phrase("partial", self.conversation.locale))
         if cause not in self._causes:
             self._causes.append(cause)
 
     async def _instructions(self, history: History, hiding: Placeholders) -> list[str]:
-        role, node, style = self._role, self._node, ""
-        if role.persona:
+        responder, node, style = self._responder, self._node, ""
+        if responder.persona:
             question = history.question.gist if history.question else ""
-            style = await voice.guidance(self._toolbox, self.catalog, role.persona, question)
+            style = await voice.guidance(self._toolbox, self.catalog, responder.persona, question)
         if self._flow and isinstance(node, ModelStep) and node.into:
             slot = expressions.with_choices(
                 self._flow.slots[node.into], self.request.state.flows.slots
@@ -278,23 +271,23 @@ class Attempt:
                 f"Carry out one step of a form. Reply with only {wording.expects(slot)}.",
                 style,
             ]
-        brief = _ASIDE * bool(self._call)
+        brief = _ASIDE if self._effect else ""
         if node:
             brief = f"{_WORD_A_STEP} {self._task(hiding)}"
         return [
-            role.agent.system_prompt if role.agent else "",
+            responder.agent.system_prompt if responder.agent else "",
             self.conversation.instructions,
             style,
             brief,
         ]
 
     def _task(self, hiding: Placeholders) -> str:
-        assert self._node and self._call  # noqa: PT018 - narrows the types
+        assert self._node and self._effect  # noqa: PT018 - narrows the types
         # A condition or a filter has to see the value itself.
-        is_plain = hiding.personal.worded.get(self._call.place, {})
+        is_plain = hiding.personal.worded.get(self._effect.place, {})
         values = {
             name: hiding.slot(name, value) if is_plain.get(name, True) else value
-            for name, value in self._call.arguments.items()
+            for name, value in self._effect.arguments.items()
         }
         try:
             return hiding.text(wording.instruction(self._node, values, self.conversation.locale))
@@ -309,34 +302,36 @@ class Attempt:
             quick_replies=wording.quick_replies(*asked), input=wording.input_hint(*asked)
         )
 
-    async def _after_failure(self, error: ModelError) -> Message | calls.RetryLater:
+    async def _after_failure(self, error: ModelError) -> Message | activity_types.RetryLater:
         retries = self._model.llm.max_retries if self._model else _RETRIES_FOR_A_STARTING_MODEL
         seconds = error.retry_delay(self.request.failures, retries)
         if seconds is None:
             # A provider that rejects a request may quote it.
             rejected = error.code == "model_rejected_request"
             log.warning("%s", "A model rejected a request." if rejected else error.failure.message)
-        if seconds is None and self._call:
+        if seconds is None and self._effect:
             # The flow has its own way on, so this only keeps a late attempt from taking the step.
             return self._message("", "failed").but(role="system", causes=(error.failure.message,))
         locale = self.conversation.locale
         if seconds is None:
             return self.request.notice_of(error.failure, locale, datetime.now(UTC))
-        description = languages.phrase("trying_again", locale)
+        description = language.phrase("trying_again", locale)
         cause = f"{error} Trying again in {seconds:.2g} s."
-        await self.live.withdraw(events.status(self._role.name, "retrying", description, cause))
-        return calls.RetryLater(seconds=seconds, code=error.code)
+        await self.live.withdraw(
+            events.status(self._responder.name, "retrying", description, cause)
+        )
+        return activity_types.RetryLater(seconds=seconds, code=error.code)
 
     def _message(self, content: str, status: Status) -> Message:
-        role = self._role
+        responder = self._responder
         return self.request.answer(content, datetime.now(UTC)).but(
             status=status,
             model=self._model and self._model.id,
-            spoken_at=self._call and self._call.place,
-            agent=role.name,
-            lineup=role.lineup,
+            spoken_at=self._effect and self._effect.place,
+            agent=responder.name,
+            lineup=responder.lineup,
             notices=tuple(self._notices),
             causes=tuple(self._causes),
             unspoken=self._unspoken,
-            shows_tool_data=bool(role.agent and role.agent.show_tool_data),
+            shows_tool_data=bool(responder.agent and responder.agent.show_tool_data),
         )

@@ -7,7 +7,7 @@ from temporalio import activity
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
-from turnkeeper.adapters.mongo.driver import OUTAGES
+from turnkeeper.infra.mongo.driver import OUTAGES
 
 # A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
 HEARTBEAT_SECONDS = 0.4

@@ -2,23 +2,22 @@
 
 from datetime import UTC, datetime
 
-from temporalio import activity
-
-from turnkeeper.adapters.models.streaming import complete
-from turnkeeper.core import calls, context, events, titles
-from turnkeeper.core.censor import censored
-from turnkeeper.core.context import Line
-from turnkeeper.core.conversation import Conversation
-from turnkeeper.core.lines import plain_lines, plain_turns
-from turnkeeper.core.masking import Placeholders
-from turnkeeper.core.messages import Summary
-from turnkeeper.core.model_errors import ModelError
-from turnkeeper.core.views import SummaryView
-from turnkeeper.services.asking import ask_with_retries
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.model_choice import Chosen, model_for
-from turnkeeper.services.personal import for_provider
-from turnkeeper.services.roles import forbidden_terms
+from activities.registering import implements
+from turnkeeper.agents.censor import censored
+from turnkeeper.agents.lines import plain_lines, plain_turns
+from turnkeeper.conversations import activity_types, titles
+from turnkeeper.conversations.responders import forbidden_terms
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.stream import events
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.conversations.views import SummaryView
+from turnkeeper.models import context_window
+from turnkeeper.models.asking import ask_with_retries
+from turnkeeper.models.context_window import Line
+from turnkeeper.models.errors import ModelError
+from turnkeeper.models.instances import Chosen
+from turnkeeper.models.records import Summary
+from turnkeeper.models.streaming import complete
 
 _TITLE_INSTRUCTIONS = (
     "You name conversations. Reply with a title of at most six words for the conversation you are "
@@ -33,88 +32,82 @@ _MESSAGES_PER_PASS = 500
 
 
 class Digests:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, stores: ConversationStores) -> None:
+        self._stores = stores
 
-    @activity.defn(name=calls.WRITE_TITLE)
+    @implements(activity_types.WRITE_TITLE)
     async def write_title(self, id: str) -> bool:
-        conversation = await self._backend.conversations.get(id)
+        context = await TurnContext.load(self._stores, id)
+        conversation = context.conversation
         if conversation.title:
             return False
-        state = await self._backend.conversations.state(conversation)
-        opening = await self._backend.messages.oldest(id, 0, state.cursor, limit=4)
-        hiding = await self._hiding(conversation)
+        state = await self._stores.conversations.state(conversation)
+        opening = await self._stores.messages.oldest(id, 0, state.cursor, limit=4)
+        hiding = await context.placeholders(state.flows)
         try:
-            model = await self._model(conversation)
-            text = context.clip(
-                context.as_text(plain_lines(map(hiding.message, opening))),
+            model = await context.model()
+            text = context_window.clip(
+                context_window.as_text(plain_lines(map(hiding.message, opening))),
                 min(model.llm.prompt_tokens // 2, 400),
             )
             prompt = [Line("system", _TITLE_INSTRUCTIONS), Line("user", f"{text}\n\nIts title:")]
             title = titles.from_model((await complete(*model, prompt, max_chars=100)).text)
         except ModelError:
             title = ""
-        title = await self._in_voice(
-            conversation, hiding.restored(title) or titles.shorten(opening[0].gist)
-        )
-        if written := await self._backend.conversations.set_title_once(id, title):
-            await self._backend.streams.notify(id, "title", events.event("title", title=title))
+        title = _in_voice(context, hiding.restored(title) or titles.shorten(opening[0].gist))
+        if written := await self._stores.conversations.set_title_once(id, title):
+            await self._stores.streams.notify(id, "title", events.event("title", title=title))
         return written
 
-    @activity.defn(name=calls.SUMMARISE)
-    async def summarise(self, request: calls.SummaryRequest) -> calls.SummaryResult:
-        conversation = await self._backend.conversations.get(request.conversation)
-        first = summary = await self._backend.conversations.summary(conversation.id)
+    @implements(activity_types.SUMMARISE)
+    async def summarise(
+        self, request: activity_types.SummaryRequest
+    ) -> activity_types.SummaryResult:
+        context = await TurnContext.load(self._stores, request.conversation)
+        conversation = context.conversation
+        first = summary = await self._stores.conversations.summary(conversation.id)
         after = summary.through if summary else 0
-        through = (await self._backend.conversations.state(conversation)).cursor
+        through = (await self._stores.conversations.state(conversation)).cursor
         if request.keep_recent:
             through -= (through - after) // 3
         try:
-            model = await self._model(conversation)
+            model = await context.model()
             while (summary.through if summary else 0) < through:
-                longer = await self._extend(conversation, model, summary, through)
-                summary = await self._backend.conversations.add_summary(
+                longer = await self._extend(context, model, summary, through)
+                summary = await self._stores.conversations.add_summary(
                     longer.but(automatic=request.keep_recent)
                 )
         except ModelError as error:
-            return calls.SummaryResult(failure=error.failure)
+            return activity_types.SummaryResult(failure=error.failure)
         if summary and summary is not first:
             notice = events.event("compacted", **SummaryView.of(summary).model_dump())
-            await self._backend.streams.notify(conversation.id, f"summary {through}", notice)
-        return calls.SummaryResult()
+            await self._stores.streams.notify(conversation.id, f"summary {through}", notice)
+        return activity_types.SummaryResult()
 
     async def _extend(
-        self, conversation: Conversation, model: Chosen, so_far: Summary | None, through: int
+        self, context: TurnContext, model: Chosen, so_far: Summary | None, through: int
     ) -> Summary:
         """Fold into the summary as many further turns as the model can read at once."""
-        room = model.llm.prompt_tokens - context.estimate_tokens(_SUMMARY_INSTRUCTIONS)
-        hiding = await self._hiding(conversation)
+        room = model.llm.prompt_tokens - context_window.estimate_tokens(_SUMMARY_INSTRUCTIONS)
+        state = await self._stores.conversations.state(context.conversation)
+        hiding = await context.placeholders(state.flows)
         earlier = f"Summary so far:\n{hiding.text(so_far.content)}" if so_far else ""
-        earlier = context.clip(earlier, room // 3)
-        room -= context.estimate_tokens(earlier) + 10
-        id, after = conversation.id, so_far.through if so_far else 0
+        earlier = context_window.clip(earlier, room // 3)
+        room -= context_window.estimate_tokens(earlier) + 10
+        id, after = context.conversation.id, so_far.through if so_far else 0
         # Whole turns only: the limit may cut the last one short.
-        messages = await self._backend.messages.oldest(id, after, through, _MESSAGES_PER_PASS)
+        messages = await self._stores.messages.oldest(id, after, through, _MESSAGES_PER_PASS)
         turns = plain_turns(map(hiding.message, messages))
         if len(messages) == _MESSAGES_PER_PASS and len(turns) > 1:
             turns.popitem()
-        lines, last_turn = context.leading_turns(turns, room)
-        text = f"{earlier}\n\n{context.clip(context.as_text(lines), room)}\n\nThe summary:".strip()
+        lines, last_turn = context_window.leading_turns(turns, room)
+        later = context_window.clip(context_window.as_text(lines), room)
+        text = f"{earlier}\n\n{later}\n\nThe summary:".strip()
         prompt = [Line("system", _SUMMARY_INSTRUCTIONS), Line("user", text)]
         content = await ask_with_retries(model, prompt, model.llm.prompt_tokens)
-        content = await self._in_voice(conversation, hiding.restored(content))
+        content = _in_voice(context, hiding.restored(content))
         return Summary(conversation=id, through=last_turn, content=content, at=datetime.now(UTC))
 
-    async def _hiding(self, conversation: Conversation) -> Placeholders:
-        backend = self._backend
-        flows = (await backend.conversations.state(conversation)).flows
-        return await for_provider(backend, await backend.definitions.catalog(), conversation, flows)
 
-    async def _model(self, conversation: Conversation) -> Chosen:
-        catalog = await self._backend.definitions.catalog()
-        return await model_for(self._backend, catalog, conversation)
-
-    async def _in_voice(self, conversation: Conversation, text: str) -> str:
-        return censored(
-            text, forbidden_terms(await self._backend.definitions.catalog(), conversation)
-        )
+def _in_voice(context: TurnContext, text: str) -> str:
+    return censored(text, forbidden_terms(context.catalog, context.conversation))

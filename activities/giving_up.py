@@ -2,44 +2,46 @@
 
 from datetime import UTC, datetime
 
-from temporalio import activity
-
 from activities.attempts import attempt_number
+from activities.registering import implements
 from activities.tool_calls import cancel_unfinished
-from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import Conversation, ConversationState
-from turnkeeper.core.flows.inputs import Answered
-from turnkeeper.core.flows.state import FlowState
-from turnkeeper.core.messages import Failure
-from turnkeeper.core.repairs import Incident
-from turnkeeper.core.turns import Turn
-from turnkeeper.services import transcript
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.live_answer import speaker_for
+from turnkeeper.base.errors import Failure
+from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.commit import TurnChange, commit
+from turnkeeper.conversations.incidents import Incident
+from turnkeeper.conversations.state import ConversationState
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.stream import events
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.conversations.turns import Turn
+from turnkeeper.flows.inputs import Answered
+from turnkeeper.flows.state import FlowState
+from turnkeeper.operations.activity_types import GIVE_UP, Tried
 
 
 class GivingUp:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, stores: ConversationStores) -> None:
+        self._stores = stores
 
-    @activity.defn(name=calls.GIVE_UP)
-    async def give_up(self, id: str) -> calls.Tried:
+    @implements(GIVE_UP)
+    async def give_up(self, id: str) -> Tried:
         """At an operator's word. The conversation's workflow has been terminated."""
-        backend = self._backend
-        conversation = await backend.conversations.get(id)
-        state = await backend.conversations.state(conversation)
+        stores = self._stores
+        context = await TurnContext.load(stores, id)
+        state = await stores.conversations.state(context.conversation)
         turn = Turn.following(id, state)
-        if not state.busy and await backend.messages.last_turn(id) <= state.cursor:
-            return calls.Tried(ok=True, detail="No message was waiting.")
+        if not state.busy and await stores.messages.last_turn(id) <= state.cursor:
+            return Tried(ok=True, detail="No message was waiting.")
         failure = Failure(code="given_up", message="An operator gave this turn up.")
-        await self._end(conversation, turn, failure, state.flows.without_call())
-        return calls.Tried(ok=True, detail=f"Turn {turn.number} was given up.")
+        await self._end(context, turn, failure, state.flows.without_effect())
+        return Tried(ok=True, detail=f"Turn {turn.number} was given up.")
 
-    @activity.defn(name=calls.FAIL_TURN)
-    async def fail_turn(self, failed: calls.FailedTurn) -> ConversationState:
-        backend, state = self._backend, failed.state
-        conversation = await backend.conversations.get(failed.conversation)
-        recorded = await backend.conversations.state(conversation)
+    @implements(activity_types.FAIL_TURN)
+    async def fail_turn(self, failed: activity_types.FailedTurn) -> ConversationState:
+        stores, state = self._stores, failed.state
+        context = await TurnContext.load(stores, failed.conversation)
+        conversation = context.conversation
+        recorded = await stores.conversations.state(conversation)
         incident = Incident(
             conversation=conversation.id,
             number=Incident.number_of_turn(failed.revision),
@@ -48,46 +50,45 @@ class GivingUp:
             cause=failed.cause,
             at=datetime.now(UTC),
         )
-        await backend.operations.report(incident)
+        await stores.incidents.report(incident)
         # What failed came after its commit, so the conversation has moved on.
         if recorded.revision > state.revision:
             return recorded
-        has_message = await backend.messages.last_turn(conversation.id) > state.cursor
+        has_message = await stores.messages.last_turn(conversation.id) > state.cursor
         turn = failed if state.busy or has_message else failed.but(between=True)
         # A question can be answered again. A step that is under way or due would fail again.
-        flows = state.flows if turn.begins else state.flows.but(runs=(), call=None)
+        flows = state.flows if turn.begins else state.flows.but(runs=(), effect=None)
         failure = Failure(code="turn_failed", message=failed.cause)
-        return await self._end(conversation, turn, failure, flows)
+        return await self._end(context, turn, failure, flows)
 
     async def _end(
-        self, conversation: Conversation, turn: Turn, failure: Failure, flows: FlowState
+        self, context: TurnContext, turn: Turn, failure: Failure, flows: FlowState
     ) -> ConversationState:
-        backend, id, now = self._backend, conversation.id, datetime.now(UTC)
-        await cancel_unfinished(backend, turn)
+        stores, id, now = self._stores, turn.conversation, datetime.now(UTC)
+        await cancel_unfinished(stores, turn)
         # An attempt may have stored messages that no transition has made visible.
         stored = [
-            m for m in await backend.messages.of_turn(id, turn.number) if m.step >= turn.first_step
+            m for m in await stores.messages.of_turn(id, turn.number) if m.step >= turn.first_step
         ]
         if not (stored and stored[-1].error_code):
             index = (
                 stored[-1].step + 1 + len(stored[-1].tool_calls) - turn.first_step if stored else 0
             )
-            notice = turn.notice_of(failure, conversation.locale, now, index)
-            stored.append(await backend.messages.add_answer(notice))
-        ended = turn.state.work.awaited if turn.state.work else ()
+            notice = turn.notice_of(failure, context.locale, now, index)
+            stored.append(await stores.messages.add_answer(notice))
+        # Before the commit, since a second attempt that finds the commit does nothing more.
+        ended = turn.state.agent_loop.awaited if turn.state.agent_loop else ()
         if turn.state.flows.parked and not flows.parked:
             ended = (*ended, turn.state.flows.parked.number)
         for number in ended:
-            await backend.waits.end(id, number, Answered(command="cancel"), now)
-        after = turn.state_after(stored, flows, None, now)
-        committed = await backend.conversations.commit(turn.transition("reply", now, state=after))
-        told = [
-            events.reset(turn.answer_id),
-            *events.told(stored),
-            *events.flow_changes(turn.state, committed.state) * bool(turn.state.flows.runs),
-            *await transcript.ending(
-                backend, conversation, turn, committed, stored, conversation.name
-            ),
-        ]
-        await backend.streams.announce(speaker_for(turn, attempt_number()), told)
-        return committed.state
+            await stores.waits.end(id, number, Answered(command="cancel"), now)
+        change = TurnChange(
+            "reply",
+            turn.state_after(stored, flows, None, now),
+            now,
+            speaker=context.conversation.name,
+            answers=stored,
+            preface=[events.reset(turn.answer_id)],
+            interrupts_flow=bool(turn.state.flows.runs),
+        )
+        return (await commit(context, turn, change, attempt_number())).state

@@ -3,17 +3,27 @@
 import asyncio
 import logging
 
-from temporalio import activity
-
-from turnkeeper.adapters.mongo.driver import OUTAGES
-from turnkeeper.adapters.qdrant.index import Index, QdrantError
-from turnkeeper.core import calls
-from turnkeeper.core.model_errors import ModelError
-from turnkeeper.core.sites import Job, JobInput, JobProblem
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.indexing.embedding import index_some
-from turnkeeper.services.indexing.inputs import InputReader
-from turnkeeper.services.search.ranking import rank
+from activities.registering import implements
+from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.models.errors import ModelError
+from turnkeeper.search.activity_types import (
+    FAIL_JOB,
+    FINISH_JOB,
+    INDEX_DOCUMENTS,
+    READ_INPUTS,
+    SEARCH,
+    FailedJob,
+    IndexRequest,
+    IndexStep,
+    SearchRequest,
+    SearchResult,
+)
+from turnkeeper.search.indexing.embedding import index_some
+from turnkeeper.search.indexing.inputs import InputReader
+from turnkeeper.search.qdrant.index import Index, QdrantError
+from turnkeeper.search.ranking import rank
+from turnkeeper.search.sites import Job, JobInput, JobProblem
+from turnkeeper.search.stores import SearchStores
 
 log = logging.getLogger(__name__)
 
@@ -21,52 +31,38 @@ _INPUTS_IN_A_STEP = 16
 _SECONDS_BEFORE_A_RETRY = 5
 
 
-class Indexing:
-    def __init__(self, backend: Backend, index: Index) -> None:
-        self._backend = backend
-        self._index = index
+class IndexingJobs:
+    def __init__(self, stores: SearchStores) -> None:
+        self._stores = stores
 
-    @activity.defn(name=calls.READ_INPUTS)
-    async def read_inputs(self, site: str) -> calls.IndexStep:
+    @implements(READ_INPUTS)
+    async def read_inputs(self, site: str) -> IndexStep:
         """Some of the inputs of the site's oldest job, and after the last, its deletions."""
-        jobs = self._backend.jobs
+        jobs = self._stores.jobs
         job = await jobs.next_of(site)
         if job is None or job.state == "indexing":
-            return calls.IndexStep(job=job.id if job else None)
+            return IndexStep(job=job.id if job else None)
         inputs = await jobs.unread(job, _INPUTS_IN_A_STEP)
         # Few at once, so that a website is not flooded and visitors' uploads are not held up.
         for pair in (inputs[at : at + 2] for at in range(0, len(inputs), 2)):
             await asyncio.gather(*(self._read(job, input) for input in pair))
         if not inputs:
             await jobs.update(job, state="indexing", deleted=await self._prune(job))
-        return calls.IndexStep(job=job.id, more=bool(inputs))
+        return IndexStep(job=job.id, more=bool(inputs))
 
-    @activity.defn(name=calls.INDEX_DOCUMENTS)
-    async def index_documents(self, request: calls.IndexRequest) -> calls.IndexStep:
-        obstacle, pause, more = "", 0.0, True
-        try:
-            more = await index_some(self._backend, self._index, request.site)
-        except (ModelError, QdrantError) as error:
-            log.warning("Indexing %r has to wait. %s", request.site, error)
-            obstacle = str(error)
-            pause = min(getattr(error, "retry_after", None) or _SECONDS_BEFORE_A_RETRY, 600)
-        if job := await self._backend.jobs.get(request.job or ""):
-            await self._backend.jobs.update(job, obstacle=obstacle)
-        return calls.IndexStep(job=request.job, more=more, pause_seconds=pause)
-
-    @activity.defn(name=calls.FINISH_JOB)
+    @implements(FINISH_JOB)
     async def finish_job(self, id: str) -> bool:
-        await self._backend.jobs.drop_uploads(id)
-        if job := await self._backend.jobs.get(id):
-            await self._backend.jobs.update(
-                job, state="done", changes=await self._backend.documents.changes(job)
+        await self._stores.jobs.drop_uploads(id)
+        if job := await self._stores.jobs.get(id):
+            await self._stores.jobs.update(
+                job, state="done", changes=await self._stores.documents.changes(job)
             )
         return True
 
-    @activity.defn(name=calls.FAIL_JOB)
-    async def fail_job(self, failed: calls.FailedJob) -> bool:
+    @implements(FAIL_JOB)
+    async def fail_job(self, failed: FailedJob) -> bool:
         """So that the site's later jobs get their turn. Whether there was one."""
-        jobs = self._backend.jobs
+        jobs = self._stores.jobs
         if job := await jobs.next_of(failed.site):
             whole = JobInput(job=job.id, name="(the job)", kind="records")
             await jobs.add_inputs([whole])
@@ -74,17 +70,10 @@ class Indexing:
             await self.finish_job(job.id)
         return job is not None
 
-    @activity.defn(name=calls.SEARCH)
-    async def search(self, request: calls.SearchRequest) -> calls.SearchResult:
-        try:
-            return calls.SearchResult(hits=tuple(await rank(self._backend, self._index, request)))
-        except QdrantError as error:
-            return calls.SearchResult(obstacle=str(error))
-
     async def _read(self, job: Job, input: JobInput) -> None:
         try:
             problems = await InputReader(
-                self._backend, await self._backend.settings(), job, input
+                self._stores, (await self._stores.catalog()).settings, job, input
             ).read()
         except OUTAGES:
             raise
@@ -96,11 +85,11 @@ class Indexing:
                     input=input.name, cause=f"It could not be read ({type(error).__name__})."
                 )
             ]
-        await self._backend.jobs.mark_read(input, problems)
+        await self._stores.jobs.mark_read(input, problems)
 
     async def _prune(self, job: Job) -> int:
         failed = [
-            input for input, problem in await self._backend.jobs.problems(job) if problem.fatal
+            input for input, problem in await self._stores.jobs.problems(job) if problem.fatal
         ]
         # Without its sitemap, nothing says which pages are gone.
         blind = any(
@@ -109,4 +98,30 @@ class Indexing:
         )
         if job.source is None or blind:
             return 0
-        return await self._backend.documents.prune(job, [input.name for input in failed])
+        return await self._stores.documents.prune(job, [input.name for input in failed])
+
+
+class IndexAccess:
+    def __init__(self, stores: SearchStores, index: Index) -> None:
+        self._stores = stores
+        self._index = index
+
+    @implements(INDEX_DOCUMENTS)
+    async def index_documents(self, request: IndexRequest) -> IndexStep:
+        obstacle, pause, more = "", 0.0, True
+        try:
+            more = await index_some(self._stores, self._index, request.site)
+        except (ModelError, QdrantError) as error:
+            log.warning("Indexing %r has to wait. %s", request.site, error)
+            obstacle = str(error)
+            pause = min(getattr(error, "retry_after", None) or _SECONDS_BEFORE_A_RETRY, 600)
+        if job := await self._stores.jobs.get(request.job or ""):
+            await self._stores.jobs.update(job, obstacle=obstacle)
+        return IndexStep(job=request.job, more=more, pause_seconds=pause)
+
+    @implements(SEARCH)
+    async def search(self, request: SearchRequest) -> SearchResult:
+        try:
+            return SearchResult(hits=tuple(await rank(self._stores, self._index, request)))
+        except QdrantError as error:
+            return SearchResult(obstacle=str(error))

@@ -5,63 +5,56 @@ from datetime import UTC, datetime, timedelta
 from temporalio import activity
 
 from activities.attempts import attempt_number
-from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import ConversationState, Transition
-from turnkeeper.core.turns import Turn
-from turnkeeper.services.analytics import erasing
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.live_answer import speaker_for
-from turnkeeper.services.model_choice import named_llm_id
+from activities.registering import implements
+from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.commit import TurnChange, commit
+from turnkeeper.conversations.model_choice import named_llm_id
+from turnkeeper.conversations.state import Conversation, ConversationState
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.conversations.turns import Turn
+from turnkeeper.infra.temporal.payload_store import PayloadStore
+from turnkeeper.projects.catalog import Catalog
+from turnkeeper.retention.erasing import Eraser
 
 _CLOCKS_DIFFER_BY = timedelta(minutes=5)
 
 
 class Lifecycle:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, stores: ConversationStores, payloads: PayloadStore, eraser: Eraser) -> None:
+        self._stores = stores
+        self._payloads = payloads
+        self._eraser = eraser
 
-    @activity.defn(name=calls.LOAD_CONVERSATION)
-    async def load(self, id: str) -> calls.Loaded:
-        backend = self._backend
-        conversation, settings = await backend.conversations.get(id), await backend.settings()
+    @implements(activity_types.LOAD_CONVERSATION)
+    async def load(self, id: str) -> activity_types.Loaded:
+        stores = self._stores
+        context = await TurnContext.load(stores, id)
+        conversation, settings = context.conversation, context.catalog.settings
         began = activity.info().scheduled_time
         kept = timedelta(days=settings.retention.history_days)
-        await backend.payloads.release(id, began - _CLOCKS_DIFFER_BY, began + kept)
-        return calls.Loaded(
-            state=await backend.conversations.state(conversation),
-            last_turn=await backend.messages.last_turn(id),
+        await self._payloads.release(id, began - _CLOCKS_DIFFER_BY, began + kept)
+        return activity_types.Loaded(
+            state=await stores.conversations.state(conversation),
+            last_turn=await stores.messages.last_turn(id),
             settings=settings.conversations,
-            llm_id=named_llm_id(await backend.definitions.catalog(), conversation) or "default",
+            llm_id=named_llm_id(context.catalog, conversation) or "default",
             searchable_as=(conversation.agent_id or conversation.team_id or "")
-            if backend.histories.searchable
+            if stores.histories.searchable
             else None,
         )
 
-    @activity.defn(name=calls.CLOSE_CONVERSATION)
+    @implements(activity_types.CLOSE_CONVERSATION)
     async def close(self, turn: Turn) -> ConversationState:
-        closing = Transition(
-            conversation=turn.conversation,
-            revision=turn.revision,
-            kind="close",
-            at=datetime.now(UTC),
-            state=turn.state.after_closing(),
-        )
-        committed = await self._backend.conversations.commit(closing)
-        if committed.kind == "close":
-            closer = speaker_for(turn.but(between=True), attempt_number())
-            await self._backend.streams.announce(closer, [events.closed(committed)])
-            await self._erase_if_ephemeral(turn.conversation)
+        context = await TurnContext.load(self._stores, turn.conversation)
+        change = TurnChange("close", turn.state.after_closing(), datetime.now(UTC))
+        committed = await commit(context, turn.but(between=True), change, attempt_number())
+        if committed.kind == "close" and _is_ephemeral(context.catalog, context.conversation):
+            await self._eraser.begin(turn.conversation, "content")
         return committed.state
 
-    async def _erase_if_ephemeral(self, id: str) -> None:
-        backend = self._backend
-        conversation, catalog = (
-            await backend.conversations.find(id, even_if_erased=True),
-            await backend.definitions.catalog(),
-        )
-        if conversation is None:
-            return
-        team = catalog.teams.get(conversation.team_id or "")
-        agents = map(catalog.agents.get, team.agents if team else [conversation.agent_id or ""])
-        if any(agent and agent.ephemeral for agent in agents):
-            await erasing.begin(backend, id, "content")
+
+def _is_ephemeral(catalog: Catalog, conversation: Conversation) -> bool:
+    team = catalog.teams.get(conversation.team_id or "")
+    agents = map(catalog.agents.get, team.agents if team else [conversation.agent_id or ""])
+    return any(agent and agent.ephemeral for agent in agents)

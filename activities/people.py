@@ -2,43 +2,35 @@
 
 from datetime import UTC, datetime
 
-from temporalio import activity
-
 from activities.attempts import attempt_number
-from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import ConversationState
-from turnkeeper.core.people import PersonSaid, TakenOver
-from turnkeeper.services import transcript
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.live_answer import speaker_for
+from activities.registering import implements
+from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.commit import TurnChange, commit
+from turnkeeper.conversations.people import PersonSaid, TakenOver
+from turnkeeper.conversations.state import ConversationState
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.turn_context import TurnContext
 
 
 class People:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, stores: ConversationStores) -> None:
+        self._stores = stores
 
-    @activity.defn(name=calls.ATTEND)
-    async def attend(self, news: calls.PersonNews) -> ConversationState:
-        backend, now, event = self._backend, datetime.now(UTC), news.input
-        conversation = await backend.conversations.get(news.conversation)
+    @implements(activity_types.ATTEND)
+    async def attend(self, news: activity_types.PersonNews) -> ConversationState:
+        stores, now, event = self._stores, datetime.now(UTC), news.input
+        context = await TurnContext.load(stores, news.conversation)
         person = event.by if isinstance(event, TakenOver) else news.state.person
         answers = []
         if isinstance(event, PersonSaid) and (
-            text := await backend.operations.claim_reply(
-                conversation.id, event.reply, news.revision
+            text := await stores.takeovers.claim_reply(
+                news.conversation, event.reply, news.revision
             )
         ):
             reply = news.answer(text, now).but(verbatim=True, agent=person, by_person=True)
-            answers = [await backend.messages.add_answer(reply)]
-        state = news.state_after(answers, news.state.flows, news.state.work, now).but(person=person)
-        committed = await backend.conversations.commit(news.transition("person", now, state=state))
-        await backend.operations.set_person(conversation.id, committed.state.person)
-        told = [
-            *events.told(answers),
-            *await transcript.ending(backend, conversation, news, committed, answers, person or ""),
-        ]
-        # A revision is settled by its last event, so there has to be one.
-        await backend.streams.announce(
-            speaker_for(news, attempt_number()), told or [events.handoff(committed.state)]
+            answers = [await stores.messages.add_answer(reply)]
+        state = news.state_after(answers, news.state.flows, news.state.agent_loop, now).but(
+            person=person
         )
-        return committed.state
+        change = TurnChange("person", state, now, speaker=person or "", answers=answers)
+        return (await commit(context, news, change, attempt_number())).state

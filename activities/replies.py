@@ -3,101 +3,101 @@
 import asyncio
 from datetime import timedelta
 
-from temporalio import activity
-
 from activities.answering import Attempt
-from activities.attempts import stop_was_requested, waiting_out_outages
+from activities.attempts import attempt_number, stop_was_requested, waiting_out_outages
+from activities.registering import implements
 from activities.tool_calls import cancel_unfinished
-from turnkeeper.adapters.environment import with_overrides
-from turnkeeper.core import calls, context, events
-from turnkeeper.core.flows import expressions
-from turnkeeper.core.flows.inputs import Offer, Returned
-from turnkeeper.core.flows.nodes import ModelStep
-from turnkeeper.core.flows.state import FlowState
-from turnkeeper.core.messages import Message
-from turnkeeper.core.records import Wait
-from turnkeeper.core.work import PendingCall, Work
-from turnkeeper.services import allowances, transcript
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.reading.by_model import value_in_answer
-from turnkeeper.services.reading.scenes import situation_of
-from turnkeeper.services.toolbox import Toolbox
-from turnkeeper.services.understanding import Understanding
+from turnkeeper.agents.toolbox import Toolbox
+from turnkeeper.conversations import activity_types, allowances
+from turnkeeper.conversations.agent_loop import AgentLoop, PendingCall
+from turnkeeper.conversations.commit import TurnChange, commit
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.flows import expressions
+from turnkeeper.flows.inputs import Offer, Returned
+from turnkeeper.flows.nodes import ModelStep
+from turnkeeper.flows.state import FlowState
+from turnkeeper.models import context_window
+from turnkeeper.understanding.by_model import value_in_answer
+from turnkeeper.understanding.flow_input import Understanding
+from turnkeeper.understanding.scenes import situation_of
+from turnkeeper.understanding.stores import UnderstandingStores
 
 
 class Replies:
-    def __init__(self, backend: Backend, toolbox: Toolbox) -> None:
-        self._backend = backend
+    def __init__(
+        self, stores: ConversationStores, understanding: UnderstandingStores, toolbox: Toolbox
+    ) -> None:
+        self._stores = stores
+        self._for_understanding = understanding
         self._toolbox = toolbox
 
-    @activity.defn(name=calls.REPLY)
-    async def reply(self, request: calls.ReplyRequest) -> calls.ReplyResult:
-        backend = self._backend
-        conversation, messages, catalog = await asyncio.gather(
-            backend.conversations.get(request.conversation),
-            backend.messages.of_turn(request.conversation, request.number, request.first_step),
-            backend.definitions.catalog(),
+    @implements(activity_types.REPLY)
+    async def reply(self, request: activity_types.ReplyRequest) -> activity_types.ReplyResult:
+        stores = self._stores
+        context, messages = await asyncio.gather(
+            TurnContext.load(stores, request.conversation),
+            stores.messages.of_turn(request.conversation, request.number, request.first_step),
         )
         stored = next((m for m in messages if m.step == request.first_step), None)
         offers: tuple[Offer, ...] = ()
         if request.begins and not stored and (messages[0].starts or not request.stopped):
             flows = request.state.flows
-            understanding = Understanding(backend, catalog, conversation, flows, messages[0])
+            understanding = Understanding(context, self._for_understanding, flows, messages[0])
             decided = await understanding.outside_a_flow()
             if not isinstance(decided, tuple):
-                return calls.ReplyResult(started=decided)
+                return activity_types.ReplyResult(started=decided)
             offers = decided
-        if request.stopped and request.state.work:
-            await cancel_unfinished(backend, request)
-        attempt = Attempt(backend, self._toolbox, request, conversation, catalog)
+        if request.stopped and request.state.agent_loop:
+            await cancel_unfinished(stores, request)
+        attempt = Attempt(context, self._toolbox, request)
         answer = stored or (attempt.offer(offers) if offers else await attempt.answer())
-        if isinstance(answer, calls.RetryLater):
-            return calls.ReplyResult(retry=answer)
+        if isinstance(answer, activity_types.RetryLater):
+            return activity_types.ReplyResult(retry=answer)
         settling = asyncio.ensure_future(self._settle(attempt, answer))
         try:
-            return calls.ReplyResult(replied=await asyncio.shield(settling))
+            return activity_types.ReplyResult(replied=await asyncio.shield(settling))
         except asyncio.CancelledError:
             # A stop that comes once the answer is whole is too late to change it.
             if stop_was_requested():
-                return calls.ReplyResult(replied=await settling)
+                return activity_types.ReplyResult(replied=await settling)
             settling.cancel()
             raise
 
     @waiting_out_outages
-    async def _settle(self, attempt: Attempt, answer: Message) -> calls.Replied:
-        backend, request, conversation = self._backend, attempt.request, attempt.conversation
-        stored = await backend.messages.add_answer(answer)
-        transition = request.transition(
+    async def _settle(self, attempt: Attempt, answer: Message) -> activity_types.Replied:
+        stores, request, conversation = self._stores, attempt.request, attempt.conversation
+        stored = await stores.messages.add_answer(answer)
+        change = TurnChange(
             "reply",
+            request.state_after([stored], *await self._after(attempt, stored), stored.at),
             stored.at,
-            state=request.state_after([stored], *await self._after(attempt, stored), stored.at),
+            speaker=stored.agent or conversation.name,
+            answers=[stored],
+            live=attempt.live,
         )
-        committed = await backend.conversations.commit(transition)
-        work, agent = committed.state.work, stored.agent or conversation.name
-        if work and work.parked:
-            await self._ask_for_approvals(work, stored, sandbox=conversation.sandbox is not None)
-        ending = await transcript.ending(backend, conversation, request, committed, [stored], agent)
-        hands_over = [events.finished(agent)] * bool(work and not work.calls)
-        await attempt.live.announce(stored, hands_over + ending)
+        committed = await commit(attempt.context, request, change, attempt_number())
+        agent_loop = committed.state.agent_loop
         if conversation.payer and not stored.offers:
             answer_key = f"{conversation.id}:{stored.id}"
             await allowances.spend_tokens(
-                backend.streams.counters, conversation.payer, answer_key, _tokens(stored)
+                stores.streams.counters, conversation.payer, answer_key, _tokens(stored)
             )
-        answered = stored.status in ("complete", "truncated") and not (work or stored.offers)
-        untitled = not (request.state.flows.call or conversation.title)
+        answered = stored.status in ("complete", "truncated") and not (agent_loop or stored.offers)
+        untitled = not (request.state.flows.effect or conversation.title)
         settings = attempt.settings.conversations
-        return calls.Replied(
+        return activity_types.Replied(
             state=committed.state,
             wants_title=answered and untitled and settings.auto_title,
             wants_summary=answered and attempt.crowded and settings.auto_summary,
         )
 
-    async def _after(self, attempt: Attempt, stored: Message) -> tuple[FlowState, Work | None]:
+    async def _after(self, attempt: Attempt, stored: Message) -> tuple[FlowState, AgentLoop | None]:
         """From the stored message alone, which may be another attempt's."""
-        flows, work = attempt.request.state.flows, attempt.request.state.work
+        flows, agent_loop = attempt.request.state.flows, attempt.request.state.agent_loop
         flows = flows.but(offers=stored.offers)
-        work = work or Work(agents=(), since=stored.place)
+        agent_loop = agent_loop or AgentLoop(agents=(), since=stored.place)
         if stored.tool_calls:
             pending = tuple(
                 PendingCall(
@@ -107,32 +107,34 @@ class Replies:
                 )
                 for number, call in enumerate(stored.tool_calls, flows.counter + 1)
             )
-            patience = with_overrides(attempt.catalog.settings).tools.approval_seconds
-            return flows.but(counter=pending[-1].number), work.but(
+            patience = attempt.catalog.settings.tools.approval_seconds
+            return flows.but(counter=pending[-1].number), agent_loop.but(
                 agents=stored.lineup,
-                rounds=work.rounds + 1,
+                rounds=agent_loop.rounds + 1,
                 asked_at=stored.place,
                 calls=pending,
                 until=stored.at + timedelta(seconds=patience),
             )
-        if flows.call:
+        if flows.effect:
             returned = await self._for_flow(attempt, stored)
-            return flows.but(call=flows.call.but(returned=returned)), None
+            return flows.but(effect=flows.effect.but(returned=returned)), None
         goes_on = stored.lineup[1:] and stored.status in ("complete", "truncated")
-        return flows, Work(agents=stored.lineup[1:], since=work.since) if goes_on else None
+        return flows, AgentLoop(
+            agents=stored.lineup[1:], since=agent_loop.since
+        ) if goes_on else None
 
     async def _for_flow(self, attempt: Attempt, stored: Message) -> Returned:
         state = attempt.request.state
-        assert state.flows.call
+        assert state.flows.effect
         if stored.status == "stopped":
             return Returned(status="stopped")
         if stored.status == "failed":
             cause = ": ".join(["the model gave no answer", *stored.causes]).rstrip(".")
             return Returned(status="failed", cause=cause)
-        place, work = state.flows.call.place, state.work
+        place, agent_loop = state.flows.effect.place, state.agent_loop
         # Passing the step again after a correction would book a second time.
-        repeatable = not (work and await self._had_effects(stored, work))
-        flow = await self._backend.definitions.flow(place.flow)
+        repeatable = not (agent_loop and await self._had_effects(stored, agent_loop))
+        flow = await self._stores.definitions.flow(place.flow)
         if not (isinstance(node := flow.nodes[place.node], ModelStep) and stored.unspoken):
             return Returned(repeatable=repeatable)
         slot = expressions.with_choices(flow.slots[str(node.into)], state.flows.slots)
@@ -144,28 +146,12 @@ class Replies:
             status="failed" if repeatable else "unusable", cause=cause, repeatable=repeatable
         )
 
-    async def _had_effects(self, stored: Message, work: Work) -> bool:
-        messages = await self._backend.messages.oldest(
-            stored.conversation, work.since[0] - 1, stored.turn
+    async def _had_effects(self, stored: Message, agent_loop: AgentLoop) -> bool:
+        messages = await self._stores.messages.oldest(
+            stored.conversation, agent_loop.since[0] - 1, stored.turn
         )
-        results = (m.result for m in messages if m.result and m.place >= work.since)
+        results = (m.result for m in messages if m.result and m.place >= agent_loop.since)
         return any(r.status in ("ok", "unknown") and not r.call.safe_to_repeat for r in results)
-
-    async def _ask_for_approvals(self, work: Work, asking: Message, *, sandbox: bool) -> None:
-        for pending, call in zip(work.calls, asking.tool_calls, strict=True):
-            if pending.verdict == "waiting":
-                wait = Wait(
-                    conversation=asking.conversation,
-                    number=pending.number,
-                    kind="approval",
-                    tool=call.name,
-                    arguments=call.arguments,
-                    request=f"{asking.agent} asks to run {call.name} with {call.arguments}",
-                    created_at=asking.at,
-                    until=work.until,
-                    sandbox=sandbox,
-                )
-                await self._backend.waits.add(wait)
 
 
 def _tokens(answer: Message) -> int:
@@ -173,5 +159,5 @@ def _tokens(answer: Message) -> int:
     return (
         usage.input_tokens + usage.output_tokens
         if usage
-        else context.estimate_tokens(answer.content)
+        else context_window.estimate_tokens(answer.content)
     )

@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -13,9 +14,9 @@ from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
 from activities.attempts import NotHereError
-from turnkeeper.adapters.mongo.driver import OUTAGES, cause_of
-from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.services.backend import Backend
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.flows.effect_store import EffectStore
+from turnkeeper.infra.mongo.driver import OUTAGES, cause_of
 
 log = logging.getLogger(__name__)
 
@@ -31,25 +32,30 @@ _TEMPORAL_OUTAGES = (
 
 
 class BoundedRetries(Interceptor):
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(
+        self, effects: EffectStore, mongodb_answers: Callable[[], Awaitable[bool]]
+    ) -> None:
+        self._effects = effects
+        self._mongodb_answers = mongodb_answers
 
     def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
-        return _Bounded(next, self._backend)
+        return _Bounded(next, self._effects, self._mongodb_answers)
 
 
 class _Bounded(ActivityInboundInterceptor):
-    def __init__(self, next: ActivityInboundInterceptor, backend: Backend) -> None:
+    def __init__(
+        self,
+        next: ActivityInboundInterceptor,
+        effects: EffectStore,
+        mongodb_answers: Callable[[], Awaitable[bool]],
+    ) -> None:
         super().__init__(next)
-        self._backend = backend
-        self._count = backend.calls.count_attempt
+        self._mongodb_answers = mongodb_answers
+        self._count = effects.count_attempt
 
     async def _is_too_slow(self, error: Exception) -> bool:
         """A call that always misses its deadline, on a server that answers others, is no outage."""
-        return (
-            isinstance(error.__cause__, ExecutionTimeout)
-            and (await self._backend.health())["mongodb"]
-        )
+        return isinstance(error.__cause__, ExecutionTimeout) and await self._mongodb_answers()
 
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         info, counted = activity.info(), 0

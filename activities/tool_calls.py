@@ -4,24 +4,24 @@ import asyncio
 import json
 from datetime import UTC, datetime
 
-from temporalio import activity
-
 from activities.attempts import look_elsewhere, stop_was_requested, waiting_out_outages
-from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import Conversation, StubResult
-from turnkeeper.core.files import FileInfo
-from turnkeeper.core.messages import Message, ToolCall, ToolResult, ToolStatus, answer_id
-from turnkeeper.core.repairs import Incident
-from turnkeeper.core.settings import Limits
-from turnkeeper.core.tools import File
-from turnkeeper.core.turns import Turn
-from turnkeeper.services.attachments import Shelf
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.native_tools import NATIVE_TOOLS
-from turnkeeper.services.personal import for_provider
-from turnkeeper.services.search.library import Library
-from turnkeeper.services.tool_runs import Outcome, interrupted, observed
-from turnkeeper.services.toolbox import Toolbox, idempotency_key
+from activities.registering import implements
+from turnkeeper.agents.toolbox import Toolbox, idempotency_key
+from turnkeeper.base.settings import Limits
+from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.incidents import Incident
+from turnkeeper.conversations.messages import Message, ToolResult, ToolStatus, answer_id
+from turnkeeper.conversations.state import StubResult
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.stream import events
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.conversations.turns import Turn
+from turnkeeper.documents.conversation_files import ConversationFiles
+from turnkeeper.documents.files import File, FileInfo
+from turnkeeper.models.records import ToolCall
+from turnkeeper.search.site_search import SiteSearch
+from turnkeeper.tools.native.registry import NATIVE_TOOLS
+from turnkeeper.tools.running import ToolOutcome, interrupted, observed
 
 _STOPPED = "Cancelled: the visitor stopped the answer. If it had begun, it may have had its effect."
 _NOT_RUN = "This is a test, so the tool was not run. Go on as if it had succeeded."
@@ -33,14 +33,14 @@ _DECLINED = {
 
 
 class ToolCalls:
-    def __init__(self, backend: Backend, toolbox: Toolbox) -> None:
-        self._backend = backend
+    def __init__(self, stores: ConversationStores, toolbox: Toolbox) -> None:
+        self._stores = stores
         self._toolbox = toolbox
 
-    @activity.defn(name=calls.RUN_TOOL)
-    async def run(self, request: calls.ToolRequest) -> bool:
+    @implements(activity_types.RUN_TOOL)
+    async def run(self, request: activity_types.ToolRequest) -> bool:
         """Whether it worked, for whoever reads the history."""
-        messages, (turn, step) = self._backend.messages, request.asked_at
+        messages, (turn, step) = self._stores.messages, request.asked_at
         asking, result = await asyncio.gather(
             messages.at(request.conversation, turn, step),
             messages.at(request.conversation, turn, step + 1 + request.index),
@@ -52,40 +52,39 @@ class ToolCalls:
             if not stop_was_requested():
                 raise
             result = _message(asking, request.index, "cancelled", _STOPPED)
-        stored = await asyncio.shield(_record(self._backend, result, request.answering))
+        stored = await asyncio.shield(_record(self._stores, result, request.answering))
         return bool(stored.result and stored.result.status == "ok")
 
-    async def _result(self, request: calls.ToolRequest, asking: Message) -> Message:
+    async def _result(self, request: activity_types.ToolRequest, asking: Message) -> Message:
         call, index = asking.tool_calls[request.index], request.index
         if call.problem:
             return _message(asking, index, "error", f"Not run. {call.problem}")
         if declined := _DECLINED.get(request.pending.verdict):
-            wait = await self._backend.waits.get(request.conversation, request.pending.number)
+            wait = await self._stores.waits.get(request.conversation, request.pending.number)
             comment = getattr(wait and wait.ended_by, "comment", None)
             return _message(asking, index, "declined", f"{declined} {comment or ''}".strip())
-        limits = (await self._backend.settings()).limits
-        shelf = Shelf(self._backend.files, request.conversation, limits)
-        catalog = await self._backend.definitions.catalog()
-        library = self._toolbox.library(
+        context = await TurnContext.load(self._stores, request.conversation)
+        catalog, files = context.catalog, context.files()
+        site_search = self._toolbox.site_search(
             catalog, request.conversation, request.answering, asking.agent or "", asking.sites
         )
-        outcome = await self._outcome(request, call, shelf, library)
+        outcome = await self._outcome(context, request, call, files, site_search)
         if outcome.status == "unknown":
             await self._report(request, call, outcome)
-        result = await _as_result(asking, index, outcome, shelf, limits)
-        return result.but(sources=tuple(library.retrieved))
+        result = await _as_result(asking, index, outcome, files, catalog.settings.limits)
+        return result.but(sources=tuple(site_search.retrieved))
 
-    async def again(self, conversation: Conversation, call: ToolCall, number: int) -> Outcome:
+    async def again(self, context: TurnContext, call: ToolCall, number: int) -> ToolOutcome:
         """Once more, at an operator's word."""
-        backend = self._backend
-        shelf = Shelf(backend.files, conversation.id, (await backend.settings()).limits)
-        library = self._toolbox.library(
-            await backend.definitions.catalog(), conversation.id, None, "", ()
+        site_search = self._toolbox.site_search(
+            context.catalog, context.conversation.id, None, "", ()
         )
-        return await self._make(conversation, call, number, shelf, library)
+        return await self._make(context, call, number, context.files(), site_search)
 
     @waiting_out_outages
-    async def _report(self, request: calls.ToolRequest, call: ToolCall, outcome: Outcome) -> None:
+    async def _report(
+        self, request: activity_types.ToolRequest, call: ToolCall, outcome: ToolOutcome
+    ) -> None:
         incident = Incident(
             conversation=request.conversation,
             number=request.pending.number,
@@ -95,84 +94,89 @@ class ToolCalls:
             at=datetime.now(UTC),
             model_call=call,
         )
-        await self._backend.operations.report(incident)
+        await self._stores.incidents.report(incident)
 
     async def _outcome(
-        self, request: calls.ToolRequest, call: ToolCall, shelf: Shelf, library: Library
-    ) -> Outcome:
-        backend, number = self._backend, request.pending.number
-        conversation = await backend.conversations.get(request.conversation)
+        self,
+        context: TurnContext,
+        request: activity_types.ToolRequest,
+        call: ToolCall,
+        files: ConversationFiles,
+        site_search: SiteSearch,
+    ) -> ToolOutcome:
+        stores, number = self._stores, request.pending.number
+        conversation = context.conversation
         if conversation.sandbox and (call.server or call.name not in NATIVE_TOOLS):
             stub = conversation.sandbox.stubs.get(call.name) or StubResult(returns=_NOT_RUN)
-            return Outcome(stub.status, stub.returns, cause="its stub failed")
+            return ToolOutcome(stub.status, stub.returns, cause="its stub failed")
         if not (call.server or call.name in self._toolbox.local):
             look_elsewhere()
-        if not call.safe_to_repeat and await backend.calls.begin(conversation.id, number) != 1:
+        if not call.safe_to_repeat and await stores.effects.begin(conversation.id, number) != 1:
             return interrupted(call.name)
-        return await self._make(conversation, call, number, shelf, library)
+        return await self._make(context, call, number, files, site_search)
 
     async def _make(
         self,
-        conversation: Conversation,
+        context: TurnContext,
         call: ToolCall,
         number: int,
-        shelf: Shelf,
-        library: Library,
-    ) -> Outcome:
-        backend, toolbox = self._backend, self._toolbox
-        tool, catalog = toolbox.local.get(call.name), await backend.definitions.catalog()
+        files: ConversationFiles,
+        site_search: SiteSearch,
+    ) -> ToolOutcome:
+        toolbox, conversation, catalog = self._toolbox, context.conversation, context.catalog
+        tool = toolbox.local.get(call.name)
         # Native tools reach the open web, where a personal value has no business.
         if call.server or call.name not in NATIVE_TOOLS:
-            flows = (await backend.conversations.state(conversation)).flows
-            hiding = await for_provider(backend, catalog, conversation, flows)
+            flows = (await self._stores.conversations.state(conversation)).flows
+            hiding = await context.placeholders(flows)
             call = call.but(arguments=json.dumps(hiding.restored(json.loads(call.arguments))))
         if call.server:
             return await observed(call.name, toolbox.call_server(catalog, call))
         if tool is None:
-            return Outcome("failed", cause=f"no worker has the tool {call.name!r}")
-        context = toolbox.context(
-            catalog, conversation, tool, idempotency_key(conversation.id, number), library
+            return ToolOutcome("failed", cause=f"no worker has the tool {call.name!r}")
+        given = toolbox.context(
+            catalog, conversation, tool, idempotency_key(conversation.id, number), site_search
         )
-        return await toolbox.run(tool, json.loads(call.arguments), context, shelf)
+        return await toolbox.run(tool, json.loads(call.arguments), given, files)
 
 
-async def cancel_unfinished(backend: Backend, turn: Turn) -> None:
+async def cancel_unfinished(stores: ConversationStores, turn: Turn) -> None:
     """Calls that a stop kept from starting get a result too."""
-    work = turn.state.work
+    agent_loop = turn.state.agent_loop
     if (
-        work
-        and work.calls
-        and (asking := await backend.messages.at(turn.conversation, *work.asked_at))
+        agent_loop
+        and agent_loop.calls
+        and (asking := await stores.messages.at(turn.conversation, *agent_loop.asked_at))
     ):
-        for index in range(len(work.calls)):
-            await _record(backend, _message(asking, index, "cancelled", _STOPPED), turn.answering)
+        for index in range(len(agent_loop.calls)):
+            await _record(stores, _message(asking, index, "cancelled", _STOPPED), turn.answering)
 
 
 @waiting_out_outages
-async def _record(backend: Backend, result: Message, answering: int | None) -> Message:
-    stored = await backend.messages.add_answer(result)
+async def _record(stores: ConversationStores, result: Message, answering: int | None) -> Message:
+    stored = await stores.messages.add_answer(result)
     (event,) = events.told([stored])
-    await backend.streams.notify(stored.conversation, stored.id, event, answering or 0)
+    await stores.streams.notify(stored.conversation, stored.id, event, answering or 0)
     return stored
 
 
 @waiting_out_outages
 async def _as_result(
-    asking: Message, index: int, outcome: Outcome, shelf: Shelf, limits: Limits
+    asking: Message, index: int, outcome: ToolOutcome, files: ConversationFiles, limits: Limits
 ) -> Message:
-    status, text = await _in_words(outcome, shelf)
+    status, text = await _in_words(outcome, files)
     whole, encoded = None, text.encode(errors="replace")
     if len(text := encoded.decode()) > (most := limits.tool_result_chars):
-        whole = await shelf.keep(File("result.txt", encoded[: limits.file_bytes]), "result")
+        whole = await files.keep(File("result.txt", encoded[: limits.file_bytes]), "result")
         text = f"{text[:most]}\n[Cut here: the result has {len(text):,} characters.]"
     message = _message(asking, index, status, text or "(It returned nothing.)", whole)
     assert message.result
     return message.but(
-        files=tuple(shelf.made), result=message.result.but(milliseconds=outcome.milliseconds)
+        files=tuple(files.made), result=message.result.but(milliseconds=outcome.milliseconds)
     )
 
 
-async def _in_words(outcome: Outcome, shelf: Shelf) -> tuple[ToolStatus, str]:
+async def _in_words(outcome: ToolOutcome, files: ConversationFiles) -> tuple[ToolStatus, str]:
     problem = outcome.problem
     if outcome.status == "failed":
         return "error", f"Error: {problem}"
@@ -184,7 +188,7 @@ async def _in_words(outcome: Outcome, shelf: Shelf) -> tuple[ToolStatus, str]:
     if outcome.unusable:
         return "error", f"Error: it ran, but its result cannot be used: {outcome.unusable}"
     try:
-        value = await shelf.as_json(
+        value = await files.as_json(
             outcome.value, lambda file: {"name": file.name, "link": file.link}
         )
     except ValueError as error:

@@ -12,7 +12,7 @@ import click
 
 from benchmarks.stack import deployment
 from tests.support.deployment import DEMO_FLOW
-from turnkeeper.services.analytics.synthetic import add_session
+from turnkeeper.analytics.synthetic import add_session
 
 ROUNDS = 3
 DRAFTS = {
@@ -31,7 +31,12 @@ def main(conversations):
         async def fill(backend):
             catalog, chance = await backend.definitions.catalog(), random.Random(1)
             while site.database.conversations.count_documents({"ran.id": "demo"}) < conversations:
-                await asyncio.gather(*(add_session(backend, catalog, chance) for _ in range(50)))
+                await asyncio.gather(
+                    *(
+                        add_session(backend.for_conversations, backend.rows, catalog, chance)
+                        for _ in range(50)
+                    )
+                )
 
         site.start(workers=0).with_backend(fill)
         for name, source in DRAFTS.items():

@@ -18,12 +18,12 @@ from tenacity import retry, stop_after_attempt
 
 from cli.launcher.local_model import DEFAULT_MODEL
 from tests.support.processes import Up
-from turnkeeper.adapters.environment import Connections
-from turnkeeper.core.context import Line
-from turnkeeper.core.settings import EnrichmentSettings
-from turnkeeper.services.analytics.classifying import verdict_on
-from turnkeeper.services.backend import open_backend
-from turnkeeper.services.model_choice import default_model_if_any
+from turnkeeper.analytics.classifying import verdict_on
+from turnkeeper.backend import open_backend
+from turnkeeper.base.settings import EnrichmentSettings
+from turnkeeper.conversations.model_choice import default_model_if_any
+from turnkeeper.infra.environment import Connections
+from turnkeeper.models.context_window import Line
 
 UNHAPPY = ("NEGATIVE", "FRUSTRATED")
 READINGS = {
@@ -39,7 +39,7 @@ async def label(up, rows):
         EnrichmentSettings().transcript_messages,
     )
     async with open_backend(Connections(**up.record["connections"], payload_key=key)) as backend:
-        model = await default_model_if_any(backend)
+        model = await default_model_if_any(backend.local_model, await backend.definitions.catalog())
     # Enrichment too would try again later, after a model's timeout on a busy machine.
     patiently, verdicts = retry(stop=stop_after_attempt(10), reraise=True)(verdict_on), []
     for row in rows:

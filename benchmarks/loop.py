@@ -17,8 +17,8 @@ from benchmarks.stack import deployment
 from tests.support.processes import write_files
 from tests.support.waiting import run_async
 from turnkeeper import ToolContext
-from turnkeeper.adapters.tool_processes.pool import ToolProcesses
-from turnkeeper.adapters.tool_processes.runner import Request
+from turnkeeper.tools.processes.pool import ToolProcesses
+from turnkeeper.tools.processes.runner import Request
 
 TOOLS = """
 import random

@@ -22,17 +22,15 @@ from pathlib import Path
 import click
 from pydantic import TypeAdapter
 
-from turnkeeper.adapters.embeddings import embedder
-from turnkeeper.core.flows.slots import Slot
-from turnkeeper.core.llm import LlmInstance
-from turnkeeper.core.settings import RouterSettings
-from turnkeeper.services import router
-from turnkeeper.services.model_choice import Chosen
-from turnkeeper.services.reading import interpreter
-from turnkeeper.services.reading.by_model import read_with_model
-from turnkeeper.services.reading.reply import Situation, prepare
-from turnkeeper.services.reading.scenes import trial_scene
-from turnkeeper.services.topics import Topic
+from turnkeeper.base.settings import RouterSettings
+from turnkeeper.flows.slots import Slot
+from turnkeeper.models.instances import Chosen, LlmInstance
+from turnkeeper.models.local_embeddings import embedder
+from turnkeeper.understanding import interpreter, router
+from turnkeeper.understanding.by_model import read_with_model
+from turnkeeper.understanding.reply import Situation, prepare
+from turnkeeper.understanding.scenes import trial_scene
+from turnkeeper.understanding.topics import Topic
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 READINGS = ("right", "right guess", "wrong", "wrong guess", "asked again")

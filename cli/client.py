@@ -7,8 +7,8 @@ import httpx
 
 from cli.data_folder import ADMIN_KEY_VARIABLE, DataFolder
 from cli.options import DEFAULT_PORT
-from turnkeeper.core.errors import SetupError, UnreachableError
-from turnkeeper.core.project.problems import Problem, ProjectError
+from turnkeeper.base.errors import SetupError, UnreachableError
+from turnkeeper.base.problems import Problem, ProjectError
 
 
 class Server:

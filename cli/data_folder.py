@@ -11,7 +11,7 @@ import click
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
 
 ADMIN_KEY_VARIABLE = "TURNKEEPER_ADMIN_KEY"
 

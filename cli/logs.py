@@ -10,8 +10,8 @@ from temporalio.runtime import (
     TelemetryConfig,
 )
 
-from turnkeeper.core.access import with_references
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
+from turnkeeper.base.references import with_references
 
 
 class _WithReferences(logging.Formatter):

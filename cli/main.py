@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from turnkeeper import __version__
-from turnkeeper.core.errors import SetupError
-from turnkeeper.core.project.problems import ProjectError
+from turnkeeper.base.errors import SetupError
+from turnkeeper.base.problems import ProjectError
+from turnkeeper.base.version import __version__
 
 # Only the module of the command that runs is imported, since some take seconds.
 _MODULES = {

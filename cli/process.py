@@ -12,7 +12,7 @@ from contextlib import suppress
 import uvloop
 
 from cli.logs import start_logging
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
 
 
 def run_until_signalled(main: Callable[[asyncio.Event], Awaitable[None]]) -> None:

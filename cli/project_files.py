@@ -5,14 +5,14 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from turnkeeper.adapters.project_tools import load_tools
-from turnkeeper.core.definitions import FOLDERS
-from turnkeeper.core.errors import SetupError
-from turnkeeper.core.project.loader import Project, load_project, meant_as_definition
-from turnkeeper.core.project.problems import Problem, ProjectError
-from turnkeeper.core.project.yaml_source import refuse_if_too_large
-from turnkeeper.core.tools import ToolSignature
-from turnkeeper.services.native_tools import NATIVE_SIGNATURES
+from turnkeeper.base.errors import SetupError
+from turnkeeper.base.problems import Problem, ProjectError
+from turnkeeper.projects.catalog import FOLDERS
+from turnkeeper.projects.loader import Project, load_project, meant_as_definition
+from turnkeeper.projects.yaml_source import refuse_if_too_large
+from turnkeeper.tools.interface import ToolSignature
+from turnkeeper.tools.native.registry import NATIVE_SIGNATURES
+from turnkeeper.tools.project_tools import load_tools
 
 EXAMPLE_PROJECT = Path(__file__).parent.parent / "examples" / "starter"
 

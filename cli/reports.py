@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import click
 
-from turnkeeper.core.project.changes import Applied
-from turnkeeper.core.project.problems import Problem
+from turnkeeper.base.problems import Problem
+from turnkeeper.projects.changes import Applied
 
 
 def report_warnings(warnings: Iterable[Problem]) -> None:

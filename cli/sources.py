@@ -10,10 +10,10 @@ import click
 import httpx
 
 from cli.client import Server
-from turnkeeper.core.errors import SetupError
-from turnkeeper.core.project.loader import key_of, parse_as
-from turnkeeper.core.settings import MEGABYTE
-from turnkeeper.core.sites import MAX_FILE_BYTES, OWN_DOCS, Site
+from turnkeeper.base.errors import SetupError
+from turnkeeper.base.settings import MEGABYTE
+from turnkeeper.projects.loader import key_of, parse_as
+from turnkeeper.search.sites import MAX_FILE_BYTES, OWN_DOCS, Site
 
 _DOCS = Path(__file__).parent.parent / "docs"
 _BYTES_AT_ONCE = 8 * MEGABYTE

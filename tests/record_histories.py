@@ -20,7 +20,7 @@ from tests.support.processes import Up
 from tests.support.provider import Answer, Provider, Refuse, Use
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
-from turnkeeper.core import calls
+from turnkeeper.analytics.activity_types import ENRICHMENT_WORKFLOW
 
 FOLDER = Path(__file__).parent / "histories"
 
@@ -224,9 +224,9 @@ def record_other_workflows(site, folder):
     site.admin.delete(last.path, params={"wait": "true"}).raise_for_status()
 
     async def fetch(backend):
-        client = backend.workflows.client
+        client = backend.temporal.client
         await client.get_schedule_handle(
-            f"{backend.workflows.task_queue}-{calls.ENRICHMENT_WORKFLOW}"
+            f"{backend.temporal.task_queue}-{ENRICHMENT_WORKFLOW}"
         ).trigger()
         await asyncio.sleep(5)
         return [

@@ -3,8 +3,9 @@
 Only the names exported here are public. Every submodule may change between releases.
 """
 
-from turnkeeper.core.tools import File, ToolContext, ToolError, tool
+from turnkeeper.base.errors import ToolError
+from turnkeeper.base.version import __version__
+from turnkeeper.documents.files import File
+from turnkeeper.tools.interface import ToolContext, tool
 
 __all__ = ["File", "ToolContext", "ToolError", "__version__", "tool"]
-
-__version__ = "0.1.0"

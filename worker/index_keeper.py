@@ -7,12 +7,15 @@ from datetime import UTC, datetime, timedelta
 from temporalio.worker import Worker
 
 from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
-from activities.indexing import Indexing
+from activities.indexing import IndexAccess
+from activities.registering import activities_of
 from activities.retries import BoundedRetries
-from turnkeeper.adapters.qdrant.index import Index
-from turnkeeper.core import calls
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.indexing.embedding import drop_outdated, wanted_collections
+from turnkeeper.backend import Backend
+from turnkeeper.search.activity_types import index_queue
+from turnkeeper.search.indexing.embedding import drop_outdated, wanted_collections
+from turnkeeper.search.qdrant.index import Index
+from turnkeeper.search.stores import SearchStores
+from worker.repeating import repeat
 
 log = logging.getLogger(__name__)
 
@@ -28,39 +31,35 @@ async def run(backend: Backend, index: Index) -> None:
     except OSError as error:
         log.warning("This worker will not index or search: %s. Set TURNKEEPER_QDRANT_PATH.", error)
         return
-    indexing = Indexing(backend, index)
+    stores = backend.for_search
     async with Worker(
-        backend.workflows.client,
-        task_queue=calls.index_queue(backend.workflows.task_queue),
-        activities=[indexing.index_documents, indexing.search],
-        interceptors=[Heartbeats(), BoundedRetries(backend)],
+        backend.temporal.client,
+        task_queue=index_queue(backend.temporal.task_queue),
+        activities=activities_of(IndexAccess(stores, index)),
+        interceptors=[Heartbeats(), BoundedRetries(backend.effects, backend.mongodb_reachable)],
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
     ):
-        await _watch(backend, index)
+        await _watch(stores, index)
 
 
-async def _watch(backend: Backend, index: Index) -> None:
+async def _watch(stores: SearchStores, index: Index) -> None:
     swept, due = -1, 0.0
-    while True:
-        try:
-            revision, now = (
-                (await backend.definitions.catalog()).revision,
-                asyncio.get_running_loop().time(),
-            )
-            if revision != swept or now > due:
-                swept, due = revision, now + _SECONDS_BETWEEN_SWEEPS
-                await _sweep(backend, index)
-        # Whatever went wrong, the next round must still happen.
-        except Exception as error:
-            log.warning("Checking the index failed, and will be repeated: %s", error)
-        await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
+
+    async def sweep_if_due() -> None:
+        nonlocal swept, due
+        revision, now = (await stores.catalog()).revision, asyncio.get_running_loop().time()
+        if revision != swept or now > due:
+            swept, due = revision, now + _SECONDS_BETWEEN_SWEEPS
+            await _sweep(stores, index)
+
+    await repeat("Checking the index", _SECONDS_BETWEEN_TRIES, sweep_if_due)
 
 
-async def _sweep(backend: Backend, index: Index) -> None:
+async def _sweep(stores: SearchStores, index: Index) -> None:
     """For a lost signal, a lost folder, and a new embedding model."""
-    catalog, store = await backend.definitions.catalog(), backend.documents
+    catalog, store = await stores.catalog(), stores.documents
     behind = {
-        *await backend.jobs.busy_sites(),
+        *await stores.jobs.busy_sites(),
         *catalog.sites.keys() & await store.sites_with(unindexed=True),
     }
     if filled := await store.sites_with():
@@ -72,5 +71,5 @@ async def _sweep(backend: Backend, index: Index) -> None:
             if id in filled and name not in present
         }
     for site in behind:
-        await backend.workflows.wake_indexing(site)
-    await backend.jobs.forget(datetime.now(UTC) - _JOBS_KEPT)
+        await stores.workflows.wake_indexing(site)
+    await stores.jobs.forget(datetime.now(UTC) - _JOBS_KEPT)

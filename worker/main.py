@@ -2,44 +2,50 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.approvals import Approvals
 from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
 from activities.digests import Digests
-from activities.errands import Errands
-from activities.flow_calls import FlowCalls
+from activities.enrichment import Enrichment
+from activities.flow_effects import FlowEffects
 from activities.flows import Flows
 from activities.giving_up import GivingUp
-from activities.indexing import Indexing
+from activities.indexing import IndexingJobs
 from activities.lifecycle import Lifecycle
+from activities.operator_tasks import OperatorActivities
 from activities.people import People
+from activities.registering import activities_of
 from activities.replies import Replies
+from activities.retention import Retention
 from activities.retries import BoundedRetries
 from activities.tool_calls import ToolCalls
 from activities.tracing import Tracing
-from activities.upkeep import Upkeep
-from turnkeeper.services.backend import Backend
-from turnkeeper.services.toolbox import Toolbox
+from turnkeeper.agents.toolbox import Toolbox
+from turnkeeper.backend import Backend
 from worker import admission, housekeeping, index_keeper, schedules
-from workflows import upkeep
 from workflows.conversation import ConversationWorkflow
-from workflows.errand import ErrandWorkflow
+from workflows.enrichment import EnrichmentWorkflow
 from workflows.indexing import IndexingWorkflow, SearchWorkflow
+from workflows.operator_task import OperatorTaskWorkflow
+from workflows.retention import ErasureWorkflow, RetentionWorkflow
+from workflows.scheduled import ScheduledWorkflow
 
 log = logging.getLogger(__name__)
 
 WORKFLOWS = [
     ConversationWorkflow,
-    ErrandWorkflow,
+    OperatorTaskWorkflow,
     IndexingWorkflow,
     SearchWorkflow,
-    upkeep.ScheduledWorkflow,
-    upkeep.EnrichmentWorkflow,
-    upkeep.RetentionWorkflow,
-    upkeep.ErasureWorkflow,
+    ScheduledWorkflow,
+    EnrichmentWorkflow,
+    RetentionWorkflow,
+    ErasureWorkflow,
 ]
 # Workflows import only core, which has no I/O, clock or mutable state. The sandbox would take a
 # third of the time of a replay, so only the tests of recorded histories use it.
@@ -49,53 +55,48 @@ RUNNER = UnsandboxedWorkflowRunner()
 def build_worker(
     backend: Backend, toolbox: Toolbox, webhook_secret: str | None, drain_seconds: float
 ) -> Worker:
-    lifecycle, flows, digests = Lifecycle(backend), Flows(backend), Digests(backend)
-    indexing, chores = Indexing(backend, toolbox.index), Upkeep(backend)
-    tool_calls, flow_calls = (
-        ToolCalls(backend, toolbox),
-        FlowCalls(backend, toolbox, webhook_secret),
-    )
-    errands, giving_up = Errands(backend, flow_calls, tool_calls), GivingUp(backend)
     return Worker(
-        backend.workflows.client,
-        task_queue=backend.workflows.task_queue,
+        backend.temporal.client,
+        task_queue=backend.temporal.task_queue,
         workflows=WORKFLOWS,
         workflow_runner=RUNNER,
-        activities=[
-            lifecycle.load,
-            lifecycle.close,
-            Replies(backend, toolbox).reply,
-            tool_calls.run,
-            Approvals(backend).settle,
-            flows.load,
-            flows.read_typed_answer,
-            flows.read_answer,
-            flows.commit_step,
-            flow_calls.make_call,
-            People(backend).attend,
-            errands.try_model,
-            errands.draft_flow,
-            errands.repeat_call,
-            giving_up.give_up,
-            giving_up.fail_turn,
-            digests.write_title,
-            digests.summarise,
-            indexing.read_inputs,
-            indexing.finish_job,
-            indexing.fail_job,
-            chores.find_unclassified,
-            chores.classify,
-            chores.report_enrichment,
-            chores.expire,
-            chores.sweep,
+        activities=_activities(backend, toolbox, webhook_secret),
+        interceptors=[
+            Heartbeats(),
+            BoundedRetries(backend.effects, backend.mongodb_reachable),
+            Tracing(backend.messages),
         ],
-        interceptors=[Heartbeats(), BoundedRetries(backend), Tracing(backend)],
         tuner=admission.tuner(),
         # How long a dead worker holds on to the workflows that it had cached. Any shorter, and a
         # busy one loses them too.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=3),
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
         graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
+    )
+
+
+def _activities(
+    backend: Backend, toolbox: Toolbox, webhook_secret: str | None
+) -> list[Callable[..., Any]]:
+    stores = backend.for_conversations
+    tool_calls, flow_effects = (
+        ToolCalls(stores, toolbox),
+        FlowEffects(stores, toolbox, webhook_secret),
+    )
+    return activities_of(
+        Lifecycle(stores, backend.payloads, backend.eraser),
+        Replies(stores, backend.for_understanding, toolbox),
+        tool_calls,
+        Approvals(stores),
+        Flows(stores, backend.for_understanding),
+        flow_effects,
+        People(stores),
+        GivingUp(stores),
+        Digests(stores),
+        OperatorActivities(stores, backend.for_projects, flow_effects, tool_calls),
+        IndexingJobs(backend.for_search),
+        Enrichment(stores, backend.rows, backend.metrics),
+        Retention(stores, backend.rows, backend.eraser),
     )
 
 
@@ -119,7 +120,7 @@ async def run_worker(
     ]
     try:
         async with build_worker(backend, toolbox, webhook_secret, drain_seconds):
-            log.info("The worker is ready, on task queue %r.", backend.workflows.task_queue)
+            log.info("The worker is ready, on task queue %r.", backend.temporal.task_queue)
             await stop.wait()
     finally:
         for chore in chores:

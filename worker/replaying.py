@@ -9,7 +9,7 @@ from temporalio.converter import DataConverter
 from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.worker import Replayer
 
-from turnkeeper.services.history_steps import type_of
+from turnkeeper.operations.history_steps import type_of
 from worker.main import RUNNER, WORKFLOWS
 
 

@@ -1,16 +1,12 @@
 """How every activity is called: retried after a failure, and taken over if its worker dies."""
 
 from datetime import timedelta
-from typing import TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError
 
-with workflow.unsafe.imports_passed_through():
-    from turnkeeper.core.calls import Label
-
-Result = TypeVar("Result")
+from turnkeeper.base.activity_refs import ActivityRef, Argument, Label, Result
 
 # Unlimited here, so that an outage is waited out. The worker, which can tell an outage from any
 # other failure, bounds the rest. An activity reports a provider's failure as a result.
@@ -20,16 +16,15 @@ _RETRIES = RetryPolicy(
 
 
 def start(
-    name: str,
-    argument: object,
-    result_type: type[Result],
+    activity: ActivityRef[Argument, Result],
+    argument: Argument,
     label: str,
     task_queue: str | None = None,
 ) -> workflow.ActivityHandle[Result]:
     return workflow.start_activity(
-        name,
+        activity.name,
         argument,
-        result_type=result_type,
+        result_type=activity.result_type,
         task_queue=task_queue,
         summary=Label(label),
         start_to_close_timeout=timedelta(hours=2),
@@ -46,14 +41,14 @@ def cause_of(error: ActivityError) -> str:
 
 
 async def try_locally(
-    name: str, argument: object, result_type: type[Result], label: str
+    activity: ActivityRef[Argument, Result], argument: Argument, label: str
 ) -> Result | None:
     """One quick attempt inside the workflow task, which saves a round through the server."""
     try:
         result: Result = await workflow.execute_local_activity(
-            name,
+            activity.name,
             argument,
-            result_type=result_type,
+            result_type=activity.result_type,
             summary=Label(label),
             schedule_to_close_timeout=timedelta(seconds=1),
             retry_policy=RetryPolicy(maximum_attempts=1),

@@ -15,25 +15,26 @@ from temporalio import workflow
 from temporalio.common import SearchAttributeKey
 from temporalio.exceptions import ActivityError, ApplicationError
 
-with workflow.unsafe.imports_passed_through():
-    from turnkeeper.core import calls
-    from turnkeeper.core.conversation import ConversationState
-    from turnkeeper.core.flows import machine
-    from turnkeeper.core.flows.definition import Flow, FlowRef
-    from turnkeeper.core.flows.inputs import (
-        Amended,
-        Decided,
-        FlowInput,
-        HandedBack,
-        Returned,
-        Started,
-        TimeUp,
-    )
-    from turnkeeper.core.flows.state import Call
-    from turnkeeper.core.people import PersonInput, PersonSaid, TakenOver
-    from turnkeeper.core.turns import Turn
-    from turnkeeper.core.work import Work
-    from workflows import activity_calls
+from turnkeeper.base.activity_refs import Label
+from turnkeeper.base.workflow_ids import WAKE_SIGNAL
+from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.agent_loop import AgentLoop
+from turnkeeper.conversations.people import PersonInput, PersonSaid, TakenOver
+from turnkeeper.conversations.state import ConversationState
+from turnkeeper.conversations.turns import Turn
+from turnkeeper.flows import machine
+from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.inputs import (
+    Amended,
+    Decided,
+    FlowInput,
+    HandedBack,
+    Returned,
+    Started,
+    TimeUp,
+)
+from turnkeeper.flows.state import Effect
+from workflows import activity_calls
 
 Result = TypeVar("Result")
 
@@ -41,13 +42,13 @@ Result = TypeVar("Result")
 _MOST_CARRIED_BYTES = 1_000_000
 
 
-@workflow.defn(name=calls.CONVERSATION_WORKFLOW)
+@workflow.defn(name=activity_types.CONVERSATION_WORKFLOW)
 class ConversationWorkflow:
-    _loaded: calls.Loaded
+    _loaded: activity_types.Loaded
     _state: ConversationState
 
     @workflow.init
-    def __init__(self, start: calls.Start) -> None:
+    def __init__(self, start: activity_types.Start) -> None:
         self._id = start.conversation
         self._stops = set(start.stops)
         self._close_after = start.close_after
@@ -61,36 +62,36 @@ class ConversationWorkflow:
         self._findable_by: dict[str, str] = {}
         self._summarising = asyncio.Lock()
 
-    @workflow.signal(name=calls.WAKE_SIGNAL)
+    @workflow.signal(name=WAKE_SIGNAL)
     def wake(self, last_turn: int) -> None:
         self._last_turn = max(self._last_turn, last_turn)
 
-    @workflow.signal(name=calls.STOP_SIGNAL)
+    @workflow.signal(name=activity_types.STOP_SIGNAL)
     def stop(self, turn: int) -> None:
         self.wake(turn)
         self._stops.add(turn)
 
-    @workflow.signal(name=calls.CLOSE_SIGNAL)
+    @workflow.signal(name=activity_types.CLOSE_SIGNAL)
     def close(self, after_turn: int) -> None:
         self.wake(after_turn)
         self._close_after = max(self._close_after or 0, after_turn)
 
-    @workflow.update(name=calls.COMPACT_UPDATE)
-    async def compact(self) -> calls.SummaryResult:
+    @workflow.update(name=activity_types.COMPACT_UPDATE)
+    async def compact(self) -> activity_types.SummaryResult:
         return await self._summarise(keep_recent=False)
 
-    @workflow.update(name=calls.ACT_UPDATE)
-    async def act(self, request: calls.Input) -> bool:
+    @workflow.update(name=activity_types.ACT_UPDATE)
+    async def act(self, request: activity_types.Input) -> bool:
         return await self._queue(request.input)
 
-    @workflow.update(name=calls.ATTEND_UPDATE)
-    async def attend(self, request: calls.Attendance) -> bool:
+    @workflow.update(name=activity_types.ATTEND_UPDATE)
+    async def attend(self, request: activity_types.Attendance) -> bool:
         return await self._queue(request.input)
 
     @workflow.run
-    async def run(self, start: calls.Start) -> None:
+    async def run(self, start: activity_types.Start) -> None:
         self._loaded = await activity_calls.start(
-            calls.LOAD_CONVERSATION, start.conversation, calls.Loaded, "load"
+            activity_types.LOAD_CONVERSATION, start.conversation, "load"
         )
         self._state = self._loaded.state
         self.wake(self._loaded.last_turn)
@@ -113,14 +114,14 @@ class ConversationWorkflow:
             self._wants_new_run = True
 
     async def _do_what_is_next(self) -> None:
-        call = None if self._state.work else self._state.flows.call
+        effect = None if self._state.agent_loop else self._state.flows.effect
         is_long = self._run_is_long() and not self._outside_inputs
-        if call and not (is_long and workflow.patched("new-run-between-calls")):
-            await self._make_call(call)
+        if effect and not (is_long and workflow.patched("new-run-between-calls")):
+            await self._run_effect(effect)
         elif is_long:
             await self._continue_as_new()
-        elif (work := self._state.work) and not work.parked:
-            await self._go_on_with(work)
+        elif (agent_loop := self._state.agent_loop) and not agent_loop.parked:
+            await self._go_on_with(agent_loop)
         elif self._should_close():
             await self._close()
         elif self._has_mail():
@@ -136,9 +137,9 @@ class ConversationWorkflow:
 
     async def _fail_turn(self, cause: str) -> None:
         """If this fails too, so does the run, and the workers' sweep begins another."""
-        failed = calls.FailedTurn(**dict(self._next_turn()), cause=cause)
+        failed = activity_types.FailedTurn(**dict(self._next_turn()), cause=cause)
         label = f"turn {failed.number}: failed"
-        self._state = await activity_calls.start(calls.FAIL_TURN, failed, ConversationState, label)
+        self._state = await activity_calls.start(activity_types.FAIL_TURN, failed, label)
         # Mended code might not fail where this did, and could then not replay this run.
         self._wants_new_run = True
 
@@ -160,7 +161,9 @@ class ConversationWorkflow:
             self._findable_by |= changed
             workflow.upsert_search_attributes(
                 [
-                    SearchAttributeKey.for_keyword(calls.SEARCH_ATTRIBUTES[name]).value_set(value)
+                    SearchAttributeKey.for_keyword(
+                        activity_types.SEARCH_ATTRIBUTES[name]
+                    ).value_set(value)
                     for name, value in changed.items()
                 ]
             )
@@ -213,7 +216,9 @@ class ConversationWorkflow:
         await workflow.wait_condition(lambda: self._is_quiet() or bool(self._outside_inputs))
         if self._is_quiet():
             stops = tuple(sorted(turn for turn in self._stops if turn > self._state.cursor))
-            carried = calls.Start(conversation=self._id, stops=stops, close_after=self._close_after)
+            carried = activity_types.Start(
+                conversation=self._id, stops=stops, close_after=self._close_after
+            )
             workflow.continue_as_new(carried)
 
     async def _watch_idle_deadline(self) -> None:
@@ -225,14 +230,14 @@ class ConversationWorkflow:
             )
             left = self._state.active_at + idle - workflow.now()
             if left > timedelta():
-                await workflow.sleep(left, summary=calls.Label("idle"))
+                await workflow.sleep(left, summary=Label("idle"))
             else:
                 self._idle_since = self._state.revision
 
     async def _close(self) -> None:
         try:
             self._state = await activity_calls.start(
-                calls.CLOSE_CONVERSATION, self._next_turn(), ConversationState, "close"
+                activity_types.CLOSE_CONVERSATION, self._next_turn(), "close"
             )
         # There is no turn to give up. The workers' sweep begins another run.
         except ActivityError as error:
@@ -241,9 +246,9 @@ class ConversationWorkflow:
     async def _take_turn(self) -> None:
         turn = self._next_turn()
         if turn.state.person:
-            await self._attend(calls.PersonNews(**dict(turn)))
-        elif turn.state.work:
-            await self._settle_approval(calls.ApprovalNews(**dict(turn)))
+            await self._attend(activity_types.PersonNews(**dict(turn)))
+        elif turn.state.agent_loop:
+            await self._settle_approval(activity_types.ApprovalNews(**dict(turn)))
         elif place := turn.state.flows.waiting_at:
             await self._take_answer(turn, f"turn {turn.number}: read {place.flow.id}/{place.node}")
         elif started := await self._reply(turn):
@@ -251,11 +256,12 @@ class ConversationWorkflow:
 
     async def _take_answer(self, turn: Turn, label: str) -> None:
         """A model's reading must be in the history before it is acted on. A typed one repeats."""
-        typed = await activity_calls.try_locally(calls.READ_TYPED_ANSWER, turn, calls.Typed, label)
+        typed = await activity_calls.try_locally(activity_types.READ_TYPED_ANSWER, turn, label)
         if typed and typed.input:
             await self._advance_flow(typed.input, locally=True)
         elif read := await self._unless_stopped(
-            turn, activity_calls.start(calls.READ_ANSWER, turn, calls.Input, label)
+            turn,
+            activity_calls.start(activity_types.READ_ANSWER, turn, label),
         ):
             await self._advance_flow(read.input)
         elif started := await self._reply(turn):
@@ -280,30 +286,30 @@ class ConversationWorkflow:
             applied.set_exception(ApplicationError(_cause_of(error)))
             self._wants_new_run = True
 
-    async def _attend(self, news: calls.PersonNews) -> None:
+    async def _attend(self, news: activity_types.PersonNews) -> None:
         label = f"turn {news.number}: person, {news.input.type if news.input else 'message'}"
-        self._state = await activity_calls.start(calls.ATTEND, news, ConversationState, label)
+        self._state = await activity_calls.start(activity_types.ATTEND, news, label)
 
     async def _take_between_turns(self, event: FlowInput | PersonInput) -> None:
         turn = self._next_turn().but(between=True)
         if isinstance(event, TakenOver | PersonSaid):
-            await self._attend(calls.PersonNews(**dict(turn), input=event))
-        elif self._state.work and isinstance(event, Decided | TimeUp):
-            await self._settle_approval(calls.ApprovalNews(**dict(turn), input=event))
+            await self._attend(activity_types.PersonNews(**dict(turn), input=event))
+        elif self._state.agent_loop and isinstance(event, Decided | TimeUp):
+            await self._settle_approval(activity_types.ApprovalNews(**dict(turn), input=event))
         else:
             await self._advance_flow(event, between=True)
 
-    async def _settle_approval(self, news: calls.ApprovalNews) -> None:
+    async def _settle_approval(self, news: activity_types.ApprovalNews) -> None:
         label = f"turn {news.number}: approval, {news.input.type if news.input else 'message'}"
-        self._state = await activity_calls.start(
-            calls.SETTLE_APPROVAL, news, ConversationState, label
-        )
+        self._state = await activity_calls.start(activity_types.SETTLE_APPROVAL, news, label)
 
-    async def _go_on_with(self, work: Work) -> None:
+    async def _go_on_with(self, agent_loop: AgentLoop) -> None:
         """Run the calls that the model made, all at once, and then ask the model again."""
         turn = self._next_turn()
         if turn.answering not in self._stops:
-            runs = [self._start_tool(turn, work, index) for index in range(len(work.calls))]
+            runs = [
+                self._start_tool(turn, agent_loop, index) for index in range(len(agent_loop.calls))
+            ]
             await workflow.wait_condition(
                 lambda: all(run.done() for run in runs) or turn.answering in self._stops
             )
@@ -314,28 +320,30 @@ class ConversationWorkflow:
                 await _unless_cancelled(run)
         await self._reply(turn)
 
-    def _start_tool(self, turn: Turn, work: Work, index: int) -> workflow.ActivityHandle[bool]:
-        request = calls.ToolRequest(
+    def _start_tool(
+        self, turn: Turn, agent_loop: AgentLoop, index: int
+    ) -> workflow.ActivityHandle[bool]:
+        request = activity_types.ToolRequest(
             conversation=self._id,
-            asked_at=work.asked_at,
+            asked_at=agent_loop.asked_at,
             index=index,
-            pending=work.calls[index],
+            pending=agent_loop.calls[index],
             answering=turn.answering,
         )
         label = f"turn {turn.number}: {request.pending.name}"
-        return activity_calls.start(calls.RUN_TOOL, request, bool, label)
+        return activity_calls.start(activity_types.RUN_TOOL, request, label)
 
-    async def _make_call(self, call: Call) -> None:
+    async def _run_effect(self, effect: Effect) -> None:
         turn = self._next_turn()
-        if call.returned or turn.answering in self._stops:
-            await self._advance_flow(call.returned or Returned(status="stopped"))
-        elif call.kind in ("speak", "aside", "think"):
+        if effect.returned or turn.answering in self._stops:
+            await self._advance_flow(effect.returned or Returned(status="stopped"))
+        elif effect.kind in ("speak", "aside", "think"):
             await self._reply(turn)
         else:
-            flow = await self._flow(call.place.flow)
-            what = getattr(flow.nodes[call.place.node], "tool", call.kind)
-            label = f"turn {turn.number}: {what} at {call.place.flow.id}/{call.place.node}"
-            attempt = activity_calls.start(calls.MAKE_CALL, turn, Returned, label)
+            flow = await self._flow(effect.place.flow)
+            what = getattr(flow.nodes[effect.place.node], "tool", effect.kind)
+            label = f"turn {turn.number}: {what} at {effect.place.flow.id}/{effect.place.node}"
+            attempt = activity_calls.start(activity_types.RUN_EFFECT, turn, label)
             try:
                 result = await self._unless_stopped(turn, attempt) or Returned(status="stopped")
             except ActivityError as error:
@@ -346,7 +354,7 @@ class ConversationWorkflow:
     async def _flow(self, ref: FlowRef) -> Flow:
         if ref not in self._flows:
             label = f"load {ref.id} v{ref.version}"
-            self._flows[ref] = await activity_calls.start(calls.LOAD_FLOW, ref, Flow, label)
+            self._flows[ref] = await activity_calls.start(activity_types.LOAD_FLOW, ref, label)
         return self._flows[ref]
 
     async def _advance_flow(
@@ -361,7 +369,7 @@ class ConversationWorkflow:
         # Temporal would try the workflow task again for ever.
         except Exception as error:
             raise _MachineError(f"The flow machine raised {error!r:.300}") from error
-        commit = calls.FlowCommit(
+        commit = activity_types.FlowCommit(
             conversation=self._id,
             state=turn.state,
             between=between or turn.between,
@@ -370,7 +378,7 @@ class ConversationWorkflow:
         )
         place = step.state.waiting_at
         label = f"turn {commit.number}: " + (f"at {place.flow.id}/{place.node}" if place else "end")
-        call = calls.COMMIT_FLOW_STEP, commit, ConversationState, label
+        call = activity_types.COMMIT_FLOW_STEP, commit, label
         committed = await activity_calls.try_locally(*call) if locally else None
         self._state = committed or await activity_calls.start(*call)
 
@@ -382,7 +390,7 @@ class ConversationWorkflow:
                 await workflow.wait_condition(
                     lambda: turn.answering in self._stops,
                     timeout=result.retry.seconds,
-                    timeout_summary=calls.Label(f"turn {turn.number}: {result.retry.code}"),
+                    timeout_summary=Label(f"turn {turn.number}: {result.retry.code}"),
                 )
         if replied := result.replied:
             self._state = replied.state
@@ -392,22 +400,22 @@ class ConversationWorkflow:
                 self._start_chore("summary", lambda: self._summarise(keep_recent=True))
         return result.started
 
-    async def _try_reply(self, turn: Turn, failures: int) -> calls.ReplyResult:
-        request = calls.ReplyRequest(**dict(turn), failures=failures)
-        work = turn.state.work
-        speaker = work.agents[0] if work and work.agents else self._loaded.llm_id
+    async def _try_reply(self, turn: Turn, failures: int) -> activity_types.ReplyResult:
+        request = activity_types.ReplyRequest(**dict(turn), failures=failures)
+        agent_loop = turn.state.agent_loop
+        speaker = agent_loop.agents[0] if agent_loop and agent_loop.agents else self._loaded.llm_id
         label = f"turn {turn.number}: {speaker}"
         if turn.answering not in self._stops:
-            attempt = activity_calls.start(calls.REPLY, request, calls.ReplyResult, label)
+            attempt = activity_calls.start(activity_types.REPLY, request, label)
             await workflow.wait_condition(lambda: attempt.done() or turn.answering in self._stops)
             attempt.cancel()
             if result := await _unless_cancelled(attempt):
                 return result
         stopped = request.but(stopped=True)
-        return await activity_calls.start(calls.REPLY, stopped, calls.ReplyResult, f"{label}, stop")
+        return await activity_calls.start(activity_types.REPLY, stopped, f"{label}, stop")
 
     def _start_chore(self, name: str, chore: Callable[[], Awaitable[object]]) -> None:
-        """Work that no turn waits for."""
+        """AgentLoop that no turn waits for."""
 
         async def run() -> None:
             with suppress(ActivityError):
@@ -417,14 +425,12 @@ class ConversationWorkflow:
             self._chores[name] = asyncio.create_task(run())
 
     async def _write_title(self) -> None:
-        await activity_calls.start(calls.WRITE_TITLE, self._id, bool, "title")
+        await activity_calls.start(activity_types.WRITE_TITLE, self._id, "title")
 
-    async def _summarise(self, *, keep_recent: bool) -> calls.SummaryResult:
-        request = calls.SummaryRequest(conversation=self._id, keep_recent=keep_recent)
+    async def _summarise(self, *, keep_recent: bool) -> activity_types.SummaryResult:
+        request = activity_types.SummaryRequest(conversation=self._id, keep_recent=keep_recent)
         async with self._summarising:
-            return await activity_calls.start(
-                calls.SUMMARISE, request, calls.SummaryResult, "summarise"
-            )
+            return await activity_calls.start(activity_types.SUMMARISE, request, "summarise")
 
 
 class _MachineError(Exception):
@@ -448,13 +454,13 @@ async def _unless_cancelled(attempt: workflow.ActivityHandle[Result]) -> Result 
 def _applies(state: ConversationState, event: FlowInput | PersonInput) -> bool:
     match event:
         case TakenOver():
-            return state.cursor > 0 and not state.work and state.person in (None, event.by)
+            return state.cursor > 0 and not state.agent_loop and state.person in (None, event.by)
         case PersonSaid():
             return state.person is not None
         case HandedBack():
-            return not state.work and bool(
+            return not state.agent_loop and bool(
                 state.person or (state.parked and state.parked.kind == "person")
             )
-        case Decided() if state.work:
-            return event.wait in state.work.awaited
+        case Decided() if state.agent_loop:
+            return event.wait in state.agent_loop.awaited
     return machine.applies(state.flows, event)

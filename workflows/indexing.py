@@ -3,19 +3,34 @@
 from temporalio import workflow
 from temporalio.exceptions import ActivityError
 
-with workflow.unsafe.imports_passed_through():
-    from turnkeeper.core import calls
-    from workflows import activity_calls
+from turnkeeper.base.activity_refs import ActivityRef, Argument, Label
+from turnkeeper.base.workflow_ids import WAKE_SIGNAL
+from turnkeeper.search.activity_types import (
+    FAIL_JOB,
+    FINISH_JOB,
+    INDEX_DOCUMENTS,
+    INDEXING_WORKFLOW,
+    READ_INPUTS,
+    SEARCH,
+    SEARCH_WORKFLOW,
+    FailedJob,
+    IndexRequest,
+    IndexStep,
+    SearchRequest,
+    SearchResult,
+    index_queue,
+)
+from workflows import activity_calls
 
 
-@workflow.defn(name=calls.INDEXING_WORKFLOW)
+@workflow.defn(name=INDEXING_WORKFLOW)
 class IndexingWorkflow:
     """All its progress is in MongoDB, so a new run simply looks at what is left."""
 
     def __init__(self) -> None:
         self._woken = True
 
-    @workflow.signal(name=calls.WAKE_SIGNAL)
+    @workflow.signal(name=WAKE_SIGNAL)
     def wake(self) -> None:
         self._woken = True
 
@@ -26,40 +41,42 @@ class IndexingWorkflow:
             try:
                 await self._do_a_job(site)
             except ActivityError as error:
-                failed = calls.FailedJob(site=site, cause=activity_calls.cause_of(error))
-                if await activity_calls.start(calls.FAIL_JOB, failed, bool, "fail"):
+                failed = FailedJob(site=site, cause=activity_calls.cause_of(error))
+                if await activity_calls.start(FAIL_JOB, failed, "fail"):
                     self._woken = True
 
     async def _do_a_job(self, site: str) -> None:
-        step = await self._repeat(site, calls.READ_INPUTS, site, None)
-        request = calls.IndexRequest(site=site, job=step.job)
-        await self._repeat(site, calls.INDEX_DOCUMENTS, request, _index_queue())
+        step = await self._repeat(site, READ_INPUTS, site, None)
+        request = IndexRequest(site=site, job=step.job)
+        await self._repeat(site, INDEX_DOCUMENTS, request, _index_queue())
         if step.job:
-            await activity_calls.start(calls.FINISH_JOB, step.job, bool, "finish")
+            await activity_calls.start(FINISH_JOB, step.job, "finish")
             self._woken = True
 
     async def _repeat(
-        self, site: str, name: str, argument: object, queue: str | None
-    ) -> calls.IndexStep:
+        self,
+        site: str,
+        activity: ActivityRef[Argument, IndexStep],
+        argument: Argument,
+        queue: str | None,
+    ) -> IndexStep:
         while True:
             if workflow.info().is_continue_as_new_suggested():
                 workflow.continue_as_new(site)
-            step = await activity_calls.start(name, argument, calls.IndexStep, site, queue)
+            step = await activity_calls.start(activity, argument, site, queue)
             if not step.more:
                 return step
             if step.pause_seconds:
-                await workflow.sleep(step.pause_seconds, summary=calls.Label("obstacle"))
+                await workflow.sleep(step.pause_seconds, summary=Label("obstacle"))
 
 
-@workflow.defn(name=calls.SEARCH_WORKFLOW)
+@workflow.defn(name=SEARCH_WORKFLOW)
 class SearchWorkflow:
     @workflow.run
-    async def run(self, request: calls.SearchRequest) -> calls.SearchResult:
+    async def run(self, request: SearchRequest) -> SearchResult:
         label = ", ".join(request.sites)[:150]
-        return await activity_calls.start(
-            calls.SEARCH, request, calls.SearchResult, label, _index_queue()
-        )
+        return await activity_calls.start(SEARCH, request, label, _index_queue())
 
 
 def _index_queue() -> str:
-    return calls.index_queue(workflow.info().task_queue)
+    return index_queue(workflow.info().task_queue)

@@ -7,14 +7,14 @@ from quart import Response
 from quart_schema import document_querystring, document_response
 
 from api.analytics.selecting import analytics_blueprint, filters, fresh_store, one_of, selection
-from api.bodies import Body, query_flag, read_body
-from api.context import current_backend
-from api.responses import json_response
-from api.roles import allow
-from turnkeeper.core.analytics.significance import Significance, arms_of, judge
-from turnkeeper.core.definitions import Key
-from turnkeeper.core.experiments import Goal
-from turnkeeper.services import editing
+from api.http.bodies import Body, query_flag, read_body
+from api.http.context import current_backend
+from api.http.responses import json_response
+from api.http.roles import allow
+from turnkeeper.analytics.significance import Significance, arms_of, judge
+from turnkeeper.projects import editing
+from turnkeeper.projects.catalog import Key
+from turnkeeper.projects.experiments import Goal
 
 blueprint = analytics_blueprint("experiments")
 
@@ -50,7 +50,7 @@ async def promote(key: str) -> Response:
         edit = editing.Edit(
             Key("experiments", key), "merge", {"winner": result.winner, "force": None}
         )
-        await editing.save(current_backend(), [edit])
+        await editing.save(current_backend().for_projects, [edit])
     return json_response(Promotion(**dict(result), promoted=promoted, dry_run=dry_run))
 
 

@@ -18,16 +18,16 @@ from api.analytics.selecting import (
     selection,
     zone,
 )
-from api.bodies import query_limit, query_number
-from api.context import current_backend
-from api.flows import known_flow
-from api.responses import json_response
-from api.roles import allow
-from turnkeeper.core.analytics import figures
-from turnkeeper.core.analytics.figures import METRICS, Interval, StepCount, ToolCount, ratio
-from turnkeeper.core.base import Wire
-from turnkeeper.core.flows import graph
-from turnkeeper.core.flows.definition import FlowRef
+from api.http.bodies import query_limit, query_number
+from api.http.context import current_backend
+from api.http.responses import json_response
+from api.http.roles import allow
+from api.studio.flows import known_flow
+from turnkeeper.analytics import figures
+from turnkeeper.analytics.figures import METRICS, Interval, StepCount, ToolCount, ratio
+from turnkeeper.base.records import Wire
+from turnkeeper.flows import graph
+from turnkeeper.flows.definition import FlowRef
 
 blueprint = analytics_blueprint("figures")
 

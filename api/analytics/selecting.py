@@ -11,15 +11,15 @@ from pydantic import BaseModel, create_model
 from quart import Blueprint, request
 from redis.exceptions import RedisError
 
-from api.bodies import query_number
-from api.context import current_backend, require_role
-from turnkeeper.adapters.sessions import SessionStore
-from turnkeeper.core.analytics.figures import Selection
-from turnkeeper.core.analytics.rows import Achieved, Intent, Sentiment
-from turnkeeper.core.conversation import Device, Outcome
-from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.core.sites import tag
-from turnkeeper.services.analytics import recording
+from api.http.bodies import query_number
+from api.http.context import current_backend, require_role
+from turnkeeper.analytics import recording
+from turnkeeper.analytics.engines.session_store import SessionStore
+from turnkeeper.analytics.figures import Selection
+from turnkeeper.analytics.rows import Achieved, Intent, Sentiment
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.conversations.state import Device, Outcome
+from turnkeeper.search.sites import tag
 
 PREFIX = "/api/system/chat-analytics"
 
@@ -61,8 +61,9 @@ def analytics_blueprint(name: str) -> Blueprint:
 async def fresh_store() -> SessionStore:
     """What the workers have yet to record is recorded now, if that is little."""
     with suppress(RedisError):
-        await recording.catch_up(current_backend(), most_batches=1)
-    return await current_backend().sessions()
+        backend = current_backend()
+        await recording.catch_up(backend.for_conversations, backend.rows, most_batches=1)
+    return await current_backend().rows.current()
 
 
 def one_of(name: str, options: Collection[str], default: str = "") -> str:

@@ -9,30 +9,30 @@ from pydantic import JsonValue, RootModel
 from quart import Response
 from quart_schema import document_querystring, document_response
 
-from api import sse
 from api.analytics.selecting import analytics_blueprint, filters, fresh_store, selection, zone
-from api.bodies import query_limit, query_number
-from api.context import (
+from api.http import sse
+from api.http.bodies import query_limit, query_number
+from api.http.context import (
     conversation_filter,
     current_backend,
     current_masker,
     reachable_conversation,
     wants_unmasked,
 )
-from api.responses import json_response
-from api.roles import allow
-from api.routing import DecisionView
-from turnkeeper.core.analytics.rows import Session
-from turnkeeper.core.base import Wire
-from turnkeeper.core.conversation import Transition
-from turnkeeper.core.errors import Code, RefusedError
-from turnkeeper.core.flows.inputs import Returned
-from turnkeeper.core.flows.state import Call
-from turnkeeper.core.masking import Masker
-from turnkeeper.core.messages import Message
-from turnkeeper.core.views import FlowView, MessageView, ToolCallView
-from turnkeeper.services.analytics import recording
-from turnkeeper.services.personal import personal_in
+from api.http.responses import json_response
+from api.http.roles import allow
+from api.studio.routing import DecisionView
+from turnkeeper.analytics import recording
+from turnkeeper.analytics.rows import Session
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.records import Wire
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.privacy.lookup import personal_in
+from turnkeeper.conversations.privacy.masking import Masker
+from turnkeeper.conversations.state import Transition
+from turnkeeper.conversations.views import FlowView, MessageView, ToolCallView
+from turnkeeper.flows.inputs import Returned
+from turnkeeper.flows.state import Effect
 
 blueprint = analytics_blueprint("sessions")
 
@@ -92,7 +92,7 @@ Sessions, Decisions, Channels = (
 @document_response(AnalyticsHealth)
 async def analytics_health() -> Response:
     """Which engine is in use."""
-    engine = (await current_backend().settings()).analytics.engine
+    engine = (await current_backend().definitions.settings()).analytics.engine
     return json_response(AnalyticsHealth(enabled=engine != "none", engine=engine))
 
 
@@ -129,13 +129,13 @@ async def transcript(id: str) -> Response:
     transitions, stored = await backend.conversations.outlines(id), await backend.messages.all(id)
     masker = await current_masker(conversation)
     if not (await wants_unmasked(conversation) or masker):
-        masker = Masker(await personal_in(backend, conversation), pii_only=True)
+        masker = Masker(await personal_in(backend.for_conversations, conversation), pii_only=True)
     if masker:
         stored = list(map(masker.message, stored))
     shown = [m.but(content=m.gist) for m in stored if m.is_shown][-query_limit(200) :]
     begin = 0 if len(shown) == sum(m.is_shown for m in stored) else shown[0].turn
     moments = [pair for m in (*shown, *(m for m in stored if m.result)) for pair in _of_message(m)]
-    calls = [None, *(transition.state.flows.call for transition in transitions)]
+    calls = [None, *(transition.state.flows.effect for transition in transitions)]
     for transition, call in zip(transitions, calls, strict=False):
         moments += _of_transition(transition, call, masker)
     timeline = [
@@ -177,8 +177,8 @@ async def _session(id: str) -> SessionView:
     backend = current_backend()
     tombstone = await backend.erasures.tombstone(id)
     if not tombstone:
-        await recording.record(backend, id)
-    row = await (await backend.sessions()).get(id)
+        await recording.record(backend.for_conversations, backend.rows, id)
+    row = await (await backend.rows.current()).get(id)
     if row is None or (tombstone and tombstone.depth != "content"):
         raise RefusedError(Code.CONVERSATION_NOT_FOUND, "There is no session with that id.")
     return _view(row.without_text(row.last_activity_at) if tombstone else row)
@@ -222,7 +222,7 @@ def _of_message(message: Message) -> list[tuple[Order, Moment]]:
 
 
 def _of_transition(
-    transition: Transition, call: Call | None, masker: Masker | None
+    transition: Transition, call: Effect | None, masker: Masker | None
 ) -> list[tuple[Order, Moment]]:
     result = transition.input if isinstance(transition.input, Returned) else Returned()
     # A step that failed is shown, with its cause, even if it called no tool.

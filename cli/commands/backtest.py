@@ -11,7 +11,7 @@ from cli import options
 from cli.client import Server
 from cli.data_folder import DataFolder
 from cli.project_files import read_definition
-from turnkeeper.core.project.problems import ProjectError
+from turnkeeper.base.problems import ProjectError
 
 _EXAMPLES = 3
 

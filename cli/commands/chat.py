@@ -16,7 +16,7 @@ from httpx_sse import connect_sse
 from cli import options
 from cli.client import Server
 from cli.data_folder import DataFolder
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
 
 _HELP = (
     "Commands: /attach FILE, /flow NAME, /wait, /slots, /compact, /close, /quit. "

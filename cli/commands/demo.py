@@ -12,7 +12,7 @@ import click
 from cli.data_folder import DataFolder, FolderInUseError
 from cli.process import run_until_signalled
 from cli.project_files import EXAMPLE_PROJECT, read_project
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
 
 
 @click.command()
@@ -28,8 +28,8 @@ def demo(data: Path, sessions: int) -> None:
     from cli.launcher import local_services
     from cli.launcher.stack import connected
     from cli.launcher.supervisor import supervising
-    from turnkeeper.services.analytics.synthetic import add_session
-    from turnkeeper.services.publishing import apply_project
+    from turnkeeper.analytics.synthetic import add_session
+    from turnkeeper.projects.publishing import apply_project
 
     folder = DataFolder(data)
 
@@ -48,7 +48,7 @@ def demo(data: Path, sessions: int) -> None:
             if await backend.conversations.any_real():
                 raise SetupError(f"{data} has real conversations: choose a new folder with --data.")
             if not (await backend.definitions.catalog()).agents:
-                await apply_project(backend, read_project(EXAMPLE_PROJECT))
+                await apply_project(backend.for_projects, read_project(EXAMPLE_PROJECT))
             catalog, chance = await backend.definitions.catalog(), random.Random()  # noqa: S311
             with click.progressbar(
                 range(sessions), label="Making up sessions", file=sys.stderr
@@ -56,7 +56,7 @@ def demo(data: Path, sessions: int) -> None:
                 for _ in numbers:
                     if stop.is_set():
                         return
-                    await add_session(backend, catalog, chance)
+                    await add_session(backend.for_conversations, backend.rows, catalog, chance)
         click.echo(f"Added {sessions:,} synthetic sessions.")
         click.echo(f"Serve them with: turnkeeper up --data {shlex.quote(str(data))}")
 

@@ -8,15 +8,16 @@ import click
 
 from cli import options
 from cli.project_files import check_project, read_tests, tool_signatures
-from turnkeeper.core.definitions import Catalog, Version
-from turnkeeper.core.errors import SetupError
-from turnkeeper.core.flows import mermaid
-from turnkeeper.core.flows.state import Step
-from turnkeeper.core.project.flow_tests import load_tests
-from turnkeeper.core.project.loader import Project
-from turnkeeper.core.project.problems import Finding, choose_from
-from turnkeeper.core.project.schemas import SCHEMAS, json_schema
-from turnkeeper.services.native_tools import NATIVE_SIGNATURES
+from turnkeeper.base.errors import SetupError
+from turnkeeper.base.problems import Finding, choose_from
+from turnkeeper.flows import mermaid
+from turnkeeper.flows.state import Step
+from turnkeeper.infra.environment import settings_overrides
+from turnkeeper.projects.catalog import Catalog, Version
+from turnkeeper.projects.loader import Project
+from turnkeeper.studio.flow_test_format import load_tests
+from turnkeeper.studio.schemas import SCHEMAS, json_schema
+from turnkeeper.tools.native.registry import NATIVE_SIGNATURES
 
 
 @click.command()
@@ -29,7 +30,7 @@ from turnkeeper.services.native_tools import NATIVE_SIGNATURES
 )
 def test(project: Path, min_coverage: float) -> None:
     """Run the conversations in tests/, with stubbed tools and no model."""
-    from turnkeeper.services.flow_testing import coverage, run_case
+    from turnkeeper.studio.flow_testing import coverage, run_case
 
     loaded = check_project(project)
     files, catalog = load_tests(read_tests(project), loaded), _as_catalog(loaded)
@@ -82,7 +83,8 @@ def schema(kind: str) -> None:
 
 
 def _as_catalog(project: Project) -> Catalog:
-    return Catalog(published={key: Version(key, 1, parsed.body) for key, parsed in project.items()})
+    published = {key: Version(key, 1, parsed.body) for key, parsed in project.items()}
+    return Catalog(published=published, overrides=settings_overrides())
 
 
 def _report_coverage(id: str, nodes: dict[str, bool], edges: dict[str, bool]) -> float:

@@ -10,10 +10,10 @@ import click
 
 from cli import options
 from cli.data_folder import DataFolder
-from turnkeeper.adapters.environment import Connections, read_connections
-from turnkeeper.core import calls
-from turnkeeper.core.errors import RefusedError, SetupError
-from turnkeeper.services.backend import Backend, open_backend
+from turnkeeper.backend import Backend, open_backend
+from turnkeeper.base.errors import RefusedError, SetupError
+from turnkeeper.infra.environment import Connections, read_connections
+from turnkeeper.operations.activity_types import TRY_MODEL
 
 _LEAST_FREE_BYTES = 10**9
 _LONGEST_QUEUEING = timedelta(minutes=2)
@@ -54,7 +54,7 @@ async def _findings(data: DataFolder, models: bool) -> AsyncIterator[Finding]:
                 yield finding
             for id, llm in (await backend.definitions.catalog()).llms.items():
                 if models and llm.enabled:
-                    tried = await backend.workflows.errand(calls.TRY_MODEL, id, calls.Tried)
+                    tried = await backend.operator_tasks.run(TRY_MODEL, id)
                     yield Finding("ok" if tried.ok else "problem", f"{id}: {tried.detail}")
     except (SetupError, RefusedError) as error:
         yield Finding("problem", str(error))
@@ -75,9 +75,12 @@ def _of_folder(data: DataFolder) -> list[Finding]:
 
 
 async def _of_services(backend: Backend, connections: Connections) -> list[Finding]:
-    catalog, sandbox = await backend.definitions.catalog(), await backend.meta.sandbox_obstacle()
-    late = await backend.surveys.overdue(datetime.now(UTC) - _LONGEST_QUEUEING, 100)
-    incidents = await backend.operations.open_incidents(100)
+    catalog, sandbox = (
+        await backend.definitions.catalog(),
+        await backend.worker_tools.sandbox_obstacle(),
+    )
+    late = await backend.queries.overdue(datetime.now(UTC) - _LONGEST_QUEUEING, 100)
+    incidents = await backend.incidents.unresolved(100)
     checks = [
         (
             await backend.streams.reachable(),
@@ -87,7 +90,7 @@ async def _of_services(backend: Backend, connections: Connections) -> list[Findi
             ),
         ),
         (
-            await backend.workflows.has_worker(),
+            await backend.temporal.has_worker(),
             "A worker has polled in the last minute.",
             Finding(
                 "problem", f"No worker polls {connections.task_queue!r}: run `turnkeeper worker`."

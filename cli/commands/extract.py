@@ -6,18 +6,18 @@ from pathlib import Path
 
 import click
 
-from turnkeeper.adapters.documents.reader import read_file
-from turnkeeper.adapters.environment import with_overrides
-from turnkeeper.core.errors import SetupError
-from turnkeeper.core.files import plain_name
-from turnkeeper.core.settings import Settings
+from turnkeeper.base.errors import SetupError
+from turnkeeper.base.settings import Settings
+from turnkeeper.documents.files import plain_name
+from turnkeeper.documents.reader import read_file
+from turnkeeper.infra.environment import settings_overrides
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def extract(file: Path) -> None:
     """Print the text that a model would be given for an attachment. Needs no server."""
-    limits, name = with_overrides(Settings()).limits, plain_name(file.name)
+    limits, name = Settings().overridden(settings_overrides()).limits, plain_name(file.name)
     with file.open("rb") as opened:
         content = opened.read(limits.file_bytes + 1)
     if len(content) > limits.file_bytes:

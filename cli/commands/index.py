@@ -10,7 +10,7 @@ import click
 from cli import options, sources
 from cli.client import Server
 from cli.data_folder import DataFolder
-from turnkeeper.core.errors import SetupError, UnreachableError
+from turnkeeper.base.errors import SetupError, UnreachableError
 
 _POLL_SECONDS = 0.3
 _SECONDS_OF_PATIENCE = 120

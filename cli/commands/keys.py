@@ -8,7 +8,7 @@ import click
 from cli import options
 from cli.client import Server
 from cli.data_folder import DataFolder
-from turnkeeper.core.access import Role
+from turnkeeper.access.roles import Role
 
 
 @click.group()

@@ -11,10 +11,10 @@ from cli.client import Server
 from cli.data_folder import DataFolder
 from cli.project_files import EXAMPLE_PROJECT, check_project, read_project, read_tests
 from cli.reports import report_changes, report_warnings
-from turnkeeper.core.errors import SetupError
-from turnkeeper.core.project.changes import Applied
-from turnkeeper.core.project.flow_tests import load_tests
-from turnkeeper.core.project.loader import key_of
+from turnkeeper.base.errors import SetupError
+from turnkeeper.projects.changes import Applied
+from turnkeeper.projects.loader import key_of
+from turnkeeper.studio.flow_test_format import load_tests
 
 
 @click.command()

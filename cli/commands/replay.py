@@ -14,14 +14,14 @@ from temporalio.client import WorkflowHistory
 
 from cli import options
 from cli.data_folder import DataFolder
-from turnkeeper.adapters.environment import PREFIX, read_connections
-from turnkeeper.adapters.mongo.driver import open_database
-from turnkeeper.adapters.mongo.payloads import PayloadStore
-from turnkeeper.adapters.sealing import key_ids
-from turnkeeper.adapters.temporal.client import Workflows
-from turnkeeper.adapters.temporal.codec import data_converter
-from turnkeeper.adapters.temporal.histories import Histories
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
+from turnkeeper.conversations.histories import Histories
+from turnkeeper.infra.environment import PREFIX, read_connections
+from turnkeeper.infra.mongo.driver import open_database
+from turnkeeper.infra.sealing import key_ids
+from turnkeeper.infra.temporal.client import Temporal
+from turnkeeper.infra.temporal.codec import data_converter
+from turnkeeper.infra.temporal.payload_store import PayloadStore
 
 Named = tuple[str, WorkflowHistory]
 
@@ -94,8 +94,8 @@ async def _stored(data: DataFolder, conversation: str | None, limit: int) -> Asy
     # Not a whole backend, which would migrate the database before the deploy.
     database = open_database(connections.mongodb_url, connections.mongodb_database)
     with closing(database.client):
-        workflows = await Workflows.connect(connections, PayloadStore(database))
-        store = Histories(workflows.client, workflows.task_queue, None)
+        temporal = await Temporal.connect(connections, PayloadStore(database))
+        store = Histories(temporal, None)
         if conversation:
             for history in await store.of_conversation(conversation):
                 yield f"{history.workflow_id}, run {history.run_id},", await store.whole(history)

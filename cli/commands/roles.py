@@ -9,9 +9,9 @@ import click
 from cli import options
 from cli.data_folder import DataFolder
 from cli.process import address_of, listen, run_until_signalled
-from turnkeeper.adapters.environment import read_connections
-from turnkeeper.adapters.project_tools import load_tools
-from turnkeeper.adapters.telemetry import start_exporting
+from turnkeeper.infra.environment import read_connections
+from turnkeeper.infra.telemetry import start_exporting
+from turnkeeper.tools.project_tools import load_tools
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 @options.port
 def api(data: DataFolder, host: str, port: int) -> None:
     """Serve the HTTP API and the chat page."""
-    from api.server import serve
-    from turnkeeper.services.backend import open_backend
+    from api.http.server import serve
+    from turnkeeper.backend import open_backend
 
     connections = read_connections(data.recorded_connections())
     start_exporting("api")
@@ -53,10 +53,10 @@ def api(data: DataFolder, host: str, port: int) -> None:
 )
 def worker(data: DataFolder, drain: float, project: Path | None) -> None:
     """Run conversations. Start as many as you like."""
-    from turnkeeper.adapters.qdrant.index import Index
-    from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
-    from turnkeeper.services.backend import open_backend
-    from turnkeeper.services.toolbox import Toolbox
+    from turnkeeper.agents.toolbox import Toolbox
+    from turnkeeper.backend import open_backend
+    from turnkeeper.search.qdrant.index import Index
+    from turnkeeper.tools.code_sandbox.bubblewrap import CodeSandbox
     from worker.main import run_worker
 
     connections = read_connections(data.recorded_connections())
@@ -68,11 +68,15 @@ def worker(data: DataFolder, drain: float, project: Path | None) -> None:
     async def main(stop: asyncio.Event) -> None:
         async with open_backend(connections) as backend:
             if project:
-                await backend.meta.set_tools({name: tool.signature for name, tool in tools.items()})
+                await backend.worker_tools.set_signatures(
+                    {name: tool.signature for name, tool in tools.items()}
+                )
             toolbox = Toolbox(
-                backend,
+                backend.for_conversations,
+                backend.for_search,
+                backend.worker_tools,
                 tools,
-                Sandbox(connections.bwrap),
+                CodeSandbox(connections.bwrap),
                 Index(connections, data.path / "qdrant"),
                 project,
             )

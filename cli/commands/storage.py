@@ -15,7 +15,7 @@ import psutil
 
 from cli import options
 from cli.data_folder import DataFolder
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
 
 # The two stores describe each other, and neither can be used without the key.
 _NEEDED = ("mongodb", "temporal", "payload.key")

@@ -14,8 +14,8 @@ from rattler.exceptions import SolverError
 from rattler.install import InstallerReporter
 
 from cli.reports import DownloadReport
-from turnkeeper.adapters.environment import cache_folder
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
+from turnkeeper.infra.environment import cache_folder
 
 
 async def install(subject: str, specs: Sequence[str]) -> Path:

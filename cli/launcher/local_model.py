@@ -18,11 +18,11 @@ from cli.launcher import conda, download_model
 from cli.launcher.local_services import LOOPBACK, reserve_port
 from cli.launcher.supervisor import Program, Supervisor
 from cli.reports import DownloadReport
-from turnkeeper.adapters.environment import cache_folder
-from turnkeeper.adapters.mongo.driver import OUTAGES
-from turnkeeper.adapters.mongo.meta import MetaStore
-from turnkeeper.core.errors import SetupError
-from turnkeeper.core.llm import LlmInstance, LocalModel
+from turnkeeper.base.errors import SetupError
+from turnkeeper.infra.environment import cache_folder
+from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.models.instances import LlmInstance, LocalModel
+from turnkeeper.models.local_model_store import LocalModelStore
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _PACKAGES = ("ollama 0.24.* cpu*",)
@@ -47,13 +47,13 @@ def _bytes_on_disk(folder: Path) -> int:
 
 class LocalModelRunner:
     def __init__(
-        self, source: str, data: DataFolder, supervisor: Supervisor, meta: MetaStore
+        self, source: str, data: DataFolder, supervisor: Supervisor, store: LocalModelStore
     ) -> None:
         self._on_disk = Path(source).resolve() if Path(source).exists() else None
         self._source = str(self._on_disk or source)
         self._data = data
         self._supervisor = supervisor
-        self._meta = meta
+        self._store = store
         self._name = Path(self._source).name
         digest = hashlib.sha256(self._source.encode()).hexdigest()[:8]
         self._home = cache_folder() / "models" / f"{self._name}-{digest}"
@@ -174,6 +174,6 @@ class LocalModelRunner:
         status = LocalModel.model_validate({"name": self._name, "state": state, **details})
         while True:
             with suppress(*OUTAGES):
-                await self._meta.set_local_model(status)
+                await self._store.set(status)
                 return status
             await asyncio.sleep(1)

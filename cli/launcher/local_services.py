@@ -12,8 +12,8 @@ import click
 from cli.data_folder import DataFolder
 from cli.launcher import conda
 from cli.launcher.supervisor import Program, Supervisor
-from turnkeeper.adapters.environment import PREFIX
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
+from turnkeeper.infra.environment import PREFIX
 
 LOOPBACK = "127.0.0.1"
 NAMES = ("Temporal", "MongoDB", "Valkey")

@@ -20,17 +20,17 @@ from cli.process import address_of, listen
 from cli.project_files import check_project, definition_files, read_project, tool_signatures
 from cli.reports import report_changes
 from cli.sources import submit_sources
-from turnkeeper.adapters.environment import read_connections, with_overrides
-from turnkeeper.adapters.mongo.driver import OUTAGES
-from turnkeeper.adapters.project_tools import tool_files
-from turnkeeper.core.errors import SetupError, UnreachableError
-from turnkeeper.core.project.problems import ProjectError
-from turnkeeper.core.settings import Settings
-from turnkeeper.services.backend import Backend, open_backend
-from turnkeeper.services.credentials import Credentials
-from turnkeeper.services.edit_guard import EditedError
-from turnkeeper.services.model_choice import from_environment
-from turnkeeper.services.publishing import apply_project
+from turnkeeper.access.credentials import Credentials
+from turnkeeper.backend import Backend, open_backend
+from turnkeeper.base.errors import SetupError, UnreachableError
+from turnkeeper.base.problems import ProjectError
+from turnkeeper.base.settings import Settings
+from turnkeeper.conversations.model_choice import from_environment
+from turnkeeper.infra.environment import read_connections, settings_overrides
+from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.projects.edit_guard import EditedError
+from turnkeeper.projects.publishing import apply_project
+from turnkeeper.tools.project_tools import tool_files
 
 _CONNECT_SECONDS = 30
 _WATCH_SECONDS = 0.3
@@ -75,7 +75,7 @@ class Stack:
     async def run(self, stop: asyncio.Event) -> None:
         # Mistakes that need no service to find are reported before anything is downloaded.
         check_project(self._plan.project)
-        with_overrides(Settings())
+        Settings().overridden(settings_overrides())
         if self._plan.local_model not in (None, "none"):
             local_model.check_choice(str(self._plan.local_model))
         async with supervising(self._data, local_services.NAMES) as supervisor:
@@ -103,7 +103,7 @@ class Stack:
         temporal_ui = await local_services.start_services(data, supervisor)
         async with connected(data) as backend:
             applied = self._file_times()
-            await backend.meta.set_local_model(None)
+            await backend.local_model.set(None)
             await self._apply(backend, supervisor)
             ticket = await Credentials(backend.credentials, data.admin_key()).issue("ticket")
             await supervisor.start(*self._roles(url, port))
@@ -143,25 +143,27 @@ class Stack:
     async def _apply(self, backend: Backend, supervisor: Supervisor) -> None:
         files = read_project(self._plan.project)
         if self._tools_changed():
-            await backend.meta.set_tools(
+            await backend.worker_tools.set_signatures(
                 await asyncio.to_thread(tool_signatures, self._plan.project)
             )
             await supervisor.restart("Worker")
             self._tool_times = self._times_of(tool_files(self._plan.project))
         try:
-            report_changes(await apply_project(backend, files, prune=self._plan.prune))
+            report_changes(await apply_project(backend.for_projects, files, prune=self._plan.prune))
         # The server has to run for that to be put right.
         except EditedError as error:
             click.echo(f"{error}\nNothing was applied.", err=True)
         if "temporal_address" in self._data.record().connections:
-            await backend.upkeep.keep_histories(
-                (await backend.settings()).retention.history_days, may_shorten=True
+            await backend.schedules.keep_histories(
+                (await backend.definitions.settings()).retention.history_days, may_shorten=True
             )
         choice = self._plan.local_model
         wanted = choice != "none" and (choice or not from_environment())
         if wanted and not self._model_task and not (await backend.definitions.catalog()).llms:
             source = choice or local_model.DEFAULT_MODEL
-            runner = local_model.LocalModelRunner(source, self._data, supervisor, backend.meta)
+            runner = local_model.LocalModelRunner(
+                source, self._data, supervisor, backend.local_model
+            )
             await runner.announce()
             self._model_task = asyncio.create_task(runner.run())
 
@@ -217,7 +219,7 @@ class Stack:
     async def _describe_model(self, backend: Backend) -> str:
         if llms := (await backend.definitions.catalog()).llms:
             return ", ".join(f"{id} ({llm.model})" for id, llm in llms.items())
-        if local := await backend.meta.local_model():
+        if local := await backend.local_model.get():
             later = "" if local.instance else ", on its way; flows work meanwhile"
             return f"{local.name}, run locally{later} (see --local-model and --no-local-model)"
         if chosen := from_environment():

@@ -20,7 +20,7 @@ import psutil
 
 from cli.data_folder import DataFolder, RunningProcess
 from cli.launcher import reaper
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
 
 _START_SECONDS = 120
 _STOP_SECONDS = 8

@@ -19,7 +19,7 @@ from tests.support.deployment import Deployment, basic_project
 from tests.support.processes import ADMIN_KEY
 from tests.support.provider import SUMMARY, TITLE, Answer, Refuse, Use
 from tests.system.test_grounding import RETURNS
-from turnkeeper.services.credentials import Credentials
+from turnkeeper.access.credentials import Credentials
 
 
 @pytest.fixture(scope="module")

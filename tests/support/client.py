@@ -10,7 +10,7 @@ import httpx
 from httpx_sse import connect_sse
 from pydantic import TypeAdapter
 
-from api.event_schemas import EventPayloads
+from api.http.event_schemas import EventPayloads
 from tests.support.waiting import eventually
 
 _PAYLOADS = {f.alias: TypeAdapter(f.annotation) for f in EventPayloads.model_fields.values()}

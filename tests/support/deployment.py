@@ -10,8 +10,8 @@ import redis
 from tests.support.client import Chat
 from tests.support.processes import ROOT, Process, Server, http_client
 from tests.support.waiting import eventually, run_async
-from turnkeeper.adapters.environment import Connections
-from turnkeeper.services.backend import open_backend
+from turnkeeper.backend import open_backend
+from turnkeeper.infra.environment import Connections
 
 PAYLOAD_KEY = "a-payload-key-that-is-only-for-tests"
 PROVIDER_KEY = "sk-right"

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime
 
-from turnkeeper.core.definitions import Catalog, Version
-from turnkeeper.core.flows.inputs import Returned
-from turnkeeper.core.flows.state import FlowState
-from turnkeeper.core.project.loader import load_project
-from turnkeeper.core.tools import ToolSignature
-from turnkeeper.services.simulation import Simulation
+from turnkeeper.flows.inputs import Returned
+from turnkeeper.flows.state import FlowState
+from turnkeeper.projects.catalog import Catalog, Version
+from turnkeeper.projects.loader import load_project
+from turnkeeper.studio.simulation import Simulation
+from turnkeeper.tools.interface import ToolSignature
 
 NOW = datetime(2027, 3, 1, 12, tzinfo=UTC)
 TOOLS = {name: ToolSignature(optional=("x",)) for name in ("look_up", "book")}

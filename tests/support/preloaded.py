@@ -5,7 +5,7 @@ from importlib import import_module
 
 gc.disable()
 for _name in (
-    *("cli.commands.roles", "cli.commands.project", "api.server", "worker.main"),
+    *("cli.commands.roles", "cli.commands.project", "api.http.server", "worker.main"),
     *("langchain_openai", "openai.resources", "fastembed", "qdrant_client", "mcp"),
 ):
     import_module(_name)

@@ -52,7 +52,7 @@ class Refuse:
 
 
 @dataclass
-class Call:
+class Effect:
     prompt: list
     body: dict
     key: str | None
@@ -132,7 +132,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._embed(body)
             return
         wire = format_for(self.path.partition("?")[0])
-        call = Call(wire.prompt(body), body, wire.key(self.headers), wire.tools(body))
+        call = Effect(wire.prompt(body), body, wire.key(self.headers), wire.tools(body))
         self.server.calls.append(call)
         response = self.server.response_to(call)
         try:

@@ -5,11 +5,11 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from turnkeeper.adapters.embeddings import embedder
-from turnkeeper.core.flows.slots import Slot
-from turnkeeper.core.settings import RouterSettings
-from turnkeeper.services.reading.interpreter import try_slot
-from turnkeeper.services.reading.reply import Situation, prepare
+from turnkeeper.base.settings import RouterSettings
+from turnkeeper.flows.slots import Slot
+from turnkeeper.models.local_embeddings import embedder
+from turnkeeper.understanding.interpreter import try_slot
+from turnkeeper.understanding.reply import Situation, prepare
 
 WEDNESDAY = datetime(2027, 1, 13, 12, tzinfo=UTC)
 _SLOTS = TypeAdapter(Slot)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import get_args
 
 from tests.support.processes import ROOT
-from turnkeeper.core.analytics.rows import Achieved, Exposure, Intent, Row, Sentiment, Step, ToolUse
+from turnkeeper.analytics.rows import Achieved, Exposure, Intent, Row, Sentiment, Step, ToolUse
 
 DASHBOARD = json.loads(
     (ROOT / "deploy/grafana/dashboards/turnkeeper-chat-insights.json").read_text()

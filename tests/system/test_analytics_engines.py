@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.deployment import Deployment
 from tests.support.sessions import PANELS, random_row, url_of
-from turnkeeper.core.analytics.rows import Verdict
+from turnkeeper.analytics.rows import Verdict
 
 # Across the night when New York's clocks go back.
 START = datetime(2026, 10, 29, tzinfo=UTC)
@@ -33,7 +33,7 @@ def api_alone(services, provider):
 def site(request, api_alone):
     async def fill(backend):
         for row in ROWS:
-            assert await (await backend.sessions()).put(row, None)
+            assert await (await backend.rows.current()).put(row, None)
 
     api_alone.apply({"settings.yaml": f"analytics: {{engine: {request.param}}}"})
     api_alone.with_backend(fill)
@@ -185,7 +185,9 @@ def test_sessions_two_minutes_apart_fall_on_different_days_in_kolkata(site):
 
     async def add(backend):
         for at in moments:
-            await (await backend.sessions()).put(random_row(random.Random(1), str(at), at), None)
+            await (await backend.rows.current()).put(
+                random_row(random.Random(1), str(at), at), None
+            )
 
     site.with_backend(add)
     view = {"from": "2026-03-01", "to": "2026-03-02", "tz": "Asia/Kolkata"}
@@ -205,7 +207,7 @@ def test_a_verdict_is_stored_once_and_never_over_a_later_revision(site):
     )
 
     async def race(backend):
-        store, verdict = await backend.sessions(), Verdict.unclassified(at)
+        store, verdict = await backend.rows.current(), Verdict.unclassified(at)
         later = row.model_copy(update={"revision": 5})
         writes = [
             await store.put(row, None),

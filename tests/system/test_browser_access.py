@@ -2,8 +2,8 @@
 
 import pytest
 
-from api.app import describe
-from api.openapi import for_the_repository
+from api.http.app import describe
+from api.http.openapi import for_the_repository
 from tests.support.processes import ADMIN_KEY, ROOT, http_client
 
 SHOP = {"Origin": "https://eu.shop.example"}

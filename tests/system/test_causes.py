@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.provider import Refuse
 from tests.support.receiver import Receiver
-from turnkeeper.core import languages
-from turnkeeper.core.access import reference_to
+from turnkeeper.base.references import reference_to
+from turnkeeper.languages import language
 
 HOOK = """
 name: Hook
@@ -30,7 +30,7 @@ def test_a_refused_webhook_names_no_step_and_no_status(shared, locale):
         chat = shared.chat(agent, flow="hook", locale=locale)
         told = str([event.data for event in chat.stream("5", id="m")])
     told += chat.post("messages", text="5", id="m").text + str(chat.view())
-    assert chat.view()["messages"][-1]["content"] == languages.phrase("failed", locale)
+    assert chat.view()["messages"][-1]["content"] == language.phrase("failed", locale)
     assert not any(word in told for word in ("HTTP", "webhook", "stopped at"))
     assert "'tell_crm': the webhook failed: its receiver answered HTTP 400" in causes_in(
         shared, chat
@@ -77,5 +77,5 @@ def test_a_notice_that_was_stored_with_its_cause_as_its_text_is_an_apology_too(s
     (chat := shared.chat()).post("messages", text=provider.script(Refuse(401)))
     as_before = {"$set": {"content": "Check PROVIDER_KEY."}, "$unset": {"causes": ""}}
     shared.database.messages.update_one({"conversation": chat.id, "role": "system"}, as_before)
-    assert chat.view()["messages"][-1]["content"] == languages.phrase("failed", None)
+    assert chat.view()["messages"][-1]["content"] == language.phrase("failed", None)
     assert causes_in(shared, chat) == "Check PROVIDER_KEY."

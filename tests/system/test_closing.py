@@ -11,7 +11,7 @@ import pytest
 from tests.support.deployment import Deployment
 from tests.support.provider import Answer, Refuse
 from tests.support.waiting import eventually
-from turnkeeper.core.messages import Message
+from turnkeeper.conversations.messages import Message
 
 
 @pytest.fixture(scope="module")

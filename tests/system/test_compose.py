@@ -12,7 +12,7 @@ import pytest
 from cli.launcher import conda
 from tests.support.processes import ROOT
 from tests.support.waiting import run_async
-from turnkeeper.adapters.environment import Connections
+from turnkeeper.infra.environment import Connections
 
 
 @pytest.fixture

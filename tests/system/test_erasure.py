@@ -12,7 +12,7 @@ from tests.support.deployment import Deployment
 from tests.support.processes import run
 from tests.support.provider import Answer
 from tests.support.waiting import eventually
-from turnkeeper.services.analytics.synthetic import add_session
+from turnkeeper.analytics.synthetic import add_session
 
 NOTE = """
 name: Note
@@ -48,7 +48,7 @@ def runs(site, chat):
     async def listed(backend):
         return [
             run
-            async for run in backend.workflows.client.list_workflows(
+            async for run in backend.temporal.client.list_workflows(
                 f"WorkflowId = 'conversation-{chat.id}'"
             )
         ]
@@ -142,7 +142,13 @@ def test_three_workers_killed_at_random_classify_and_expire_each_session_once(ow
 
     async def fill(backend):
         for _ in range(300):
-            await add_session(backend, await backend.definitions.catalog(), chance, recorded=False)
+            await add_session(
+                backend.for_conversations,
+                backend.rows,
+                await backend.definitions.catalog(),
+                chance,
+                recorded=False,
+            )
 
     def amid_kills(route, progress):
         with ThreadPoolExecutor() as background:

@@ -5,7 +5,7 @@ from temporalio.api.enums.v1 import EventType
 from tests.support.deployment import PAYLOAD_KEY
 from tests.support.provider import Answer
 from tests.support.waiting import run_async
-from turnkeeper.adapters.temporal.codec import data_converter
+from turnkeeper.infra.temporal.codec import data_converter
 
 
 def scheduled(history):

@@ -11,8 +11,8 @@ from tests.support import documents
 from tests.support.processes import run, write_files
 from tests.support.waiting import eventually, run_async
 from tests.support.website import Page, Website
-from turnkeeper.adapters.environment import Connections
-from turnkeeper.adapters.qdrant.index import Index
+from turnkeeper.infra.environment import Connections
+from turnkeeper.search.qdrant.index import Index
 
 
 @pytest.fixture
@@ -144,7 +144,9 @@ def test_search_joins_words_and_meaning_and_filters_by_facet(shared, site):
 
 
 def test_columns_are_fields_and_facets_in_any_letter_case(shared, site):
-    shared.index(site, {"stock.csv": "ID,Text,Kind,PRICE,Shelf\n1,A red kettle,Kitchen,20,B\n"})
+    shared.index(
+        site, {"stock.csv": "ID,Text,Kind,PRICE,ConversationFiles\n1,A red kettle,Kitchen,20,B\n"}
+    )
     (found,) = shared.search(site, "kettle", filter="kind=Kitchen")
     assert found["fields"] == {"kind": "Kitchen", "price": "20"}
     assert shared.admin.get(f"/sites/{site}/facets").json()["facets"]["kind"] == {"Kitchen": 1}

@@ -6,14 +6,14 @@ from itertools import product
 
 import pytest
 
-from api.app import _with_routes
+from api.http.app import _with_routes
 from tests.support.client import Chat
 from tests.support.deployment import TOOL_PROJECT, Deployment
 from tests.support.provider import Answer, Use
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 from tests.support.website import Page, Website
-from turnkeeper.core.access import reference_to
+from turnkeeper.base.references import reference_to
 
 SAID, FILED, RETURNED, REPLIED = "zebrasaid", "zebrafiled", "zebrareturned", "zebrareplied"
 EMAIL, MISTYPED, PRIVATE = "zebra.mail@example.com", "zebra.typo@@example", "zebraprivate"

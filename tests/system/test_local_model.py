@@ -9,8 +9,8 @@ from tests.support.client import Chat, shown, types
 from tests.support.gpt2 import write_gguf
 from tests.support.processes import Up, alive, dead_port, run, write_files
 from tests.support.waiting import eventually
-from turnkeeper.adapters.environment import cache_folder
-from turnkeeper.core.llm import LocalModel
+from turnkeeper.infra.environment import cache_folder
+from turnkeeper.models.instances import LocalModel
 
 pytestmark = pytest.mark.usefixtures("services")
 
@@ -76,7 +76,7 @@ def test_flows_work_without_the_model_and_a_failed_download_is_explained(tmp_pat
 def test_a_message_sent_during_the_download_is_told_how_far_it_is(own):
     own.start({"agents/sales.yaml": "name: Sales\npublic: true"})
     status = LocalModel(name="Tiny", state="downloading", done_bytes=10**9, total_bytes=4 * 10**9)
-    own.with_backend(lambda backend: backend.meta.set_local_model(status))
+    own.with_backend(lambda backend: backend.local_model.set(status))
     failed = Chat.begin(own.admin).post("messages", text="hi").json()
     assert failed["code"] == "model_not_ready"
     assert "25% of 4.0 GB" in failed["detail"]

@@ -8,7 +8,7 @@ from tests.support.client import Chat
 from tests.support.provider import Answer, Use
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
-from turnkeeper.core.access import reference_to
+from turnkeeper.base.references import reference_to
 
 EMAIL = "ana.lee@example.com"
 CONTACT = """

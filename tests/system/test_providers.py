@@ -15,7 +15,7 @@ from tests.support.processes import ADMIN_KEY, dead_port, http_client
 from tests.support.provider import Answer, Refuse, Use
 from tests.support.waiting import eventually
 from tests.support.wire_formats import SIGNATURE
-from turnkeeper.core.tools import NATIVE_GROUPS
+from turnkeeper.base.tool_names import NATIVE_GROUPS
 
 VENDORS = ["openai", "openai_compat", "anthropic", "gemini", "ollama"]
 

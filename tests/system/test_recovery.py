@@ -11,15 +11,17 @@ from tests.support.deployment import basic_project
 from tests.support.processes import dead_port
 from tests.support.provider import Answer
 from tests.support.waiting import eventually
-from turnkeeper.adapters.valkey.events import Speaker
-from turnkeeper.core import calls, events
-from turnkeeper.core.conversation import ConversationState
+from turnkeeper.base.workflow_ids import conversation_workflow_id
+from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.state import ConversationState
+from turnkeeper.conversations.stream import events
+from turnkeeper.conversations.stream.event_streams import StreamWriter
 
 
 def store_answer(deployment, chat, text):
     """As an attempt at the first turn does just before it commits."""
     now = datetime.now(UTC)
-    turn = calls.Turn(conversation=chat.id, state=ConversationState(active_at=now))
+    turn = activity_types.Turn(conversation=chat.id, state=ConversationState(active_at=now))
     deployment.with_backend(lambda backend: backend.messages.add_answer(turn.answer(text, now)))
 
 
@@ -112,7 +114,7 @@ def test_an_attempt_that_loses_the_insert_announces_the_stored_text(shared, prov
 
 def test_the_stream_hears_only_the_latest_attempt_and_announces_once(shared):
     async def race(backend):
-        old, new = (Speaker("race", turn=1, revision=1, attempt=n) for n in (1, 2))
+        old, new = (StreamWriter("race", turn=1, revision=1, attempt=n) for n in (1, 2))
         say, reset = [events.delta("A", "m", 1, "x")], [events.reset("m")]
         speak, announce = backend.streams.speak, backend.streams.announce
         return [
@@ -182,6 +184,6 @@ def test_no_request_hangs_when_every_event_is_lost(own):
 def test_a_terminated_workflow_is_picked_up_from_the_record(shared):
     chat = shared.chat(flow="demo")
     chat.say("ana@example.com")
-    workflow = calls.conversation_workflow_id(chat.id)
-    shared.with_backend(lambda b: b.workflows.client.get_workflow_handle(workflow).terminate())
+    workflow = conversation_workflow_id(chat.id)
+    shared.with_backend(lambda b: b.temporal.client.get_workflow_handle(workflow).terminate())
     assert chat.say("3")["reply"] == "Thanks, we will write to ana@example.com."

@@ -6,17 +6,17 @@ from collections import defaultdict
 
 import pytest
 
-from api.app import create_app
-from api.roles import allowed_on
+from api.http.app import create_app
+from api.http.roles import allowed_on
 from tests.support.client import Chat
 from tests.support.deployment import basic_project
 from tests.support.processes import http_client, run
 from tests.support.provider import Answer
 from tests.system.test_waits import REVIEW
-from turnkeeper.core.access import reference_to
-from turnkeeper.core.errors import RefusedError
-from turnkeeper.core.settings import Limits
-from turnkeeper.services import allowances
+from turnkeeper.base.errors import RefusedError
+from turnkeeper.base.references import reference_to
+from turnkeeper.base.settings import Limits
+from turnkeeper.conversations import allowances
 
 CHAT = "/conversations/{id}"
 VISITOR = {

@@ -4,15 +4,15 @@ import pytest
 
 from tests.support.waiting import run_async
 from tests.support.website import Page, Website
-from turnkeeper.adapters.sandbox import bubblewrap
-from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
-from turnkeeper.core.tools import ToolError
+from turnkeeper.base.errors import ToolError
+from turnkeeper.tools.code_sandbox import bubblewrap
+from turnkeeper.tools.code_sandbox.bubblewrap import CodeSandbox
 
 
 @pytest.fixture
 def run(services):
     async def in_sandbox(code, seconds):
-        return await Sandbox(services.get("bwrap"), seconds).run(code, {})
+        return await CodeSandbox(services.get("bwrap"), seconds).run(code, {})
 
     return lambda code, seconds=30: run_async(in_sandbox(code, seconds))
 
@@ -75,7 +75,7 @@ def test_output_and_files_are_capped(run):
 )
 def test_with_no_sandbox_nothing_runs(program, cause, tmp_path):
     async def attempt():
-        await Sandbox(program).run(f"open({str(tmp_path / 'ran')!r}, 'w')", {})
+        await CodeSandbox(program).run(f"open({str(tmp_path / 'ran')!r}, 'w')", {})
 
     with pytest.raises(ToolError, match=f"interpreter is off, because .*{cause}"):
         run_async(attempt())

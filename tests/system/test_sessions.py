@@ -208,7 +208,7 @@ def test_reopening_clears_the_verdict_and_a_stale_one_is_dropped(site, provider)
 def test_the_schedules_mean_what_spring_means(site):
     async def upcoming(backend):
         handles = (
-            backend.workflows.client.get_schedule_handle(f"{site.name}-{n}")
+            backend.temporal.client.get_schedule_handle(f"{site.name}-{n}")
             for n in ("enrichment", "retention")
         )
         return [await handle.describe() for handle in handles]

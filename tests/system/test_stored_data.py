@@ -9,9 +9,9 @@ from tests.support.deployment import PAYLOAD_KEY
 from tests.support.processes import Up, run
 from tests.support.provider import Answer
 from tests.support.waiting import run_async
-from turnkeeper.adapters.mongo.driver import open_database
-from turnkeeper.adapters.mongo.migrations import migrate
-from turnkeeper.core.errors import SetupError
+from turnkeeper.base.errors import SetupError
+from turnkeeper.infra.mongo.driver import open_database
+from turnkeeper.infra.mongo.migrations import migrate
 
 NEW_KEY = "another-payload-key-that-is-only-for-tests"
 

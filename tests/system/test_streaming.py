@@ -14,7 +14,7 @@ from cli.launcher import conda
 from tests.support.client import Chat, shown, types
 from tests.support.provider import Answer
 from tests.support.waiting import eventually, run_async
-from turnkeeper.services import relay
+from turnkeeper.conversations.stream import relay
 
 NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
@@ -171,10 +171,10 @@ def test_a_reader_ends_whenever_it_is_cancelled(shared):
 
     async def cancel_at_every_moment(backend):
         conversation = await backend.conversations.get(chat.id)
-        start = await relay.checkpoint(backend, conversation)
+        start = await relay.checkpoint(backend.for_conversations, conversation)
 
         async def follow():
-            async for _ in relay.follow_turn(backend, conversation, 1, start):
+            async for _ in relay.follow_turn(backend.for_conversations, conversation, 1, start):
                 pass
 
         readers = []
@@ -196,10 +196,12 @@ def test_an_idle_reader_polls_seldom_and_still_learns_what_the_stream_never_told
 
     async def idle_and_then_deaf(backend):
         conversation = await backend.conversations.get(chat.id)
-        start = await relay.checkpoint(backend, conversation)
+        start = await relay.checkpoint(backend.for_conversations, conversation)
         polls = AsyncMock(wraps=backend.conversations.state)
         monkeypatch.setattr(backend.conversations, "state", polls)
-        reader = relay.follow_state(backend, conversation, start, relay.LONGEST_READ_SECONDS)
+        reader = relay.follow_state(
+            backend.for_conversations, conversation, start, relay.LONGEST_READ_SECONDS
+        )
         assert [await anext(reader) for _ in range(40)] == [None] * 40
         assert 5 <= polls.await_count <= 10
         await asyncio.to_thread(chat.say, "Hello")

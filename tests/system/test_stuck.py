@@ -13,9 +13,9 @@ from tests.support.processes import Up, alive, run, write_files
 from tests.support.provider import Answer, Use
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
-from turnkeeper.core import languages
+from turnkeeper.languages import language
 
-APOLOGY = languages.phrase("failed", "en")
+APOLOGY = language.phrase("failed", "en")
 TOOLS = """
 import asyncio, ctypes, os, pathlib, random, subprocess, sys, time
 from turnkeeper import ToolContext, tool

@@ -10,7 +10,7 @@ from tests.support.deployment import Deployment
 from tests.support.processes import Up, write_files
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
-from turnkeeper.core import calls
+from turnkeeper.base.workflow_ids import conversation_workflow_id
 
 REVIEW = """
 name: Review
@@ -212,8 +212,8 @@ def test_what_is_due_happens_though_temporal_has_lost_its_workflow(own):
 
     async def lose(backend):
         for chat in chats:
-            id = calls.conversation_workflow_id(chat.id)
-            await backend.workflows.client.get_workflow_handle(id).terminate()
+            id = conversation_workflow_id(chat.id)
+            await backend.temporal.client.get_workflow_handle(id).terminate()
 
     own.with_backend(lose)
     own.workers.append(own.start_worker())

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
 
-from turnkeeper.core.analytics.figures import VariantCount
-from turnkeeper.core.analytics.significance import arms_of, compare, judge
-from turnkeeper.core.analytics.verdicts import read_verdict
-from turnkeeper.core.crons import for_temporal
-from turnkeeper.core.experiments import Experiment
-from turnkeeper.services.analytics.assigning import thompson
-from turnkeeper.services.asking import first_object
+from turnkeeper.analytics.assigning import thompson
+from turnkeeper.analytics.figures import VariantCount
+from turnkeeper.analytics.significance import arms_of, compare, judge
+from turnkeeper.analytics.verdicts import read_verdict
+from turnkeeper.base.crons import for_temporal
+from turnkeeper.models.asking import first_object
+from turnkeeper.projects.experiments import Experiment
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 

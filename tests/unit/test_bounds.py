@@ -1,10 +1,10 @@
 """A flow's state stays small however long it runs, and text costs no more than its length."""
 
 from tests.support.flows import Visit
-from turnkeeper.adapters.documents import parsing
-from turnkeeper.core.citations import CitationCheck
-from turnkeeper.core.flows import templates
-from turnkeeper.core.flows.inputs import Returned
+from turnkeeper.documents import parsing
+from turnkeeper.flows import templates
+from turnkeeper.flows.inputs import Returned
+from turnkeeper.search.citations import CitationCheck
 
 SEARCH = """
 name: Search

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from turnkeeper.core.censor import Censor, censored
+from turnkeeper.agents.censor import Censor, censored
 
 TERMS = ("cheap", "free trial", "free", "guarant*", "C++", "激安", "café", "a b a c")
 

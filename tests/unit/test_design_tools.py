@@ -11,8 +11,8 @@ from ruamel.yaml import YAML
 from cli.main import main
 from tests.support.flows import TOOLS
 from tests.support.processes import ROOT, write_files
-from turnkeeper.core.project.loader import load_project
-from turnkeeper.core.project.problems import ProjectError
+from turnkeeper.base.problems import ProjectError
+from turnkeeper.projects.loader import load_project
 
 EXAMPLES = sorted((ROOT / "examples").iterdir())
 HEAD = (

@@ -11,10 +11,10 @@ from tests.support.flows import NOW
 from tests.support.processes import run
 from tests.support.waiting import run_async
 from tests.support.website import Page, Website
-from turnkeeper.adapters.documents import parsing, reader
-from turnkeeper.core.flows.slots import DateSlot, NumberSlot
-from turnkeeper.services.reading.documents import read_labels
-from turnkeeper.services.reading.reply import Situation
+from turnkeeper.documents import parsing, reader
+from turnkeeper.flows.slots import DateSlot, NumberSlot
+from turnkeeper.understanding.documents import read_labels
+from turnkeeper.understanding.reply import Situation
 
 JAPANESE = "名前,年齢,住所\n佐藤太郎,30,東京\n三木英子,25,大阪"
 FRENCH = "nom;ville;prix\nZoé Müller;Besançon;12,50 €\nFrançois;Orléans;“gratuit”"

@@ -13,10 +13,9 @@ from ruamel.yaml import YAML
 from tests.support.deployment import DEMO_FLOW
 from tests.support.flows import Visit
 from tests.support.reading import read
-from turnkeeper.core import languages
-from turnkeeper.core.flows.definition import Command
-from turnkeeper.core.flows.phrases import NoticeName, PhraseName
-from turnkeeper.services.reading.lexicon import expand
+from turnkeeper.languages import language as languages
+from turnkeeper.languages.phrases import Command, NoticeName, PhraseName
+from turnkeeper.understanding.words.lexicon import expand
 
 PLAIN = YAML(typ="safe").load(Path(__file__).parents[1] / "data" / "plain_replies.yaml")
 ITALIAN = """
@@ -27,7 +26,7 @@ tables: {days: {1: domani}}
 WITH_ITALIAN = """
 import sys
 from pathlib import Path
-from turnkeeper.core import languages
+from turnkeeper.languages import language as languages
 languages.FOLDER = Path(sys.argv[1])
 from tests.support.reading import read
 for slot, text in ("boolean", "certo, grazie"), ("date", "domani"), ("date", "3 maggio"):
@@ -42,7 +41,7 @@ def placeholders(texts):
 
 @pytest.mark.parametrize("code", ["en", "pt", "es", "fr", "de"])
 def test_each_language_has_every_phrase_and_act(code):
-    language, english = languages.language(code), languages.language("en")
+    language, english = languages.load_language(code), languages.load_language("en")
     assert language.phrases.keys() == {*get_args(PhraseName), *get_args(NoticeName)}
     assert language.acts.keys() == set(get_args(Command))
     assert placeholders(language.phrases) == placeholders(english.phrases)
@@ -73,7 +72,7 @@ def test_a_full_stop_or_the_like_changes_no_answer(dress):
 
 @pytest.mark.parametrize("code", languages.codes())
 def test_every_listed_yes_and_no_is_one_however_it_ends(code):
-    words = languages.language(code).words
+    words = languages.load_language(code).words
     listed = {
         " ".join(text.split()): kind == "yes"
         for kind in ("yes", "no")

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.deployment import DEMO_FLOW
 from tests.support.flows import Visit
-from turnkeeper.core.flows import machine
-from turnkeeper.core.flows.inputs import Decided, Resumed, Returned, Written
+from turnkeeper.flows import machine
+from turnkeeper.flows.inputs import Decided, Resumed, Returned, Written
 
 SLOTS = """
 name: F

@@ -6,20 +6,12 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from tests.support.flows import NOW
-from turnkeeper.core.flows import machine
-from turnkeeper.core.flows.checks import check_flow
-from turnkeeper.core.flows.definition import Flow, FlowRef
-from turnkeeper.core.flows.inputs import (
-    Answered,
-    Decided,
-    Resumed,
-    Returned,
-    Started,
-    TimeUp,
-    Written,
-)
-from turnkeeper.core.flows.state import FlowState
-from turnkeeper.core.flows.wording import word_step
+from turnkeeper.flows import machine
+from turnkeeper.flows.checks.single_flow import check_flow
+from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.inputs import Answered, Decided, Resumed, Returned, Started, TimeUp, Written
+from turnkeeper.flows.state import FlowState
+from turnkeeper.flows.wording import word_step
 
 MAIN, SUB = FlowRef(id="main", version=1), FlowRef(id="sub", version=1)
 SLOTS = {
@@ -87,7 +79,7 @@ def flows(draw, calls):
 
 
 def next_input(data, state):
-    if state.call:
+    if state.effect:
         status = st.sampled_from(["ok", "ok", "ok", "failed", "unknown", "stopped"])
         return data.draw(st.builds(Returned, status=status, value=junk, repeatable=st.booleans()))
     wait = st.just(state.parked.number if state.parked else 0)
@@ -123,11 +115,11 @@ def test_the_machine_always_ends_or_waits_and_never_stores_an_invalid_slot(main,
                 assert audited.get(write.slot) == write.old
                 audited[write.slot] = write.new
             assert {name: v for name, v in audited.items() if v is not None} == state.slots
-            if (place := state.waiting_at) and not (state.call or state.parked):
+            if (place := state.waiting_at) and not (state.effect or state.parked):
                 # A flow that the visitor stopped rests on the call that it did not make.
                 resting = ("question", "tool", "webhook", "model")
                 assert pinned[place.flow].nodes[place.node].type in resting
             assert not step.failure or "without waiting" not in step.failure.message
-            calls_in_a_row = calls_in_a_row + 1 if state.call else 0
+            calls_in_a_row = calls_in_a_row + 1 if state.effect else 0
             assert calls_in_a_row <= 7 * 7
         event = next_input(data, state)

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from turnkeeper.core.conversation import ConversationState
-from turnkeeper.core.flows.slots import Slot
-from turnkeeper.core.flows.state import FlowState
-from turnkeeper.core.masking import Masker, Placeholders, Restorer
-from turnkeeper.core.privacy import Personal
+from turnkeeper.conversations.privacy.masking import Masker, Placeholders, Restorer
+from turnkeeper.conversations.privacy.personal_values import Personal
+from turnkeeper.conversations.state import ConversationState
+from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.state import FlowState
 
 
 def holding(slot, value):

@@ -9,14 +9,14 @@ import pytest
 from tests.support import documents
 from tests.support.waiting import run_async
 from tests.support.website import Page, Website
-from turnkeeper.adapters.sandbox.bubblewrap import Sandbox
-from turnkeeper.adapters.tool_processes.runner import Request
-from turnkeeper.adapters.web import crawler, json_services
-from turnkeeper.core.settings import ToolSettings
-from turnkeeper.core.tools import ToolError
-from turnkeeper.services.native_tools import NATIVE_TOOLS
-from turnkeeper.services.native_tools.context import NativeContext
-from turnkeeper.services.tool_runs import run_tool
+from turnkeeper.base.errors import ToolError
+from turnkeeper.base.settings import ToolSettings
+from turnkeeper.infra.http import crawler, json_services
+from turnkeeper.tools.code_sandbox.bubblewrap import CodeSandbox
+from turnkeeper.tools.native.context import NativeContext
+from turnkeeper.tools.native.registry import NATIVE_TOOLS
+from turnkeeper.tools.processes.runner import Request
+from turnkeeper.tools.running import run_tool
 
 HERE = ["127.0.0.1/32"]
 
@@ -25,8 +25,8 @@ def call(name, settings=(), **arguments):
     async def run():
         given = {
             "settings": ToolSettings(**dict(settings)),
-            "sandbox": Sandbox(None),
-            "library": None,
+            "sandbox": CodeSandbox(None),
+            "site_search": None,
         }
         context = NativeContext(conversation_id="c", idempotency_key="k", **given)
         json_services._client.cache_clear()

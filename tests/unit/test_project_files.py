@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from cli.project_files import read_project, tool_signatures
 from tests.support.processes import ROOT, write_files
-from turnkeeper.core.definitions import KINDS, Key
-from turnkeeper.core.project.flow_tests import load_tests
-from turnkeeper.core.project.loader import load_project
-from turnkeeper.core.project.problems import ProjectError
+from turnkeeper.base.problems import ProjectError
+from turnkeeper.projects.catalog import KINDS, Key
+from turnkeeper.projects.loader import load_project
+from turnkeeper.studio.flow_test_format import load_tests
 
 FLOW = """\
 name: Café

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.waiting import run_async
-from turnkeeper.adapters.models.embeddings import embed_remotely
-from turnkeeper.core.citations import CitationCheck
-from turnkeeper.core.llm import LlmInstance
-from turnkeeper.core.sites import Content, Source
-from turnkeeper.services.indexing import records
+from turnkeeper.models.instances import LlmInstance
+from turnkeeper.models.provider_embeddings import embed_remotely
+from turnkeeper.search.citations import CitationCheck
+from turnkeeper.search.indexing import records
+from turnkeeper.search.sites import Content, Source
 
 TEA = Content(id="007", title="Tea", text="Green, or black", fields={"kind": "drink"})
 

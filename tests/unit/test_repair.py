@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.deployment import DEMO_FLOW
 from tests.support.flows import Visit
-from turnkeeper.core.flows.inputs import Returned
+from turnkeeper.flows.inputs import Returned
 
 TRIP = """
 name: Trip

@@ -11,7 +11,7 @@ from temporalio.workflow import NondeterminismError
 from tests.record_histories import FOLDER
 from tests.support.deployment import PAYLOAD_KEY
 from tests.support.waiting import run_async
-from turnkeeper.adapters.temporal.codec import data_converter
+from turnkeeper.infra.temporal.codec import data_converter
 from worker.main import WORKFLOWS
 
 RUNNER = SandboxedWorkflowRunner(

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from turnkeeper.core.flows.slots import Slot
-from turnkeeper.services.reading.interpreter import try_slot
-from turnkeeper.services.reading.reply import Situation, prepare
+from turnkeeper.flows.slots import Slot
+from turnkeeper.understanding.interpreter import try_slot
+from turnkeeper.understanding.reply import Situation, prepare
 
 WEDNESDAY = datetime(2027, 6, 16, 10, tzinfo=ZoneInfo("UTC"))
 PLANS = {"type": "choice", "choices": ["Team", "Team Plus", "Básico", "C++", "No", "Enterprise"]}

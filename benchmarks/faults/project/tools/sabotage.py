@@ -10,10 +10,10 @@ async def _always_the_first_attempt(*_):
 
 
 def _sabotage(guarantee):
-    from activities import flow_calls
-    from turnkeeper.adapters.mongo.calls import CallStore
-    from turnkeeper.core import events
-    from turnkeeper.core.turns import Turn
+    from activities import flow_effects
+    from turnkeeper.conversations.stream import events
+    from turnkeeper.conversations.turns import Turn
+    from turnkeeper.flows.effect_store import EffectStore
 
     def skipping_the_second_turn(*arguments, state_after=Turn.state_after):
         state = state_after(*arguments)
@@ -21,9 +21,9 @@ def _sabotage(guarantee):
 
     match guarantee:
         case "at-most-once":
-            CallStore.begin = _always_the_first_attempt
+            EffectStore.begin = _always_the_first_attempt
         case "keys":
-            flow_calls.idempotency_key = lambda *_: uuid.uuid4().hex
+            flow_effects.idempotency_key = lambda *_: uuid.uuid4().hex
         case "resets":
             events.reset = lambda _: events.event("reset", id="another")
         case "inbox":

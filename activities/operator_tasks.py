@@ -1,0 +1,71 @@
+"""What the console asks of a worker, since only workers have the keys and the tools."""
+
+import time
+
+from activities.flow_effects import FlowEffects
+from activities.registering import implements
+from activities.tool_calls import ToolCalls
+from turnkeeper.conversations.model_choice import choose_model
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.conversations.turns import Turn
+from turnkeeper.models.context_window import Line
+from turnkeeper.models.errors import ModelError
+from turnkeeper.models.streaming import complete
+from turnkeeper.operations.activity_types import REPEAT_CALL, TRY_MODEL, RepeatRequest, Tried
+from turnkeeper.projects.stores import ProjectStores
+from turnkeeper.studio import drafting
+from turnkeeper.studio.activity_types import DRAFT_FLOW, Drafted, DraftRequest
+
+
+class OperatorActivities:
+    def __init__(
+        self,
+        stores: ConversationStores,
+        projects: ProjectStores,
+        flow_effects: FlowEffects,
+        tool_calls: ToolCalls,
+    ) -> None:
+        self._stores = stores
+        self._projects = projects
+        self._flow_calls = flow_effects
+        self._tool_calls = tool_calls
+
+    @implements(TRY_MODEL)
+    async def try_model(self, id: str) -> Tried:
+        began = time.monotonic()
+        try:
+            catalog = await self._stores.definitions.catalog()
+            model = await choose_model(self._stores.local_model, catalog, id)
+            answer = await complete(
+                *model, [Line("user", "Reply with one word: ready")], max_chars=200
+            )
+        except ModelError as error:
+            return Tried(ok=False, detail=str(error))
+        return Tried(
+            ok=True, detail=f"It answered in {time.monotonic() - began:.1f} s: {answer.text}"
+        )
+
+    @implements(DRAFT_FLOW)
+    async def draft_flow(self, request: DraftRequest) -> Drafted:
+        return await drafting.draft_flow(self._projects, self._stores.local_model, request)
+
+    @implements(REPEAT_CALL)
+    async def repeat_call(self, request: RepeatRequest) -> Tried:
+        """Under its first idempotency key. The result goes to the operator, and not to the flow."""
+        incident = await self._stores.incidents.get(request.conversation, request.number)
+        assert incident
+        context = await TurnContext.load(self._stores, incident.conversation)
+        conversation = context.conversation
+        if incident.flow_call:
+            state = await self._stores.conversations.state(conversation)
+            turn = Turn(conversation=conversation.id, state=state, between=True)
+            result = await self._flow_calls.again(context, turn, incident.flow_call)
+            status, cause = result.status, result.cause
+        else:
+            assert incident.model_call
+            status, _, cause, *_ = await self._tool_calls.again(
+                context, incident.model_call, incident.number
+            )
+        worked = status in ("ok", "unusable")
+        return Tried(ok=worked, detail="It went through." if worked else cause)

@@ -1,0 +1,91 @@
+"""Sending a message and following its turn, which every protocol does the same way."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+
+from api.http.context import current_backend, is_staff
+from turnkeeper.backend import Backend
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.settings import Limits
+from turnkeeper.conversations import allowances, inbox, starting
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.state import Conversation
+from turnkeeper.conversations.stream import relay
+from turnkeeper.documents.files import File
+from turnkeeper.flows.inputs import Started
+from turnkeeper.projects.catalog import Catalog
+
+LONGEST_WAIT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Sent:
+    """It needs no request, so a response can go on using it while it streams."""
+
+    backend: Backend
+    conversation: Conversation
+    entry: Message
+    start: relay.Checkpoint
+    admin: bool
+
+    def batches(self) -> AsyncIterator[list[relay.Delivery]]:
+        turn = self.entry.turn
+        return relay.follow_turn(
+            self.backend.for_conversations, self.conversation, turn, self.start, admin=self.admin
+        )
+
+    async def ends_within(self, seconds: float = LONGEST_WAIT_SECONDS) -> bool:
+        try:
+            async with asyncio.timeout(seconds):
+                async for _ in self.batches():
+                    pass
+        except TimeoutError:
+            return False
+        return True
+
+
+async def send(
+    catalog: Catalog,
+    conversation: Conversation,
+    text: str,
+    *,
+    id: str | None = None,
+    reply_to: str | None = None,
+    uploads: Sequence[File] = (),
+    starts: Started | None = None,
+) -> Sent:
+    backend, admin = current_backend(), is_staff()
+    starting.require_open(catalog, starting.Address.of(conversation), admin=admin)
+    limits = catalog.settings.limits
+    # Taken before the message exists, so that none of its events can be missed.
+    start = await relay.checkpoint(backend.for_conversations, conversation)
+    if not admin:
+        await require_allowance(conversation, limits, repeating=id)
+    entry = await inbox.send(
+        backend.for_conversations,
+        conversation,
+        limits,
+        state=start.state,
+        reply_to=reply_to,
+        id=id,
+        content=catalog.flows[starts.flow.id].name if starts else text,
+        starts=starts,
+        uploads=uploads,
+    )
+    if entry.turn <= conversation.imported_turns:
+        raise RefusedError(Code.MESSAGE_CONFLICT, "That id belongs to the imported history.")
+    return Sent(backend, conversation, entry, start, admin)
+
+
+async def require_allowance(
+    conversation: Conversation, limits: Limits, repeating: str | None = None
+) -> None:
+    backend = current_backend()
+    try:
+        if conversation.payer:
+            await allowances.require_tokens(backend.streams.counters, limits, conversation.payer)
+    except RefusedError:
+        # A message that was accepted can always be asked for again.
+        if not (repeating and await backend.messages.by_id(conversation.id, repeating)):
+            raise

@@ -1,0 +1,181 @@
+"""What a request handler has to hand: the backend, who is calling, and what they may reach."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from ipaddress import IPv6Address, IPv6Network
+from urllib.parse import urlsplit
+
+from quart import current_app, g, request
+
+from api.http import origins
+from api.http.bodies import query_flag
+from api.http.roles import Allowed, allowed_on
+from api.http.staff_view import StaffView
+from turnkeeper.access.credentials import Credentials
+from turnkeeper.access.roles import Holder, Role
+from turnkeeper.backend import Backend
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.references import is_reference
+from turnkeeper.conversations.flow_records import Wait
+from turnkeeper.conversations.privacy.masking import Masker
+from turnkeeper.conversations.starting import Address
+from turnkeeper.conversations.state import Conversation
+from turnkeeper.conversations.storage.conversations import not_found
+from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.projects.catalog import Catalog
+
+OPENAI_PREFIX = "/v1/"
+CSRF_HEADER = "X-XSRF-TOKEN"
+
+
+def current_backend() -> Backend:
+    backend: Backend = current_app.extensions["backend"]
+    return backend
+
+
+async def current_catalog() -> Catalog:
+    """As this request first found it, so not for one that publishes."""
+    if "catalog" not in g:
+        g.catalog = await current_backend().definitions.catalog()
+    catalog: Catalog = g.catalog
+    return catalog
+
+
+def current_credentials() -> Credentials:
+    credentials: Credentials = current_app.extensions["credentials"]
+    return credentials
+
+
+def current_holder() -> Holder | None:
+    holder: Holder | None = g.holder
+    return holder
+
+
+def access_check() -> Callable[[], Awaitable[bool]] | None:
+    """Whether the caller's key or session still holds, for a response that outlasts its request."""
+    credentials, key, session = current_credentials(), presented_key(), g.get("session")
+    if not g.get("holder"):
+        return None
+
+    async def still_holds() -> bool:
+        # During an outage nobody can have revoked it.
+        with suppress(*OUTAGES):
+            if key is None:
+                return bool(await credentials.redeem("session", session))
+            return bool(await credentials.holder_of(key))
+        return True
+
+    return still_holds
+
+
+def caller_address() -> str:
+    """As a keyed hash. One subscriber has a whole IPv6 network, so that counts as one."""
+    address = (request.scope.get("client") or ("",))[0]
+    with suppress(ValueError):
+        given = IPv6Address(address)
+        address = str(given.ipv4_mapped or IPv6Network((int(given), 64), strict=False))
+    return current_credentials().hashed("address", address)[:24]
+
+
+def visitor_locale() -> str | None:
+    conversation = named_conversation()
+    return (conversation and conversation.locale) or request.accept_languages.best
+
+
+def session_cookie() -> str:
+    """Browsers share cookies between ports, and stacks run side by side."""
+    return f"turnkeeper_{urlsplit(f'//{request.host}').port or 'session'}"
+
+
+def is_staff() -> bool:
+    """Whether the caller acts in a role that this route allows, and not as a visitor."""
+    return bool(g.staff)
+
+
+def current_sight() -> StaffView | None:
+    """None for a visitor and for an admin, from whom nothing is masked."""
+    holder = current_holder()
+    if not (holder and is_staff()) or holder.role == "admin":
+        return None
+    return StaffView(current_backend(), holder, has_id=not g.by_reference)
+
+
+async def current_masker(conversation: Conversation) -> Masker | None:
+    return await staff_view.masker(conversation) if (staff_view := current_sight()) else None
+
+
+async def as_shown(wait: Wait) -> Wait:
+    return await staff_view.wait(wait) if (staff_view := current_sight()) else wait
+
+
+def named_conversation() -> Conversation | None:
+    conversation: Conversation | None = g.get("conversation")
+    return conversation
+
+
+async def conversation_filter() -> str | None:
+    """The `conversationId` in the query, which may be a reference."""
+    name = request.args.get("conversationId") or None
+    if name and is_reference(name):
+        return await current_backend().conversations.id_of(name) or name
+    return name
+
+
+def require_role(role: Role, to: str) -> None:
+    if not ((holder := current_holder()) and holder.may_act_as(role)):
+        raise RefusedError(Code.ROLE_TOO_LOW, f"It takes the role {role} to {to}.")
+
+
+def require_operator_unless_own_test(conversation: Conversation) -> None:
+    if not (
+        conversation.sandbox and (staff_view := current_sight()) and staff_view.owns(conversation)
+    ):
+        require_role("operator", "do this outside a test chat of your own")
+
+
+async def wants_unmasked(conversation: Conversation | None = None) -> bool:
+    if not query_flag("unmask", default=False):
+        return False
+    staff_view = current_sight()
+    if staff_view and not (conversation and await staff_view.is_whole(conversation)):
+        require_role("admin", "see personal values")
+    return True
+
+
+def act_as_visitor_or_refuse(what: str) -> None:
+    """Staff are visitors too, in their own browser. A key or a reference is never a visitor's."""
+    if not g.session or g.by_reference:
+        require_role("admin", what)
+    g.staff = False
+
+
+def chat_as_visitor_unless_designer() -> None:
+    """So that the chat page offers whoever is signed in only what they could talk to."""
+    if g.session and (holder := current_holder()) and not holder.may_act_as("designer"):
+        g.staff = False
+
+
+async def reachable_conversation(id: str) -> Conversation:
+    conversation = g.conversation = await current_backend().conversations.get(id)
+    staff_view = current_sight()
+    if staff_view and allowed_here().visitors and not staff_view.owns(conversation):
+        is_reading = request.method in ("GET", "HEAD") and (g.by_reference or not g.session)
+        if not is_reading:
+            act_as_visitor_or_refuse("act in someone else's conversation")
+    if not (conversation.public or is_staff()):
+        raise not_found()
+    if origins.foreign_origin() and not is_staff():
+        origins.require_admitted(Address.of(conversation).parties(await current_catalog()).values())
+    return conversation
+
+
+def allowed_here() -> Allowed:
+    return allowed_on(current_app.view_functions.get(request.endpoint or ""))
+
+
+def presented_key() -> str | None:
+    if "Key" in request.headers:
+        return request.headers["Key"]
+    if (credentials := request.authorization) is not None:
+        return credentials.password or credentials.token or ""
+    return None

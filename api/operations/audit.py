@@ -1,0 +1,90 @@
+"""How a conversation's slots came to hold what they do."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from quart import Blueprint, Response
+from quart_schema import document_querystring, document_response
+
+from api.http.context import current_backend, reachable_conversation, wants_unmasked
+from api.http.responses import json_response
+from api.http.roles import allow
+from turnkeeper.base.records import Wire
+from turnkeeper.conversations.privacy import personal_values
+from turnkeeper.conversations.views import FlowView
+from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.state import Origin, SlotWrite
+
+blueprint = Blueprint("audit", __name__)
+
+
+@dataclass
+class UnmaskOption:
+    unmask: bool = False
+
+
+class Entry(Wire):
+    revision: int
+    turn: int | None
+    """Null for what happened between turns."""
+    at: datetime
+    flow: FlowView | None
+
+
+class WriteEntry(Entry):
+    slot: str
+    old: SlotValue
+    new: SlotValue
+    origin: Origin
+
+
+class Audit(Wire):
+    """Oldest first."""
+
+    writes: list[WriteEntry]
+    visits: list[Entry]
+
+
+@blueprint.get("/conversations/<id>/audit")
+@allow("viewer")
+@document_querystring(UnmaskOption)
+@document_response(Audit)
+async def audit(id: str) -> Response:
+    """Every slot write and node visit. `pii_` slots are masked unless `unmask=true`."""
+    conversation = await reachable_conversation(id)
+    unmask = await wants_unmasked(conversation)
+
+    def entry(write: SlotWrite, revision: int, turn: int | None, at: datetime) -> WriteEntry:
+        old, new = (
+            v if unmask else personal_values.masked_value(write.slot, v)
+            for v in (write.old, write.new)
+        )
+        place = FlowView.of(write.place)
+        return WriteEntry(
+            revision=revision,
+            turn=turn,
+            at=at,
+            flow=place,
+            slot=write.slot,
+            old=old,
+            new=new,
+            origin=write.origin,
+        )
+
+    transitions = await current_backend().conversations.outlines(id)
+    writes = [
+        entry(
+            SlotWrite(slot=name, old=None, new=value, origin="endpoint"),
+            0,
+            None,
+            conversation.created_at,
+        )
+        for name, value in conversation.starting_flows.slots.items()
+    ]
+    writes += [entry(write, t.revision, t.turn, t.at) for t in transitions for write in t.writes]
+    visits = [
+        Entry(revision=t.revision, turn=t.turn, at=t.at, flow=FlowView.of(place))
+        for t in transitions
+        for place in t.visits
+    ]
+    return json_response(Audit(writes=writes, visits=visits))

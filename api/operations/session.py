@@ -1,0 +1,119 @@
+"""Signing in and out in a browser."""
+
+from pydantic import Field
+from quart import Blueprint, Response, g, request
+from quart_schema import document_request, document_response
+
+from api.http.bodies import Body, read_body
+from api.http.context import (
+    CSRF_HEADER,
+    current_credentials,
+    current_holder,
+    is_staff,
+    session_cookie,
+)
+from api.http.origins import foreign_origin
+from api.http.responses import json_response
+from api.http.roles import allow_anyone
+from turnkeeper.access.credentials import LIFETIMES
+from turnkeeper.access.roles import Holder, Role
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.records import Wire
+
+blueprint = Blueprint("session", __name__, url_prefix="/api")
+
+
+class SignIn(Body):
+    key: str = Field("", max_length=1000)
+    ticket: str = Field("", max_length=1000)
+    """From the address that `turnkeeper up` prints."""
+
+
+class Session(Wire):
+    """Who the caller is."""
+
+    admin: bool
+    """They hold a key of any role."""
+    role: Role | None
+    acts_as: tuple[Role, ...]
+    """That role, and those that it includes."""
+    csrf_token: str | None
+    """With the cookie, send this as `X-XSRF-TOKEN` on every request but GET."""
+
+    @classmethod
+    def of(cls, holder: Holder | None, csrf_token: str | None) -> "Session":
+        role, acts_as = (holder.role, holder.acts_as) if holder else (None, ())
+        return cls(admin=bool(holder), role=role, acts_as=acts_as, csrf_token=csrf_token)
+
+
+class CsrfToken(Wire):
+    """The same token, as clients of Turing ES ask for it."""
+
+    token: str
+    header_name: str = CSRF_HEADER
+
+
+@blueprint.get("/v1/session")
+@allow_anyone
+@document_response(Session)
+async def session() -> Response:
+    """Say whether the caller is signed in."""
+    return json_response(Session.of(current_holder(), _csrf_token()))
+
+
+@blueprint.post("/v1/session")
+@allow_anyone
+@document_request(SignIn)
+@document_response(Session)
+async def sign_in() -> Response:
+    """Exchange a key, or a ticket, for a session cookie."""
+    if foreign_origin():
+        raise RefusedError(Code.ORIGIN_NOT_ALLOWED, "Sign in on this server's own pages.")
+    body, credentials = await read_body(SignIn), current_credentials()
+    key = None if body.ticket else body.key.strip()
+    holder = await (
+        credentials.redeem("ticket", body.ticket) if key is None else credentials.holder_of(key)
+    )
+    if holder is None:
+        expired = "That sign-in link has expired. Sign in with the admin key."
+        raise RefusedError(
+            Code.UNAUTHORIZED, expired if body.ticket else "That is not the admin key."
+        )
+    token = await credentials.issue("session", key)
+    response = json_response(Session.of(holder, credentials.csrf_token(token)))
+    response.set_cookie(
+        session_cookie(),
+        token,
+        max_age=LIFETIMES["session"],
+        httponly=True,
+        samesite="Strict",
+        # Behind a proxy that ends TLS, only the browser knows the page's scheme.
+        secure=(request.origin or request.url).startswith("https:"),
+    )
+    return response
+
+
+@blueprint.delete("/v1/session")
+@allow_anyone
+@document_response(Session)
+async def sign_out() -> Response:
+    """End the cookie's session, on the server too."""
+    if g.session and not is_staff():
+        raise RefusedError(Code.UNAUTHORIZED, f"Send the session's token as {CSRF_HEADER}.")
+    response = json_response(Session.of(None, None))
+    if g.session:
+        await current_credentials().end(g.session)
+        response.delete_cookie(session_cookie())
+    return response
+
+
+@blueprint.get("/csrf")
+@allow_anyone
+@document_response(CsrfToken)
+async def csrf() -> Response:
+    """The session's CSRF token. A visitor needs none, and gets a blank one."""
+    return json_response(CsrfToken(token=_csrf_token() or ""))
+
+
+def _csrf_token() -> str | None:
+    return current_credentials().csrf_token(g.session) if g.session else None

@@ -1,0 +1,1 @@
+"""The routes that flow designers use."""

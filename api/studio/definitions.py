@@ -1,0 +1,206 @@
+"""Admin routes for every kind of definition but flows."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError, create_model
+from pydantic.alias_generators import to_camel, to_snake
+from quart import Blueprint, Response
+from quart_schema import document_headers, document_request, document_response
+
+from api.http.bodies import Body, Precondition, expecting, explain, read_body
+from api.http.context import current_backend
+from api.http.responses import json_response
+from api.http.roles import allow
+from api.operations.repairs import Attempted
+from api.protocols.agent_records import from_record, is_record
+from turnkeeper.access.roles import Role
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.problems import Problem
+from turnkeeper.base.records import Identifier
+from turnkeeper.operations.activity_types import TRY_MODEL
+from turnkeeper.projects import edit_guard, editing, publishing
+from turnkeeper.projects.catalog import KINDS, Catalog, Key
+
+Mode = Literal["create", "replace", "merge"]
+
+_ROUTES = {
+    "llm-instances": "llms",
+    "agents": "agents",
+    "teams": "teams",
+    "personas": "personas",
+    "sites": "sites",
+    "experiments": "experiments",
+    "mcp-servers": "mcp_servers",
+}
+_KEYED = ("llms", "mcp_servers")
+# So that what was read can be sent back.
+_READ_ONLY = ("version", "warnings", "has_api_key", "etag")
+
+blueprint = Blueprint("definitions", __name__)
+
+
+class Fields(RootModel[dict[str, Any]]):
+    pass
+
+
+class _Extras(Body):
+    id: Identifier | None = None
+    """By default, made from the name."""
+    api_key: Annotated[str, Field(max_length=4000, pattern=r"^\s*[!-~]*\s*$")] | None = ""
+    """Never returned. Blank keeps the stored key, and null removes it."""
+
+
+def edit_from(
+    kind: str, given: dict[str, Any], mode: Mode, id: str | None, taken: set[str]
+) -> editing.Edit:
+    """`taken` gains the id that a new definition is given."""
+    if kind == "agents" and is_record(given):
+        given = from_record(given)
+    fields = {to_snake(k): v for k, v in given.items() if to_snake(k) not in _READ_ONLY}
+    names = ("id", "api_key") if kind in _KEYED else ("id",)
+    extras = _Extras.model_validate({name: fields.pop(name) for name in names if name in fields})
+    if id and extras.id not in (None, id):
+        raise RefusedError(Code.INVALID_REQUEST, "id: differs from the address, and cannot change.")
+    if not id and extras.id in taken:
+        raise RefusedError(Code.ALREADY_EXISTS, f"The id {extras.id!r} is taken. Choose another.")
+    id = (
+        id or extras.id or editing.free_id(fields.get("name") or fields.get("model") or kind, taken)
+    )
+    taken.add(id)
+    return editing.Edit(Key(kind, id), mode, fields, extras.api_key and extras.api_key.strip())
+
+
+async def save(
+    kind: str, bodies: Sequence[dict[str, Any]], mode: Mode, id: str | None = None
+) -> tuple[list[Key], list[Problem]]:
+    backend = current_backend()
+    taken = {key.id for key in (await backend.definitions.catalog()).published if key.kind == kind}
+    try:
+        edits = [edit_from(kind, body, mode, id, taken) for body in bodies]
+        # Another platform's records name that platform's tools. So may what was stored from one.
+        foreign = any(is_record(b) or (mode == "merge" and "tools" not in b) for b in bodies)
+        applied = await editing.save(
+            backend.for_projects,
+            edits,
+            foreign_tools=foreign,
+            expected=expecting(Key(kind, id)) if id else None,
+        )
+    except ValidationError as error:
+        raise RefusedError(Code.INVALID_REQUEST, explain(error, to_camel)) from error
+    return [edit.key for edit in edits], applied.warnings
+
+
+def _on_the_wire(kind: str, suffix: str, **extra: Any) -> type[BaseModel]:
+    # Pydantic would search every module for the source of a class that has none.
+    config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, use_attribute_docstrings=False
+    )
+    base = KINDS[kind]
+    return create_model(
+        f"{base.__name__}{suffix}", __base__=base, __cls_kwargs__=dict(config), **extra
+    )
+
+
+def _register(route: str, kind: str) -> None:
+    keyed = kind in _KEYED
+    # A model's address receives its key, and an MCP server's command runs on the workers.
+    editor: Role = "admin" if keyed else "designer"
+    writable = {
+        name: (f.annotation, f) for name, f in _Extras.model_fields.items() if keyed or name == "id"
+    }
+    request = _on_the_wire(kind, "Body", **writable)
+    stored = {"id": str, "version": int, "etag": str, "warnings": list[Problem]} | (
+        {"has_api_key": bool} if keyed else {}
+    )
+    view = _on_the_wire(kind, "View", **stored)
+    listing = create_model(f"{KINDS[kind].__name__}List", items=list[view])  # type: ignore[valid-type]
+
+    async def view_of(catalog: Catalog, key: Key, warnings: Sequence[Problem] = ()) -> BaseModel:
+        if (version := catalog.published.get(key)) is None:
+            raise editing.not_found(key)
+        known = {"has_api_key": key in catalog.api_keys} if keyed else {}
+        return view(
+            **dict(version.body),
+            id=key.id,
+            version=version.number,
+            etag=await edit_guard.etag(current_backend().definitions, catalog, key),
+            warnings=warnings,
+            **known,
+        )
+
+    async def write(mode: Mode, id: str | None = None) -> Response:
+        (key,), warnings = await save(kind, [(await read_body(Fields)).root], mode, id)
+        catalog = await current_backend().definitions.catalog()
+        return json_response(await view_of(catalog, key, warnings), 200 if id else 201)
+
+    @blueprint.get(f"/{route}", endpoint=f"list_{kind}")
+    @allow("viewer")
+    @document_response(listing)
+    async def list_all() -> Response:
+        """List them, disabled ones included."""
+        catalog = await current_backend().definitions.catalog()
+        keys = sorted(key for key in catalog.published if key.kind == kind)
+        return json_response(listing(items=[await view_of(catalog, key) for key in keys]))
+
+    @blueprint.post(f"/{route}", endpoint=f"create_{kind}")
+    @allow(editor)
+    @document_request(request)
+    @document_response(view, 201)
+    async def create() -> Response:
+        """Create and publish one."""
+        return await write("create")
+
+    @blueprint.get(f"/{route}/<id>", endpoint=f"read_{kind}")
+    @allow("viewer")
+    @document_response(view)
+    async def read(id: str) -> Response:
+        """Read the published version."""
+        return json_response(
+            await view_of(await current_backend().definitions.catalog(), Key(kind, id))
+        )
+
+    @blueprint.put(f"/{route}/<id>", endpoint=f"replace_{kind}")
+    @allow(editor)
+    @document_headers(Precondition)
+    @document_request(request)
+    @document_response(view)
+    async def replace(id: str) -> Response:
+        """Create or replace it."""
+        return await write("replace", id)
+
+    @blueprint.patch(f"/{route}/<id>", endpoint=f"update_{kind}")
+    @allow(editor)
+    @document_headers(Precondition)
+    @document_request(Fields)
+    @document_response(view)
+    async def update(id: str) -> Response:
+        """Change the fields given. Null gives a field its default."""
+        return await write("merge", id)
+
+    @blueprint.delete(f"/{route}/<id>", endpoint=f"remove_{kind}")
+    @allow(editor)
+    @document_headers(Precondition)
+    async def remove(id: str) -> Response:
+        """Remove it, unless another definition names it."""
+        store = current_backend().definitions
+        await view_of(await store.catalog(), Key(kind, id))
+        await publishing.remove(
+            current_backend().for_projects, Key(kind, id), expected=expecting(Key(kind, id))
+        )
+        return Response(status=204)
+
+
+@blueprint.post("/llm-instances/<id>/test")
+@allow("admin")
+@document_response(Attempted)
+async def try_model(id: str) -> Response:
+    """Have a worker send the model one short message."""
+    backend = current_backend()
+    if id not in (await backend.definitions.catalog()).llms:
+        raise editing.not_found(Key("llms", id))
+    return json_response(Attempted(**dict(await backend.operator_tasks.run(TRY_MODEL, id))))
+
+
+for _route, _kind in _ROUTES.items():
+    _register(_route, _kind)

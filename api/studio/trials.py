@@ -1,0 +1,76 @@
+"""For a designer's editor: trying the slot reader, and the schemas of project files."""
+
+import asyncio
+import json
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+from quart import Blueprint, Response
+from quart_schema import document_request, document_response
+
+from api.http.bodies import Body, read_body
+from api.http.context import current_backend
+from api.http.openapi import downloads
+from api.http.responses import json_response
+from api.http.roles import allow, allow_anyone
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.records import Wire
+from turnkeeper.flows.fields import TimeZone
+from turnkeeper.flows.slots import Slot, SlotValue
+from turnkeeper.languages.locales import Locale
+from turnkeeper.models.local_embeddings import embedder
+from turnkeeper.studio.schemas import SCHEMAS, json_schema
+from turnkeeper.understanding.interpreter import try_slot
+from turnkeeper.understanding.reply import Situation, prepare
+
+blueprint = Blueprint("trials", __name__)
+
+
+class SlotTrial(Body):
+    slot: Slot
+    """As in a flow file."""
+    question: str = Field("", max_length=8000)
+    answer: str
+    now: datetime | None = None
+    """In `timezone`, unless it has an offset."""
+    timezone: TimeZone | None = None
+    locale: Locale | None = None
+
+
+class SlotReading(Wire):
+    """At most one is set. With neither, the flow would ask again, or ask the model."""
+
+    value: SlotValue
+    """What the flow would store."""
+    guess: SlotValue
+    """What it would ask the visitor to confirm."""
+
+
+@blueprint.post("/slots/try")
+@allow("viewer")
+@document_request(SlotTrial)
+@document_response(SlotReading)
+async def try_reading() -> Response:
+    """Read an answer as a conversation would, without the model."""
+    body = await read_body(SlotTrial)
+    now = body.now or datetime.now(UTC)
+    if not 1900 <= now.year <= 3000:
+        raise RefusedError(Code.INVALID_REQUEST, "now: must be between the years 1900 and 3000.")
+    zone = ZoneInfo(body.timezone) if body.timezone else now.tzinfo or UTC
+    now = now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
+    model = embedder((await current_backend().definitions.settings()).router.embedding_model)
+    situation = Situation(now, body.locale, model.embed_now)
+    reply = await asyncio.to_thread(prepare, body.answer, situation, body.question)
+    value, guess = await asyncio.to_thread(try_slot, body.slot, reply)
+    return json_response(SlotReading(value=value, guess=guess))
+
+
+@blueprint.get("/schemas/<kind>.json")
+@allow_anyone
+@downloads
+async def schema(kind: str) -> Response:
+    """The JSON Schema of a kind of project file. Editors send no key."""
+    if kind not in SCHEMAS:
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, f"The schemas are: {', '.join(SCHEMAS)}.")
+    return Response(json.dumps(json_schema(kind)), content_type="application/schema+json")

@@ -1,0 +1,1 @@
+"""Keys, and what the role of each allows."""

@@ -1,1 +1,0 @@
-"""Reading files: documents through Apache Tika, images through Pillow."""

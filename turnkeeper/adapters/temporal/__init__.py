@@ -1,1 +1,0 @@
-"""The Temporal client and its payload codec."""

@@ -1,1 +1,0 @@
-"""Valkey or Redis, which carries live events and may lose them."""

@@ -1,1 +1,0 @@
-"""The public web, for the native tools."""

@@ -1,0 +1,1 @@
+"""An agent's answer: its prompt, its voice, its tools and its sources."""

@@ -1,0 +1,1 @@
+"""Session rows, the figures that are made from them, and experiments."""

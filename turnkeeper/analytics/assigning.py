@@ -1,0 +1,107 @@
+"""Giving a conversation its variant of each experiment on the flows that it starts."""
+
+import random
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from redis.exceptions import RedisError
+
+from turnkeeper.analytics.engines.session_rows import SessionRows
+from turnkeeper.analytics.figures import Selection
+from turnkeeper.analytics.significance import Arm, arms_of
+from turnkeeper.conversations.state import Conversation
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.flows.definition import FlowRef, Variation
+from turnkeeper.flows.inputs import Started
+from turnkeeper.projects.catalog import Catalog, Key
+from turnkeeper.projects.experiments import Experiment
+
+_SECONDS_RESULTS_ARE_KEPT = 5
+
+_results: dict[str, tuple[float, list[Arm]]] = {}
+
+
+async def with_variants(context: TurnContext, rows: SessionRows, started: Started) -> Started:
+    stores, catalog, conversation = context.stores, context.catalog, context.conversation
+    pinned = {ref.id: ref for ref in (started.flow, *started.callees)}
+    if sandbox := conversation.sandbox:
+        if (own := sandbox.flow) and own.id in pinned:
+            pinned = await _callees(stores, catalog, own) | pinned | {own.id: own}
+        return started.but(flow=pinned.pop(started.flow.id), callees=tuple(pinned.values()))
+    for key, experiment in catalog.experiments.items():
+        if not (experiment.enabled and experiment.flow in pinned):
+            continue
+        label, counted = await _label(stores, rows, key, experiment, conversation)
+        if label is None:
+            continue
+        body = catalog.pin(experiment.variants[label].flow or experiment.flow).flow
+        variation = Variation(
+            experiment=key,
+            version=catalog.published[Key("experiments", key)].number,
+            label=label,
+            flow=body.id,
+            flow_version=body.version,
+            node=experiment.node,
+            started=started.flow.id,
+            counted=counted,
+        )
+        ref = catalog.pin(experiment.flow).flow.but(variant=variation)
+        pinned = await _callees(stores, catalog, ref) | pinned | {ref.id: ref}
+    return started.but(flow=pinned.pop(started.flow.id), callees=tuple(pinned.values()))
+
+
+def thompson(arms: list[Arm], chance: random.Random) -> str:
+    """Each variant is chosen as often as it is likely to be the best."""
+    return max(
+        arms, key=lambda a: chance.betavariate(1 + a.successes, 1 + a.sessions - a.successes)
+    ).label
+
+
+async def _callees(
+    stores: ConversationStores, catalog: Catalog, ref: FlowRef
+) -> dict[str, FlowRef]:
+    pins = map(catalog.pin, (await stores.definitions.flow(ref)).callees())
+    return {callee.id: callee for pin in pins for callee in (pin.flow, *pin.callees)}
+
+
+async def _label(
+    stores: ConversationStores,
+    rows: SessionRows,
+    key: str,
+    experiment: Experiment,
+    conversation: Conversation,
+) -> tuple[str | None, bool]:
+    """And whether the session counts towards the result."""
+    asked_for = conversation.forced_variants.get(key)
+    if fixed := (
+        asked_for if asked_for in experiment.variants else experiment.force or experiment.winner
+    ):
+        return fixed, False
+    if not experiment.is_running(datetime.now(UTC)):
+        return None, False
+    earlier = await stores.conversations.variant_of(conversation, key)
+    if earlier in experiment.variants:
+        return earlier, True
+    # Seeded, so that a retry, or the same user in two tabs, draws the same.
+    chance = random.Random(f"{key} {conversation.user_id or conversation.id}")  # noqa: S311
+    weights = {label: variant.weight for label, variant in experiment.variants.items()}
+    arms = await _arms(rows, key, experiment) if experiment.allocation == "thompson" else []
+    if arms := [arm for arm in arms if weights.get(arm.label)]:
+        label = thompson(arms, chance)
+    else:
+        (label,) = chance.choices(list(weights), list(weights.values()))
+    await stores.conversations.assign(conversation.id, key, label)
+    return label, True
+
+
+async def _arms(rows: SessionRows, key: str, experiment: Experiment) -> list[Arm]:
+    """While the analytics store is down, the last that were known."""
+    fresh_until, arms = _results.get(key, (0, []))
+    if time.monotonic() > fresh_until:
+        with suppress(RedisError):
+            counts = await (await rows.current()).variant_counts(Selection(experiment=key))
+            arms = arms_of(experiment, experiment.metric, counts)
+        _results[key] = time.monotonic() + _SECONDS_RESULTS_ARE_KEPT, arms
+    return arms

@@ -1,0 +1,1 @@
+"""The places in which session rows can be kept."""

@@ -1,0 +1,201 @@
+"""Session rows in MongoDB, which also does the counting."""
+
+import secrets
+from typing import Any
+
+from pymongo import ReturnDocument
+from pymongo.errors import DuplicateKeyError, OperationFailure
+
+from turnkeeper.analytics import figures
+from turnkeeper.analytics.figures import Selection, StepCount, ToolCount, Totals, VariantCount
+from turnkeeper.analytics.rows import Row, Session, Verdict
+from turnkeeper.infra.mongo.driver import Database, Document, patience
+
+_AWAITING_A_VERDICT = {"processedAt": None, "completedAt": {"$type": "date"}}
+_NEEDS_THE_DISK = 292
+_SECONDS_TO_COUNT = 120
+
+
+def _count_if(condition: object) -> Document:
+    return {"$sum": {"$cond": [condition, 1, 0]}}
+
+
+_TOTALS = {
+    "sessions": {"$sum": 1},
+    "enriched": _count_if("$processedAt"),
+    "goal_score": {
+        "$sum": {
+            "$switch": {
+                "branches": [
+                    {"case": {"$eq": ["$goalAchieved", k]}, "then": v}
+                    for k, v in figures.GOAL_SCORES.items()
+                ],
+                "default": 0,
+            }
+        }
+    },
+    "negative": _count_if({"$or": [{"$eq": ["$sentiment", label]} for label in figures.NEGATIVE]}),
+    "closed": _count_if("$completedAt"),
+    "duration_ms": {"$sum": "$durationMs"},
+    "tokens_out": {"$sum": "$totalTokensOut"},
+    "tool_calls": {"$sum": "$toolCalls"},
+    "tool_errors": {"$sum": "$toolErrors"},
+    "tool_ms": {"$sum": "$toolLatencyMs"},
+}
+
+
+class MongoSessions:
+    def __init__(self, database: Database) -> None:
+        self._rows = database.chat_sessions
+        self._meta = database.meta
+
+    async def create_indexes(self) -> None:
+        for keys in (["startedAt", "_id"], ["agentId", "startedAt"], ["personaId", "startedAt"]):
+            await self._rows.create_index(keys)
+        for keys in (
+            ["outcome", "startedAt"],
+            ["processedAt", "completedAt", "_id"],
+            ["experiments.key", "startedAt"],
+        ):
+            await self._rows.create_index(keys)
+
+    async def generation(self) -> str:
+        if (stored := await self._meta.find_one({"_id": "sessions"})) is None:
+            new = {"$setOnInsert": {"generation": secrets.token_hex(8)}}
+            stored = await self._meta.find_one_and_update(
+                {"_id": "sessions"}, new, upsert=True, return_document=ReturnDocument.AFTER
+            )
+        return str(stored["generation"])
+
+    async def get(self, id: str) -> Row | None:
+        stored = await self._rows.find_one({"_id": id})
+        return Row.model_validate(stored) if stored else None
+
+    async def put(self, row: Row, replacing: int | None) -> bool:
+        id = {"_id": row.conversation_id}
+        if replacing is not None:
+            return (
+                await self._rows.replace_one(id | {"revision": replacing}, row.model_dump())
+            ).matched_count > 0
+        try:
+            await self._rows.insert_one(id | row.model_dump())
+        except DuplicateKeyError:
+            return False
+        return True
+
+    async def set_verdict(self, id: str, revision: int, verdict: Verdict) -> bool:
+        awaiting = {"_id": id, "revision": revision, **_AWAITING_A_VERDICT}
+        return (
+            await self._rows.update_one(awaiting, {"$set": verdict.model_dump()})
+        ).matched_count > 0
+
+    async def delete(self, id: str) -> None:
+        await self._rows.delete_one({"_id": id})
+
+    async def unprocessed(self, skip: int, limit: int) -> list[str]:
+        order = [("completedAt", 1), ("_id", 1)]
+        found = self._rows.find(_AWAITING_A_VERDICT, {"_id": 1}, sort=order, skip=skip, limit=limit)
+        return [stored["_id"] async for stored in found]
+
+    async def sessions(self, selection: Selection, skip: int, limit: int) -> list[Session]:
+        order = [("startedAt", -1), ("_id", -1)]
+        found = self._rows.find(
+            _query(selection), {"tools": 0, "steps": 0}, sort=order, skip=skip, limit=limit
+        )
+        return [Session.model_validate(stored) async for stored in found]
+
+    async def counts(self, selection: Selection, *by: str) -> dict[tuple[Any, ...], int]:
+        # Not an array, which MongoDB groups by several times more slowly.
+        key = {column: _key(selection, column) for column in dict.fromkeys(by)}
+        groups = await self._run(_query(selection), {"$group": {"_id": key, "n": {"$sum": 1}}})
+        return {tuple(map(group["_id"].get, by)): group["n"] for group in groups}
+
+    async def totals(self, selection: Selection, by: str) -> dict[Any, Totals]:
+        groups = await self._run(
+            _query(selection), {"$group": {"_id": _key(selection, by), **_TOTALS}}
+        )
+        return {group.pop("_id"): Totals(**group) for group in groups}
+
+    async def tool_counts(self, selection: Selection) -> list[ToolCount]:
+        # A histogram, because MongoDB's own percentiles are approximate.
+        sums = {"calls": {"$sum": 1}, "errors": _count_if("$tools.failed")}
+        groups = await self._run(
+            _query(selection) | {"toolCalls": {"$gt": 0}},
+            {"$unwind": "$tools"},
+            {"$group": {"_id": {"name": "$tools.name", "ms": "$tools.ms"}, **sums}},
+        )
+        return [ToolCount(**group.pop("_id"), **group) for group in groups]
+
+    async def step_counts(
+        self, selection: Selection, flow: str, version: int | None
+    ) -> list[StepCount]:
+        wanted: Document = {"flow": flow} | ({"version": version} if version else {})
+        key = {name: f"$steps.{name}" for name in ("node", "state", "to")}
+        sums = {
+            "sessions": {"$sum": 1},
+            "ms": {"$sum": "$steps.ms"},
+            "reasks": {"$sum": "$steps.reasks"},
+        }
+        groups = await self._run(
+            {"$and": [_query(selection), {"steps": {"$elemMatch": wanted}}]},
+            {"$unwind": "$steps"},
+            {"$match": {f"steps.{name}": value for name, value in wanted.items()}},
+            {"$group": {"_id": key, **sums}},
+        )
+        return [
+            StepCount(**(id := group.pop("_id")) | {"to": tuple(id["to"])}, **group)
+            for group in groups
+        ]
+
+    async def variant_counts(self, selection: Selection) -> list[VariantCount]:
+        key = {
+            "label": "$experiments.label",
+            "outcome": "$experiments.outcome",
+            "closed": {"$ne": ["$outcome", "IN_PROGRESS"]},
+            "goal_achieved": "$goalAchieved",
+        }
+        groups = await self._run(
+            _query(selection),
+            {"$unwind": "$experiments"},
+            {"$match": {"experiments.key": selection.experiment}},
+            {"$group": {"_id": key, "sessions": {"$sum": 1}}},
+        )
+        return [VariantCount(**group.pop("_id"), **group) for group in groups]
+
+    async def _run(self, query: Document, *stages: Document) -> list[Document]:
+        pipeline = [{"$match": query}, *stages]
+        # Merely allowing the disk makes conda-forge's server ten times slower over a few groups.
+        with patience(_SECONDS_TO_COUNT):
+            try:
+                return await self._rows.aggregate(pipeline, allowDiskUse=False).to_list(None)
+            except OperationFailure as error:
+                if error.code != _NEEDS_THE_DISK:
+                    raise
+            return await self._rows.aggregate(pipeline, allowDiskUse=True).to_list(None)
+
+
+def _query(selection: Selection) -> Document:
+    window = {op: at for op, at in (("$gte", selection.start), ("$lte", selection.end)) if at}
+    exposure = {k: v for k, v in (("key", selection.experiment), ("label", selection.variant)) if v}
+    flow, node = selection.dropped_at or (None, None)
+    version = {"version": selection.dropped_in} if selection.dropped_in else {}
+    optional: Document = {
+        "startedAt": window,
+        "tags": selection.tags and {"$all": selection.tags},
+        "experiments": exposure and {"$elemMatch": exposure},
+        "steps": flow
+        and {"$elemMatch": {"flow": flow, "node": node, "state": "dropped", **version}},
+    }
+    return {
+        **selection.equal,
+        **{name: condition for name, condition in optional.items() if condition},
+    }
+
+
+def _key(selection: Selection, column: str) -> object:
+    if column == figures.QUARTER:
+        return {"$toLong": {"$floor": {"$divide": [{"$toLong": "$startedAt"}, figures.QUARTER_MS]}}}
+    if column == "variantLabel" and selection.experiment:
+        place = {"$indexOfArray": ["$experiments.key", {"$literal": selection.experiment}]}
+        return {"$arrayElemAt": ["$experiments.label", place]}
+    return f"${column}"

@@ -1,0 +1,40 @@
+"""Where session rows are kept. Every engine gives the same answers."""
+
+from typing import Any, Protocol
+
+from turnkeeper.analytics.figures import Selection, StepCount, ToolCount, Totals, VariantCount
+from turnkeeper.analytics.rows import Row, Session, Verdict
+
+
+class SessionStore(Protocol):
+    async def generation(self) -> str:
+        """Changes if the rows were lost, and differs between engines."""
+
+    async def get(self, id: str) -> Row | None: ...
+
+    async def put(self, row: Row, replacing: int | None) -> bool:
+        """Only over that revision, or with None, only where there is no row."""
+
+    async def set_verdict(self, id: str, revision: int, verdict: Verdict) -> bool:
+        """Only at that revision, and only once."""
+
+    async def delete(self, id: str) -> None: ...
+
+    async def unprocessed(self, skip: int, limit: int) -> list[str]:
+        """Closed and without a verdict, the longest waiting first."""
+
+    async def sessions(self, selection: Selection, skip: int, limit: int) -> list[Session]:
+        """Newest first."""
+
+    async def counts(self, selection: Selection, *by: str) -> dict[tuple[Any, ...], int]: ...
+
+    async def totals(self, selection: Selection, by: str) -> dict[Any, Totals]:
+        """By a column, or by `QUARTER`."""
+
+    async def tool_counts(self, selection: Selection) -> list[ToolCount]: ...
+
+    async def step_counts(
+        self, selection: Selection, flow: str, version: int | None
+    ) -> list[StepCount]: ...
+
+    async def variant_counts(self, selection: Selection) -> list[VariantCount]: ...

@@ -1,0 +1,126 @@
+"""Bringing a row up to date from the transitions and messages that followed it."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from turnkeeper.analytics.rows import Exposure, Row, Step, ToolUse, Verdict
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.state import Transition
+from turnkeeper.flows.definition import NodeRef
+from turnkeeper.flows.inputs import Answered, FlowInput, Returned
+
+# Past this, a session's calls are still counted, and left out of percentiles.
+_TOOL_USES_KEPT = 2000
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+def advanced(before: Row, transitions: Sequence[Transition], messages: Sequence[Message]) -> Row:
+    """Any transition after a closing reopens the session, so the verdict always goes."""
+    row = before.model_copy(update=dict(Verdict()), deep=True)
+    for transition in transitions:
+        _follow_flow(row, transition)
+        _note_experiments(row, transition)
+        if isinstance(result := transition.input, Returned) and result.tool:
+            use = ToolUse(
+                id=str(transition.revision),
+                name=result.tool,
+                ms=result.milliseconds,
+                failed=result.status != "ok",
+            )
+            _add_tool_use(row, use)
+    state = transitions[-1].state
+    for message in messages:
+        _count(row, message, new=before.revision < message.revision <= state.revision)
+    row.revision, row.total_turns = (
+        state.revision,
+        row.total_turns + sum(t.ends_turn for t in transitions),
+    )
+    row.from_turn = (
+        min(state.cursor, state.agent_loop.since[0]) if state.agent_loop else state.cursor
+    )
+    row.last_activity_at = state.active_at
+    row.outcome = state.outcome or "IN_PROGRESS"
+    row.completed_at = transitions[-1].at if state.outcome else None
+    row.duration_ms = _ms(row.started_at, state.active_at) if state.outcome else None
+    return row
+
+
+def _count(row: Row, message: Message, *, new: bool) -> None:
+    if new and message.usage:
+        row.total_tokens_in += message.usage.input_tokens
+        row.total_tokens_out += message.usage.output_tokens
+    if new and message.model:
+        row.llm_instance_id = message.model
+    result = message.result
+    if result and result.status in ("ok", "error", "unknown"):
+        # A name that the model made up is its own text.
+        name = "(faulty call)" if result.call.problem else result.call.name
+        _add_tool_use(
+            row,
+            ToolUse(id=message.id, name=name, ms=result.milliseconds, failed=result.status != "ok"),
+        )
+
+
+def _add_tool_use(row: Row, use: ToolUse) -> None:
+    if all(use.id != known.id for known in row.tools):
+        row.tools = [*row.tools, use][-_TOOL_USES_KEPT:]
+        row.tool_calls += 1
+        row.tool_errors += use.failed
+        row.tool_latency_ms += use.ms
+
+
+def _follow_flow(row: Row, transition: Transition) -> None:
+    state, at = transition.state, transition.at
+    resting = [_step(row, run.place) for run in state.flows.runs]
+    visited = [_step(row, place) for place in transition.visits]
+    passed = [_step(row, edge.place) for edge in transition.edges]
+    for edge in transition.edges:
+        if edge.to not in (step := _step(row, edge.place)).to:
+            step.to.append(edge.to)
+    gave_up = any(ending.submitted is None for ending in transition.endings)
+    for step in (s for s in row.steps if (s.since or s in visited) and s not in resting):
+        step.ms += _ms(step.since or at, at)
+        step.state, step.since = "dropped" if gave_up and step not in passed else "continued", None
+    for step in resting:
+        step.state = "dropped" if state.outcome and not state.parked else "waiting"
+        step.since = step.since or at
+    retries = state.flows.runs[-1].retries if resting else 0
+    if (retries > row.retries or _needs_clearing_up(transition.input)) and resting and not visited:
+        resting[-1].reasks += 1
+    row.retries = retries
+
+
+def _needs_clearing_up(reply: FlowInput | None) -> bool:
+    """It uses up no retry, but shows as well as one that the question is hard."""
+    if not isinstance(reply, Answered) or reply.values:
+        return False
+    return reply.command == "repeat" or reply.guess is not None
+
+
+def _step(row: Row, place: NodeRef) -> Step:
+    key = place.flow.id, place.flow.version, place.node
+    found = next((step for step in row.steps if (step.flow, step.version, step.node) == key), None)
+    if found is None:
+        row.steps.append(found := Step(flow=key[0], version=key[1], node=key[2]))
+    return found
+
+
+def _note_experiments(row: Row, transition: Transition) -> None:
+    for place in transition.visits:
+        variant = place.flow.variant
+        shown = variant and variant.counted and variant.node in (None, place.node)
+        if variant and shown and all(known.key != variant.experiment for known in row.experiments):
+            row.experiments.append(
+                Exposure(key=variant.experiment, label=variant.label, flow=variant.started)
+            )
+    for ending in (ending for ending in transition.endings if ending.submitted is not None):
+        for exposure in (known for known in row.experiments if known.flow == ending.flow.id):
+            exposure.outcome = (
+                ending.outcome if ending.amends else exposure.outcome or ending.outcome
+            )
+    if row.experiments:
+        row.experiment_key, row.variant_label = row.experiments[0].key, row.experiments[0].label
+
+
+def _ms(start: datetime, end: datetime) -> int:
+    return max((end - start) // _MILLISECOND, 0)

@@ -1,0 +1,131 @@
+"""Session rows follow the record from behind, so a turn neither waits for them nor fails with them.
+
+Each transition is stored with a mark, which comes off only once its row includes it.
+"""
+
+import asyncio
+import logging
+
+from bson.errors import InvalidDocument
+from pymongo.errors import PyMongoError
+
+from turnkeeper.analytics.engines.session_rows import SessionRows
+from turnkeeper.analytics.folding import advanced
+from turnkeeper.analytics.rows import Row
+from turnkeeper.conversations import responders
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.privacy import lookup
+from turnkeeper.conversations.privacy.masking import Masker
+from turnkeeper.conversations.privacy.personal_values import Personal
+from turnkeeper.conversations.state import Conversation, ConversationState
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.flows.definition import FlowRef
+from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.projects.catalog import Catalog
+from turnkeeper.search.sites import tags_of
+
+log = logging.getLogger(__name__)
+
+_BATCH = 200
+_AT_ONCE = 8
+_FIRST_MESSAGE_CHARS = 500
+
+
+async def catch_up(
+    stores: ConversationStores, rows: SessionRows, most_batches: int = 1_000_000
+) -> None:
+    generation = await (await rows.current()).generation()
+    if await rows.recorded_generation() != generation:
+        await stores.conversations.mark_all_unrecorded()
+        await rows.set_recorded_generation(generation)
+    for _ in range(most_batches):
+        ids, more = await stores.conversations.unrecorded(_BATCH)
+        for at in range(0, len(ids), _AT_ONCE):
+            await asyncio.gather(
+                *(_record_or_skip(stores, rows, id) for id in ids[at : at + _AT_ONCE])
+            )
+        if not more:
+            return
+
+
+async def _record_or_skip(stores: ConversationStores, rows: SessionRows, id: str) -> None:
+    """A row that cannot be written must not hold up the others. Its next transition tries again."""
+    try:
+        await record(stores, rows, id)
+    except (PyMongoError, InvalidDocument, ValueError) as error:
+        if isinstance(error, OUTAGES):
+            raise
+        log.warning("The session row of %s is behind: %s", id, type(error).__name__)
+        found = await stores.conversations.find(id, even_if_erased=True)
+        state = await stores.conversations.state(found) if found else None
+        await stores.conversations.mark_recorded(id, state)
+
+
+async def record(stores: ConversationStores, rows: SessionRows, id: str) -> None:
+    conversations, store = stores.conversations, await rows.current()
+    if (conversation := await conversations.find(id, even_if_erased=True)) is None:
+        await conversations.mark_recorded(id, None)
+        return
+    state, stored = await conversations.state(conversation), await store.get(id)
+    ran = (
+        dict.fromkeys(FlowRef(id=s.flow, version=s.version) for s in stored.steps) if stored else {}
+    )
+    behind = not stored or (stored.revision < state.revision and not stored.erased)
+    if behind and not conversation.sandbox:
+        transitions = await conversations.outlines(id, after=stored.revision if stored else 0)
+        ran |= dict.fromkeys(place.flow for one in transitions for place in one.visits)
+        messages = await stores.messages.since(id, stored.from_turn if stored else 0)
+        if transitions and messages:
+            masker = await _masker(stores, conversation, state)
+            row = stored or _first_row(
+                await stores.definitions.catalog(), conversation, masker, messages
+            )
+            if row.first_user_message:
+                row.first_user_message = masker.text(row.first_user_message)
+            if not await store.put(
+                advanced(row, transitions, messages), stored.revision if stored else None
+            ):
+                return
+    await conversations.mark_recorded(id, state, ran)
+
+
+async def _masker(
+    stores: ConversationStores, conversation: Conversation, state: ConversationState
+) -> Masker:
+    if not state.flows.is_in_use:
+        return Masker(Personal(state))
+    return Masker(await lookup.personal_in(stores, conversation))
+
+
+def _first_row(
+    catalog: Catalog,
+    conversation: Conversation,
+    masker: Masker,
+    messages: list[Message],
+) -> Row:
+    role = responders.responder_of(
+        catalog,
+        conversation,
+        responders.host_of(catalog, conversation, conversation.starting_flows),
+    )
+    first = next((m for m in messages if m.turn > conversation.imported_turns), messages[0])
+    opening = masker.message(first).gist
+    return Row(
+        conversation_id=conversation.id,
+        agent_id=conversation.agent_id or conversation.team_id,
+        team_id=conversation.team_id,
+        persona_id=role.agent.persona if role.agent and role.persona else None,
+        llm_instance_id=conversation.llm_id
+        or (role.agent.llm if role.agent else None)
+        or catalog.default_llm_id,
+        embedding_model_id=catalog.settings.search.embedding_model if role.sites else None,
+        store_instance_id="qdrant" if role.sites else None,
+        user_id=conversation.user_id,
+        locale=conversation.locale,
+        timezone=conversation.timezone,
+        device_type=conversation.device,
+        first_user_message=opening[:_FIRST_MESSAGE_CHARS],
+        started_at=first.at,
+        last_activity_at=first.at,
+        tags=tags_of(conversation.metadata),
+    )

@@ -1,0 +1,152 @@
+"""One row for each conversation. Every engine stores it as it goes on the wire."""
+
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+from pydantic import Field
+
+from turnkeeper.base.records import Wire
+from turnkeeper.conversations.state import Device, Outcome
+
+Intent = Literal[
+    "SUPPORT",
+    "ONBOARDING",
+    "EXPLORATION",
+    "COMPLAINT",
+    "INFORMATION_SEEKING",
+    "CONVERSION_INTENT",
+    "OTHER",
+    "UNCLASSIFIED",
+]
+Achieved = Literal["YES", "PARTIAL", "NO", "UNKNOWN"]
+Sentiment = Literal["POSITIVE", "NEUTRAL", "NEGATIVE", "FRUSTRATED", "UNKNOWN"]
+StepState = Literal["waiting", "continued", "dropped"]
+
+
+class Verdict(Wire):
+    """A model's labels. All are null until `processedAt` is set."""
+
+    intent_label: Intent | None = None
+    intent_confidence: float | None = None
+    goal_summary: str | None = None
+    goal_achieved: Achieved | None = None
+    sentiment: Sentiment | None = None
+    key_terms: list[str] | None = None
+    sentiment_trajectory: list[Sentiment] | None = None
+    """One for each of the visitor's messages that the model read, the latest last."""
+    processed_at: datetime | None = None
+
+    @classmethod
+    def unclassified(cls, at: datetime) -> Self:
+        return cls(
+            intent_label="UNCLASSIFIED",
+            intent_confidence=0,
+            goal_summary="",
+            goal_achieved="UNKNOWN",
+            sentiment="UNKNOWN",
+            key_terms=[],
+            sentiment_trajectory=[],
+            processed_at=at,
+        )
+
+
+class Exposure(Wire):
+    key: str
+    label: str
+    flow: str
+    """The one that was started."""
+    outcome: str | None = None
+    """Set once that flow reaches an end node."""
+
+
+class Session(Verdict):
+    """A conversation's row."""
+
+    conversation_id: str
+    agent_id: str | None = None
+    team_id: str | None = None
+    persona_id: str | None = None
+    llm_instance_id: str | None = None
+    embedding_model_id: str | None = None
+    store_instance_id: str | None = None
+    user_id: str | None = None
+    locale: str | None = None
+    timezone: str | None = None
+    device_type: Device = "unknown"
+    first_user_message: str | None = None
+    started_at: datetime
+    completed_at: datetime | None = None
+    last_activity_at: datetime
+    outcome: Outcome | Literal["IN_PROGRESS"] = "IN_PROGRESS"
+    total_turns: int = 0
+    total_tokens_in: int = 0
+    total_tokens_out: int = 0
+    duration_ms: int | None = None
+    """To the last activity, so without the idle time before it closed."""
+    tool_calls: int = 0
+    tool_errors: int = 0
+    tool_latency_ms: int = 0
+    """Of all its calls together."""
+    experiment_key: str | None = None
+    variant_label: str | None = None
+    """Of the first of `experiments`."""
+    experiments: list[Exposure] = Field([])
+    erased: bool = False
+    """Its content is gone."""
+
+
+class ToolUse(Wire):
+    id: str
+    name: str
+    ms: int
+    failed: bool
+
+
+class Step(Wire):
+    """A node that the conversation reached, however often."""
+
+    flow: str
+    version: int
+    node: str
+    state: StepState = "waiting"
+    since: datetime | None = None
+    """Set while a flow rests on it."""
+    ms: int = 0
+    reasks: int = 0
+    to: list[str] = Field([])
+
+
+class Row(Session):
+    revision: int = 0
+    """The last transition that it includes."""
+    from_turn: int = 0
+    """No earlier turn can get another message."""
+    retries: int = 0
+    tags: list[str] = Field([])
+    tools: list[ToolUse] = Field([])
+    steps: list[Step] = Field([])
+
+    def without_text(self, at: datetime) -> Self:
+        """Its revision moves on, so that a verdict that is under way cannot be stored."""
+        verdict = {} if self.processed_at else dict(Verdict.unclassified(at))
+        blank: dict[str, object] = {
+            "first_user_message": None,
+            "goal_summary": "",
+            "key_terms": [],
+            "tags": [],
+        }
+        return self._ended(at).model_copy(
+            update={**verdict, **blank, "erased": True, "revision": self.revision + 1}
+        )
+
+    def _ended(self, at: datetime) -> Self:
+        if self.completed_at:
+            return self
+        left = {"state": "dropped", "since": None}
+        ending = {
+            "outcome": "ABANDONED" if any(step.since for step in self.steps) else "COMPLETED",
+            "completed_at": at,
+            "duration_ms": (self.last_activity_at - self.started_at) // timedelta(milliseconds=1),
+            "steps": [step.model_copy(update=left) if step.since else step for step in self.steps],
+        }
+        return self.model_copy(update=ending)

@@ -1,0 +1,208 @@
+"""A process's connections to the three services, and every store that is built on them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol, runtime_checkable
+
+from pymongo.errors import PyMongoError
+
+from turnkeeper.access.credential_store import CredentialStore
+from turnkeeper.analytics.engines.session_rows import SessionRows
+from turnkeeper.base.errors import SetupError, UnreachableError
+from turnkeeper.conversations.histories import Histories
+from turnkeeper.conversations.storage.conversations import ConversationStore
+from turnkeeper.conversations.storage.erasures import ErasureStore
+from turnkeeper.conversations.storage.incidents import IncidentStore
+from turnkeeper.conversations.storage.messages import MessageStore
+from turnkeeper.conversations.storage.queries import ConversationQueries
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.storage.submissions import SubmissionStore
+from turnkeeper.conversations.storage.takeovers import TakeoverStore
+from turnkeeper.conversations.storage.waits import WaitStore
+from turnkeeper.conversations.stream.event_streams import EventStreams
+from turnkeeper.conversations.workflow_client import ConversationWorkflows
+from turnkeeper.documents.file_store import FileStore
+from turnkeeper.flows.effect_store import EffectStore
+from turnkeeper.infra.environment import Connections
+from turnkeeper.infra.metrics import MetricStore
+from turnkeeper.infra.mongo import migrations
+from turnkeeper.infra.mongo.driver import Database, cause_of, open_database, patience
+from turnkeeper.infra.mongo.payload_keys import PayloadKeyStore
+from turnkeeper.infra.sealing import key_ids
+from turnkeeper.infra.temporal.client import Temporal
+from turnkeeper.infra.temporal.payload_store import PayloadStore
+from turnkeeper.models.local_model_store import LocalModelStore
+from turnkeeper.operations.operator_log import OperatorLog
+from turnkeeper.operations.operator_tasks import OperatorTasks
+from turnkeeper.operations.schedules import Schedules
+from turnkeeper.projects.definition_store import DefinitionStore
+from turnkeeper.projects.stores import ProjectStores
+from turnkeeper.retention.erasing import Eraser
+from turnkeeper.retention.workflow_client import ErasureWorkflows
+from turnkeeper.search.document_store import DocumentStore
+from turnkeeper.search.indexing.job_store import JobStore
+from turnkeeper.search.stores import SearchStores
+from turnkeeper.search.workflow_client import SearchWorkflows
+from turnkeeper.studio.flow_test_store import FlowTestStore
+from turnkeeper.tools.worker_tool_store import WorkerToolStore
+from turnkeeper.understanding.routing_store import RoutingStore
+from turnkeeper.understanding.stores import UnderstandingStores
+
+_SECONDS_TO_PREPARE = 3600
+
+
+@runtime_checkable
+class _Indexed(Protocol):
+    async def create_indexes(self) -> None: ...
+
+
+class Backend:
+    """Only the API, the worker and the commands hold this. They give each feature its stores."""
+
+    def __init__(
+        self,
+        database: Database,
+        streams: EventStreams,
+        temporal: Temporal,
+        connections: Connections,
+    ) -> None:
+        self._database = database
+        self.streams = streams
+        self.temporal = temporal
+
+        self.definitions = DefinitionStore(database, connections.payload_key.get_secret_value())
+        self.worker_tools = WorkerToolStore(database)
+        self.local_model = LocalModelStore(database)
+        self.documents = DocumentStore(database)
+        self.jobs = JobStore(database)
+        self.conversations = ConversationStore(database)
+        self.messages = MessageStore(database)
+        self.files = FileStore(database)
+        self.waits = WaitStore(database)
+        self.submissions = SubmissionStore(database)
+        self.incidents = IncidentStore(database)
+        self.takeovers = TakeoverStore(database)
+        self.erasures = ErasureStore(database)
+        self.queries = ConversationQueries(database)
+        self.effects = EffectStore(database)
+        self.payloads = PayloadStore(database)
+        self.routing = RoutingStore(database)
+        self.rows = SessionRows(database, connections, self.definitions)
+        self.credentials = CredentialStore(database)
+        self.flow_tests = FlowTestStore(database, self.definitions)
+        self.operator_log = OperatorLog(database)
+        self.metrics = MetricStore(database)
+
+        self.workflows = ConversationWorkflows(temporal)
+        self.histories = Histories(temporal, connections.temporal_ui_url)
+        self.schedules = Schedules(temporal, database)
+        self.operator_tasks = OperatorTasks(temporal)
+
+        self.for_search = SearchStores(
+            self.documents, self.jobs, SearchWorkflows(temporal), self.definitions.catalog
+        )
+        self.for_projects = ProjectStores(
+            self.definitions, self.worker_tools, self.documents, self.jobs
+        )
+        self.for_conversations = ConversationStores(
+            definitions=self.definitions,
+            conversations=self.conversations,
+            messages=self.messages,
+            files=self.files,
+            effects=self.effects,
+            waits=self.waits,
+            submissions=self.submissions,
+            incidents=self.incidents,
+            takeovers=self.takeovers,
+            erasures=self.erasures,
+            queries=self.queries,
+            local_model=self.local_model,
+            streams=self.streams,
+            workflows=self.workflows,
+            histories=self.histories,
+        )
+        self.for_understanding = UnderstandingStores(self.routing, self.rows)
+        self.eraser = Eraser(
+            self.for_conversations, self.rows, self.flow_tests, ErasureWorkflows(temporal)
+        )
+
+    @asynccontextmanager
+    async def in_use(self) -> AsyncIterator[None]:
+        async def save() -> None:
+            while True:
+                await asyncio.sleep(1)
+                await self.metrics.save()
+
+        saving = asyncio.create_task(save())
+        try:
+            yield
+        finally:
+            saving.cancel()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.metrics.save(), 1)
+            await self.rows.close()
+
+    async def create_indexes(self) -> None:
+        indexed = (store for store in vars(self).values() if isinstance(store, _Indexed))
+        await asyncio.gather(*(store.create_indexes() for store in indexed))
+
+    async def health(self) -> dict[str, bool]:
+        checks = self.mongodb_reachable(), self.temporal.reachable(), self.streams.reachable()
+        results = await asyncio.gather(*checks)
+        return dict(zip(("mongodb", "temporal", "valkey"), results, strict=True))
+
+    async def mongodb_reachable(self) -> bool:
+        try:
+            with patience(2):
+                await self._database.command("ping")
+        except PyMongoError:
+            return False
+        return True
+
+
+@asynccontextmanager
+async def open_backend(
+    connections: Connections, *, migrating: bool = True
+) -> AsyncIterator[Backend]:
+    """Valkey may be down, since nothing depends on it. MongoDB and Temporal must be up."""
+    try:
+        streams = EventStreams(connections.valkey_url, prefix=connections.mongodb_database)
+    except ValueError as error:
+        raise SetupError(f"TURNKEEPER_VALKEY_URL is not valid: {error}.") from error
+    try:
+        database = open_database(connections.mongodb_url, connections.mongodb_database)
+    except (PyMongoError, ValueError) as error:
+        raise SetupError(f"TURNKEEPER_MONGODB_URL is not valid: {error}.") from error
+    try:
+        temporal = await Temporal.connect(connections, PayloadStore(database))
+        backend = Backend(database, streams, temporal, connections)
+        await _prepare(backend, database, connections, migrating)
+        async with backend.in_use():
+            yield backend
+    finally:
+        await streams.close()
+        database.client.close()
+
+
+async def _prepare(
+    backend: Backend, database: Database, connections: Connections, migrating: bool
+) -> None:
+    try:
+        await database.command("ping")
+        with patience(_SECONDS_TO_PREPARE):
+            await (migrations.migrate if migrating else migrations.require_current)(database)
+        ids = key_ids(connections.payload_key.get_secret_value())
+        keys = PayloadKeyStore(database)
+        if await keys.in_use(ids) != ids[0] and migrating:
+            await backend.definitions.seal_again()
+            await keys.set(ids[0])
+        with patience(_SECONDS_TO_PREPARE):
+            await backend.create_indexes()
+            await backend.conversations.add_references()
+        await backend.definitions.settings()
+    except PyMongoError as error:
+        cause = cause_of(error)
+        raise UnreachableError(
+            f"MongoDB cannot be used ({cause}): start it, or correct TURNKEEPER_MONGODB_URL."
+        ) from error

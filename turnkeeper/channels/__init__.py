@@ -1,0 +1,1 @@
+"""Conversations that began somewhere else."""

@@ -1,0 +1,1 @@
+"""Conversations: their state, their inbox, and committing a turn."""

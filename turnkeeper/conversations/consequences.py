@@ -1,0 +1,106 @@
+"""The records that follow from a committed transition: submissions, incidents and waits."""
+
+from collections.abc import Sequence
+
+from turnkeeper.conversations.agent_loop import AgentLoop
+from turnkeeper.conversations.flow_records import Wait
+from turnkeeper.conversations.incidents import Incident
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.state import ConversationState, Transition
+from turnkeeper.conversations.turn_context import TurnContext
+from turnkeeper.flows import templates
+from turnkeeper.flows.inputs import HandedBack, Returned
+from turnkeeper.flows.nodes import Node, Question
+from turnkeeper.flows.state import FlowState
+from turnkeeper.languages.locales import pick
+
+
+async def follow_transition(
+    context: TurnContext,
+    before: ConversationState,
+    transition: Transition,
+    answers: Sequence[Message],
+) -> None:
+    if transition.kind == "flow" and not context.conversation.sandbox:
+        await context.stores.submissions.add_from(transition)
+        await _report_unknown_outcome(context, before.flows, transition)
+    if transition.kind == "person" or isinstance(transition.input, HandedBack):
+        await context.stores.takeovers.set_person(transition.conversation, transition.state.person)
+    await _end_waits(context, before, transition)
+    if transition.kind == "flow" and before.flows.parked != transition.state.flows.parked:
+        await _add_wait_of_flow(context, transition)
+    if answers and answers[-1].tool_calls and (loop := transition.state.agent_loop):
+        await _ask_for_approvals(context, loop, answers[-1])
+
+
+async def _report_unknown_outcome(
+    context: TurnContext, before: FlowState, transition: Transition
+) -> None:
+    """If the effect's activity failed for good, nothing else has told the operators."""
+    result = transition.input
+    if before.effect and isinstance(result, Returned) and result.status == "unknown":
+        await context.stores.incidents.report(
+            Incident.of_effect(transition.conversation, before.effect, result.cause, transition.at)
+        )
+
+
+async def _end_waits(
+    context: TurnContext, before: ConversationState, transition: Transition
+) -> None:
+    after, ended = transition.state, set[int]()
+    if transition.input is None:
+        return
+    if before.agent_loop and after.agent_loop:
+        ended = set(before.agent_loop.awaited) - set(after.agent_loop.awaited)
+    if before.flows.parked and before.flows.parked != after.flows.parked:
+        ended.add(before.flows.parked.number)
+    for number in ended:
+        await context.stores.waits.end(
+            transition.conversation, number, transition.input, transition.at
+        )
+
+
+async def _add_wait_of_flow(context: TurnContext, transition: Transition) -> None:
+    flows = transition.state.flows
+    if flows.parked is None or flows.parked.kind == "timer":
+        return
+    place = flows.runs[-1].place
+    node = (await context.stores.definitions.flow(place.flow)).nodes[place.node]
+    wait = Wait(
+        **dict(flows.parked),
+        conversation=transition.conversation,
+        place=place,
+        request=_request_of(node, flows),
+        sandbox=context.conversation.sandbox is not None,
+        created_at=transition.at,
+    )
+    await context.stores.waits.add(wait)
+
+
+async def _ask_for_approvals(context: TurnContext, loop: AgentLoop, asking: Message) -> None:
+    if not loop.parked:
+        return
+    for pending, call in zip(loop.calls, asking.tool_calls, strict=True):
+        if pending.verdict == "waiting":
+            wait = Wait(
+                conversation=asking.conversation,
+                number=pending.number,
+                kind="approval",
+                tool=call.name,
+                arguments=call.arguments,
+                request=f"{asking.agent} asks to run {call.name} with {call.arguments}",
+                created_at=asking.at,
+                until=loop.until,
+                sandbox=context.conversation.sandbox is not None,
+            )
+            await context.stores.waits.add(wait)
+
+
+def _request_of(node: Node, state: FlowState) -> str:
+    if isinstance(node, Question):
+        return "The visitor asked for a person."
+    source = pick(node.texts().get(("request",)) or {"*": ""}, None)
+    try:
+        return templates.render(source, state.slots)
+    except templates.TemplateError as error:
+        return f"{source} (This could not be filled in: {error}.)"

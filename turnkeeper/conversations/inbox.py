@@ -1,0 +1,135 @@
+"""Accepting a message: store it, which fixes its place, and then wake the workflow."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from weakref import WeakValueDictionary
+
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.json_values import MAX_INTEGER
+from turnkeeper.base.settings import Limits
+from turnkeeper.conversations import reviving
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.state import Conversation, ConversationState
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.stream import events
+from turnkeeper.documents.conversation_files import ConversationFiles, check_uploads
+from turnkeeper.documents.files import File
+from turnkeeper.flows.inputs import Started
+from turnkeeper.infra import telemetry
+
+_FIRST_SWEEP_AFTER = timedelta(seconds=5)
+_NEXT_SWEEP_AFTER = timedelta(seconds=30)
+_SWEEP_BATCH = 500
+
+# The unique index decides the order. These only spare one process from racing with itself.
+_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+
+async def send(
+    stores: ConversationStores,
+    conversation: Conversation,
+    limits: Limits,
+    *,
+    state: ConversationState,
+    id: str | None,
+    content: str,
+    reply_to: str | None = None,
+    starts: Started | None = None,
+    uploads: Sequence[File] = (),
+) -> Message:
+    """Return the inbox entry, which for a repeated `id` is the one stored the first time."""
+    check_message(content * (not starts), uploads, limits)
+    answered = state.cursor
+    question = await _question(stores, conversation, reply_to) if reply_to else None
+    files = await ConversationFiles(stores.files, conversation.id, limits).accept(uploads)
+    unplaced = Message(
+        conversation=conversation.id,
+        id=id or uuid.uuid4().hex,
+        turn=0,
+        role="system" if starts else "user",
+        content=content,
+        at=datetime.now(UTC),
+        starts=starts.flow if starts else None,
+        callees=starts.callees if starts else (),
+        files=files,
+        asking=(question.asking or 0) if question else state.flows.last_asked,
+        replies_to=question.spoken_at if question else None,
+        traceparent=telemetry.current_traceparent(),
+    )
+    async with _locks.setdefault(conversation.id, asyncio.Lock()):
+        entry = await _place(stores, unplaced, answered, limits.queued_messages)
+    if entry.turn > answered:
+        try:
+            await _deliver(stores, entry)
+        except RefusedError as error:
+            detail = f"{error} It is stored, and is not doubled if sent with the id {entry.id!r}."
+            raise RefusedError(error.code, detail, messageId=entry.id) from error
+    return entry
+
+
+def check_message(content: str, uploads: Sequence[File], limits: Limits) -> None:
+    if len(content) > limits.message_chars:
+        detail = f"It has {len(content):,} characters, and the limit is {limits.message_chars:,}."
+        raise RefusedError(Code.MESSAGE_TOO_LONG, detail)
+    check_uploads(uploads, limits)
+
+
+async def sweep(stores: ConversationStores) -> None:
+    """Wake conversations whose message was stored by a process that died before it signalled."""
+    while due := await stores.messages.due_for_sweep(datetime.now(UTC), _SWEEP_BATCH):
+        for id in due:
+            if await stores.erasures.tombstone(id):
+                await stores.messages.mark_swept(id, MAX_INTEGER, datetime.now(UTC))
+                continue
+            state = await stores.conversations.state(await stores.conversations.get(id))
+            last_turn = await stores.messages.last_turn(id)
+            if last_turn > state.cursor:
+                await reviving.end_if_broken(stores.histories, id)
+                await _deliver(stores, (await stores.messages.of_turn(id, last_turn))[0])
+            again = datetime.now(UTC) + _NEXT_SWEEP_AFTER
+            await stores.messages.mark_swept(id, state.cursor, again)
+
+
+async def _question(stores: ConversationStores, conversation: Conversation, id: str) -> Message:
+    found = await stores.messages.by_id(conversation.id, id)
+    if found is None or found.role != "assistant":
+        detail = (
+            f"replyTo: the agent has written no message with the id {id!r} in this conversation."
+        )
+        raise RefusedError(Code.MESSAGE_NOT_FOUND, detail)
+    return found
+
+
+async def _place(
+    stores: ConversationStores, unplaced: Message, answered: int, queue_limit: int
+) -> Message:
+    # Usually nothing is queued, and the insert tells if something is.
+    messages, last_turn = stores.messages, answered
+    while True:
+        entry = unplaced.but(turn=last_turn + 1)
+        full = entry.turn - answered > queue_limit
+        if not full and await messages.enqueue(entry, entry.at + _FIRST_SWEEP_AFTER):
+            return entry
+        if earlier := await messages.by_id(entry.conversation, entry.id):
+            if _request_in(earlier) != _request_in(entry):
+                detail = f"The id {entry.id!r} was used for another message. Choose a new one."
+                raise RefusedError(Code.MESSAGE_CONFLICT, detail)
+            return earlier
+        if full:
+            detail = f"{queue_limit} messages are already unanswered. Wait for their replies."
+            raise RefusedError(Code.QUEUE_FULL, detail)
+        last_turn = await messages.last_turn(entry.conversation)
+
+
+def _request_in(entry: Message) -> tuple[object, ...]:
+    # Not the flow's version or name, which a publish between two sends may have changed.
+    return entry.role, entry.starts.id if entry.starts else entry.content, entry.files
+
+
+async def _deliver(stores: ConversationStores, entry: Message) -> None:
+    if entry.role == "user":
+        notice = events.user_message(entry)
+        await stores.streams.notify(entry.conversation, f"turn {entry.turn}", notice)
+    await stores.workflows.wake(entry.conversation, entry.turn)

@@ -1,0 +1,122 @@
+"""Which model answers: the one named, the project's default, a key's provider, the local one."""
+
+import os
+
+from pydantic import SecretStr
+
+from turnkeeper.conversations.state import Conversation
+from turnkeeper.models.errors import ModelError
+from turnkeeper.models.instances import USUAL_KEY_VARIABLES, Chosen, KeyedLlm, LlmInstance, Vendor
+from turnkeeper.models.local_model_store import LocalModelStore
+from turnkeeper.projects.agents import Agent
+from turnkeeper.projects.catalog import Catalog, Key
+
+# Small and cheap, since nobody chose to pay for more.
+_FALLBACK_MODELS: dict[Vendor, str] = {
+    "openai": "gpt-5.4-mini",
+    "anthropic": "claude-haiku-4-5",
+    "gemini": "gemini-flash-latest",
+}
+_URL_VARIABLES: dict[Vendor, str] = {
+    "openai": "OPENAI_BASE_URL",
+    "anthropic": "ANTHROPIC_BASE_URL",
+    "gemini": "GOOGLE_GEMINI_BASE_URL",
+}
+
+
+def from_environment() -> Chosen | None:
+    for vendor, variables in USUAL_KEY_VARIABLES.items():
+        if any(os.environ.get(variable, "").strip() for variable in variables):
+            model = os.environ.get("TURNKEEPER_FALLBACK_MODEL") or _FALLBACK_MODELS[vendor]
+            return Chosen(model, _usual_instance(vendor, model))
+    return None
+
+
+def named_llm_id(catalog: Catalog, conversation: Conversation) -> str | None:
+    """For a label."""
+    agent = catalog.agents.get(conversation.agent_id or "")
+    return conversation.llm_id or (agent and (agent.llm or agent.model)) or catalog.default_llm_id
+
+
+async def model_for(
+    local: LocalModelStore, catalog: Catalog, conversation: Conversation, agent: Agent | None = None
+) -> Chosen:
+    """With no `agent`, the model for the conversation as a whole."""
+    team = None if agent else catalog.teams.get(conversation.team_id or "")
+    if llm_id := conversation.llm_id or (team and team.llm):
+        return await choose_model(local, catalog, llm_id)
+    members = catalog.members(conversation.agent_id, conversation.team_id).values()
+    return await model_of(local, catalog, agent or next(iter(members), None))
+
+
+async def model_of(local: LocalModelStore, catalog: Catalog, agent: Agent | None) -> Chosen:
+    if not (agent and agent.vendor and agent.model):
+        return await choose_model(local, catalog, (agent and agent.llm) or catalog.default_llm_id)
+    akin = [id for id, llm in catalog.llms.items() if llm.vendor == agent.vendor]
+    if not akin and agent.vendor != "openai_compat":
+        return Chosen(agent.model, _usual_instance(agent.vendor, agent.model))
+    llms = catalog.llms
+    best = max(
+        akin, key=lambda id: (llms[id].enabled, llms[id].model == agent.model), default=agent.model
+    )
+    return Chosen(
+        agent.model, (await choose_model(local, catalog, best)).llm.but(model=agent.model)
+    )
+
+
+async def choose_model(local: LocalModelStore, catalog: Catalog, llm_id: str | None) -> Chosen:
+    if llm_id is None:
+        return await _fallback(local)
+    if (llm := catalog.llms.get(llm_id)) is None:
+        raise ModelError("model_missing", f"The model {llm_id!r} is not in the project.")
+    if not llm.enabled:
+        raise ModelError("model_disabled", f"The model {llm_id!r} is disabled.")
+    key = catalog.api_keys.get(Key("llms", llm_id))
+    return Chosen(llm_id, KeyedLlm(**dict(llm), api_key=SecretStr(key)) if key else llm)
+
+
+async def model_if_any(
+    local: LocalModelStore, catalog: Catalog, conversation: Conversation
+) -> Chosen | None:
+    try:
+        return await model_for(local, catalog, conversation)
+    except ModelError:
+        return None
+
+
+async def default_model_if_any(local: LocalModelStore, catalog: Catalog) -> Chosen | None:
+    try:
+        return await choose_model(local, catalog, catalog.default_llm_id)
+    except ModelError:
+        return None
+
+
+def _usual_instance(vendor: Vendor, model: str) -> LlmInstance:
+    """With the address and the key that the vendor's own tools would use."""
+    url = os.environ.get(_URL_VARIABLES.get(vendor, "")) or None
+    variables = USUAL_KEY_VARIABLES.get(vendor, ())
+    variable = next((name for name in variables if os.environ.get(name, "").strip()), None)
+    return LlmInstance(vendor=vendor, model=model, url=url, api_key_env=variable)
+
+
+async def _fallback(local: LocalModelStore) -> Chosen:
+    # `up` runs a local model only when there is no key, or when it was asked to by name.
+    model = await local.get()
+    if model is None:
+        if chosen := from_environment():
+            return chosen
+        raise ModelError(
+            "model_missing",
+            "No model is set up. Add one to the project's llms/ folder, or set OPENAI_API_KEY, "
+            "ANTHROPIC_API_KEY or GEMINI_API_KEY.",
+        )
+    if model.instance:
+        return Chosen(model.name, model.instance)
+    if model.state == "failed":
+        raise ModelError("model_missing", model.describe())
+    # A download is not waited for, as that would hold up any flow queued behind this turn.
+    raise ModelError(
+        "model_not_ready",
+        f"{model.describe()} Try again when it is ready; flows work meanwhile.",
+        transient=model.state == "starting",
+    )

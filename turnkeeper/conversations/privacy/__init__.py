@@ -1,0 +1,1 @@
+"""Keeping personal values from staff and from model providers."""

@@ -1,0 +1,57 @@
+"""Made-up values in place of personal ones, for a copy of a conversation that has to run."""
+
+from collections.abc import Mapping
+
+from pydantic import JsonValue
+
+from turnkeeper.conversations.privacy.masking import Masker
+from turnkeeper.conversations.privacy.personal_values import MASK
+from turnkeeper.conversations.privacy.spellings import as_text
+from turnkeeper.flows.definition import NodeRef
+from turnkeeper.flows.inputs import Returned, Values
+from turnkeeper.flows.state import FlowState, Passed, Run
+
+
+def as_answer(value: JsonValue) -> str:
+    return ("no", "yes")[value] if isinstance(value, bool) else as_text(value)
+
+
+class Disguise(Masker):
+    def mask_of(self, slot: str) -> str:
+        return as_text(self._stand_in(slot))
+
+    def slot(self, name: str, value: JsonValue) -> JsonValue:
+        return self._stand_in(name) if self.hides(name) and value is not None else self.json(value)
+
+    def values(self, values: Mapping[str, JsonValue]) -> Values:
+        return {name: self.slot(name, value) for name, value in values.items()}
+
+    def result(self, place: NodeRef, result: Returned) -> Returned:
+        into = getattr(self.personal.node_at(place), "into", None)
+        return result.but(value=self.slot(into or "", result.value), guesses={})
+
+    def flows(self, state: FlowState) -> FlowState:
+        return state.but(
+            slots=self.values(state.slots),
+            runs=tuple(map(self._run, state.runs)),
+            ended=state.ended and state.ended.but(run=self._run(state.ended.run)),
+        )
+
+    def _run(self, run: Run) -> Run:
+        def entry(passed: Passed) -> Passed:
+            # A digest of a short value gives it away.
+            return passed.but(values=self.values(passed.values), inputs=passed.inputs and MASK)
+
+        return run.but(
+            trail=tuple(map(entry, run.trail)),
+            undone=tuple(map(entry, run.undone)),
+            guess=self.slot(run.guessed or "", run.guess),
+            later_guesses=self.values(run.later_guesses),
+            submitted=run.submitted and self.values(run.submitted),
+        )
+
+    def _stand_in(self, name: str) -> JsonValue:
+        return slot.example() if (slot := self.personal.slots.get(name)) else MASK
+
+    def _choices_to_hide(self, *_: object) -> tuple[str, ...]:
+        return ()

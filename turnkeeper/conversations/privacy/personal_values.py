@@ -1,0 +1,138 @@
+"""Personal values: those of `pii_` and `private` slots, and where a conversation has them."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from turnkeeper.conversations.state import ConversationState, Transition
+from turnkeeper.flows import templates
+from turnkeeper.flows.definition import Flow, FlowRef, Flows, NodeRef
+from turnkeeper.flows.inputs import Amended, Answered, Returned, Started
+from turnkeeper.flows.nodes import Node, Question
+from turnkeeper.flows.personal_slots import is_pii
+from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.state import FlowState
+
+MASK = "[masked]"
+
+
+def masked_value(slot: str, value: JsonValue) -> JsonValue:
+    return MASK if is_pii(slot) and value is not None else value
+
+
+def masked(slots: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+    return {name: masked_value(name, value) for name, value in slots.items()}
+
+
+@dataclass
+class Personal:
+    """Gathered from a conversation's transitions, in order."""
+
+    state: ConversationState
+    slots: dict[str, Slot] = field(default_factory=dict)
+    """The personal ones that its flows declare."""
+    values: dict[str, list[JsonValue]] = field(default_factory=dict)
+    """All that each slot has held, or was guessed to."""
+    given: dict[int, list[tuple[str, JsonValue]]] = field(default_factory=dict)
+    """By turn. The value is None for an answer that could not be read."""
+    worded: dict[NodeRef, dict[str, bool]] = field(default_factory=dict)
+    """The slots that each step's wording uses, and whether it shows them just as they are."""
+    _flows: dict[FlowRef, Flow] = field(default_factory=dict)
+    _declared: set[str] = field(default_factory=set)
+
+    @classmethod
+    def at(cls, state: ConversationState, flows: Flows) -> "Personal":
+        personal = cls(state)
+        personal._learn(flows)
+        for name, value in state.flows.slots.items():
+            personal._keep(name, value, state.flows)
+        return personal
+
+    def add(self, transition: Transition, flows: Flows) -> None:
+        if transition.revision <= self.state.revision:
+            return
+        self._learn(flows)
+        after, is_a_reply = transition.state.flows, not isinstance(transition.input, Returned)
+        for name, value in self._said_in(transition):
+            if self._keep(name, value, after) and transition.turn and is_a_reply:
+                self.given.setdefault(transition.turn, []).append((name, value))
+        for write in transition.writes:
+            self._keep(write.slot, write.new, after)
+        self.state = transition.state
+
+    def inherit(self, original: "Personal") -> None:
+        """A fork has the messages of its first turns, and not their transitions."""
+        self._learn(original._flows)
+        self.values = {name: [*values] for name, values in (original.values | self.values).items()}
+        self.given = {n: said for n, said in original.given.items() if n <= self.state.cursor}
+
+    def node_at(self, place: NodeRef) -> Node:
+        return self._flows[place.flow].nodes[place.node]
+
+    def is_personal(self, name: str) -> bool:
+        return is_pii(name) or name in self.slots or name in self.values
+
+    def _keep(self, name: str, value: JsonValue, state: FlowState) -> bool:
+        # Until a flow that declares it has begun, only `hidden` shows a slot to be private.
+        if not (self.is_personal(name) or (name in state.hidden and name not in self._declared)):
+            return False
+        if value is not None and value not in self.values.setdefault(name, []):
+            self.values[name].append(value)
+        return True
+
+    def _learn(self, flows: Flows) -> None:
+        for ref in flows.keys() - self._flows.keys():
+            flow = self._flows[ref] = flows[ref]
+            own = {n: slot for n, slot in flow.slots.items() if is_pii(n) or slot.private}
+            self.slots |= own
+            self._declared.update(flow.slots)
+            for id, node in flow.nodes.items() if own else ():
+                texts = (*node.texts().values(), *flow.wording.values())
+                if used := _used_in((s for text in texts for s in text.values()), own):
+                    self.worded[NodeRef(flow=ref, node=id)] = used
+
+    def _said_in(self, transition: Transition) -> Iterator[tuple[str, JsonValue]]:
+        event = transition.input
+        event = event.reply if isinstance(event, Amended) else event
+        if isinstance(event, Started):
+            yield from (*event.values.items(), *event.guesses.items())
+        if isinstance(event, Returned):
+            yield from event.guesses.items()
+        if not isinstance(event, Answered):
+            return
+        run = next(reversed(self.state.flows.runs), None)
+        # The yes to a guess gives nothing away.
+        confirmed = (run.guessed, run.guess) if run and not isinstance(run.guess, bool) else None
+        yield from (pair for pair in event.values.items() if pair != confirmed)
+        yield from event.other_guesses.items()
+        node = self.node_at(run.place) if run else None
+        is_other = event.values or event.command or event.aside or event.refused or event.offers
+        if isinstance(node, Question) and (event.guess is not None or not is_other):
+            yield node.slot, event.guess
+
+
+def _used_in(sources: Iterable[str], names: Iterable[str]) -> dict[str, bool]:
+    tags = templates.tags_in(sources)
+    using = {name: [tag for tag in tags if name in re.findall(r"\w+", tag)] for name in names}
+    return {name: set(own) == {name} for name, own in using.items() if own}
+
+
+def uses_of_personal_slots(flow: Flow, personal: Collection[str]) -> set[str]:
+    """Whatever in the flow could send a visitor one way or another by such a value."""
+    used = {
+        f"{name} {slot.model_dump_json(exclude={'label', 'description'})}"
+        for name, slot in flow.slots.items()
+        if name in personal or _used_in([f"{{{{{getattr(slot, 'choices_from', '')}}}}}"], personal)
+    }
+    for node in flow.nodes.values():
+        tags = templates.tags_in(
+            source for text in node.texts().values() for source in text.values()
+        )
+        for source in (*node.expressions().values(), *tags):
+            if source not in personal and set(re.findall(r"\w+", source)) & {*personal}:
+                used.add(source)
+            elif source in personal and node.type in ("set", "condition", "switch"):
+                used.add(f"{source} {node.model_dump_json(include={'slot'})} {[*node.edges()]}")
+    return used

@@ -1,0 +1,1 @@
+"""A conversation's records in MongoDB."""

@@ -1,0 +1,195 @@
+"""Conversations, their transitions and their summaries."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from pymongo import ReturnDocument, UpdateOne
+from pymongo.errors import DuplicateKeyError
+
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.references import reference_to
+from turnkeeper.conversations.state import Conversation, ConversationState, Transition
+from turnkeeper.flows import machine
+from turnkeeper.flows.definition import FlowRef
+from turnkeeper.infra.mongo.driver import Database, patience
+from turnkeeper.infra.mongo.records import find, find_all, insert_once
+from turnkeeper.models.records import Summary
+
+
+class ConversationStore:
+    def __init__(self, database: Database) -> None:
+        self._conversations = database.conversations
+        self._transitions = database.transitions
+        self._summaries = database.summaries
+
+    async def create_indexes(self) -> None:
+        await self._transitions.create_index(["conversation", "revision"], unique=True)
+        await self._summaries.create_index(["conversation", "through"], unique=True)
+        await self._transitions.create_index("unrecorded", sparse=True)
+        await self._conversations.create_index("reference")
+
+    async def add_references(self) -> None:
+        """To conversations that were stored without one."""
+        lacking = {"reference": None}
+        while found := await self._conversations.find(lacking, ["_id"], limit=1000).to_list(None):
+            await self._conversations.bulk_write(
+                [UpdateOne(one, {"$set": {"reference": reference_to(one["_id"])}}) for one in found]
+            )
+
+    async def id_of(self, reference: str) -> str | None:
+        stored = await self._conversations.find_one({"reference": reference}, ["_id"])
+        return str(stored["_id"]) if stored else None
+
+    async def add(self, conversation: Conversation) -> None:
+        """One that is there already stays as it is."""
+        with suppress(DuplicateKeyError):
+            document = {
+                "_id": conversation.id,
+                "reference": reference_to(conversation.id),
+                "idle_since": conversation.created_at,
+                **conversation.model_dump(),
+            }
+            await self._conversations.insert_one(document)
+
+    async def find(self, id: str, *, even_if_erased: bool = False) -> Conversation | None:
+        stored = await self._conversations.find_one({"_id": id})
+        if stored and "erased" in stored and not even_if_erased:
+            raise erased()
+        return Conversation.model_validate(stored) if stored and "created_at" in stored else None
+
+    async def any_real(self) -> bool:
+        return await self._conversations.find_one({"metadata.synthetic": {"$ne": True}}) is not None
+
+    async def variant_of(self, conversation: Conversation, key: str) -> str | None:
+        """Its own, or the one that its user has had."""
+        whose = (
+            {"user_id": {"$eq": conversation.user_id, "$type": "string"}}
+            if conversation.user_id
+            else {"_id": conversation.id}
+        )
+        stored = await self._conversations.find_one(whose | {"variants.key": key}, {"variants": 1})
+        return (
+            next((v["label"] for v in stored["variants"][::-1] if v["key"] == key), None)
+            if stored
+            else None
+        )
+
+    async def assign(self, id: str, key: str, label: str) -> None:
+        await self._conversations.update_one(
+            {"_id": id}, {"$push": {"variants": {"key": key, "label": label}}}
+        )
+
+    async def unrecorded(self, limit: int) -> tuple[list[str], bool]:
+        """Conversations whose rows are behind, and whether there may be more."""
+        found = await self._transitions.find(
+            {"unrecorded": True}, {"conversation": 1}, limit=limit
+        ).to_list(None)
+        return list({stored["conversation"] for stored in found}), len(found) == limit
+
+    async def mark_recorded(
+        self, id: str, state: ConversationState | None, ran: Iterable[FlowRef] = ()
+    ) -> None:
+        """Also sets the marks that conversations are found by. With no state, nothing is left."""
+        if state and state.revision:
+            running = () if state.outcome else machine.flows_needed(state.flows)
+            marks = {
+                "idle_since": state.outcome and state.active_at,
+                "running": _versions(running),
+                "due": state.due,
+                "resting_since": state.may_close and state.active_at,
+            }
+            change = {
+                "$set": {"recorded": state.revision} | {k: v for k, v in marks.items() if v},
+                "$unset": {name: "" for name, value in marks.items() if not value},
+                "$addToSet": {"ran": {"$each": _versions(ran)}},
+            }
+            behind = {"_id": id, "recorded": {"$not": {"$gte": state.revision}}, "erased": None}
+            await self._conversations.update_one(behind, change)
+        through = {"revision": {"$lte": state.revision}} if state else {}
+        await self._transitions.update_many(
+            {"conversation": id, "unrecorded": True, **through}, {"$unset": {"unrecorded": ""}}
+        )
+
+    async def mark_all_unrecorded(self) -> None:
+        with patience(3600):
+            await self._transitions.update_many({"revision": 1}, {"$set": {"unrecorded": True}})
+
+    async def get(self, id: str) -> Conversation:
+        conversation = await self.find(id)
+        if conversation is None:
+            raise not_found()
+        return conversation
+
+    async def choose(self, conversation: Conversation) -> None:
+        """Store its model and tools."""
+        choices = conversation.model_dump(include={"llm_id", "tools", "name", "public"})
+        await self._conversations.update_one({"_id": conversation.id}, {"$set": choices})
+
+    async def number_of_source(self, id: str, site: str, document: str) -> int:
+        """From 1, in the order that they were first retrieved."""
+        key = f"{site}/{document}"
+        stored = await self._conversations.find_one_and_update(
+            {"_id": id},
+            {"$addToSet": {"sources": key}},
+            {"sources": 1},
+            return_document=ReturnDocument.AFTER,
+        )
+        if stored is None:
+            raise not_found()
+        return int(stored["sources"].index(key)) + 1
+
+    async def set_title_once(self, id: str, title: str) -> bool:
+        untitled = {"_id": id, "title": None, "erased": None}
+        result = await self._conversations.update_one(untitled, {"$set": {"title": title}})
+        return result.modified_count > 0
+
+    async def commit(self, transition: Transition) -> Transition:
+        return await insert_once(
+            self._transitions, transition, "conversation", "revision", unrecorded=True
+        )
+
+    async def transition_of_turn(self, id: str, turn: int) -> Transition:
+        query = {"conversation": id, "turn": turn}
+        transition = await find(self._transitions, Transition, query, highest="revision")
+        if transition is None:
+            raise LookupError(f"Turn {turn} has not ended")
+        return transition
+
+    async def transitions(self, id: str, after: int = 0) -> list[Transition]:
+        query = {"conversation": id, "revision": {"$gt": after}}
+        return await find_all(self._transitions, Transition, query, "revision")
+
+    async def outlines(self, id: str, after: int = 0) -> list[Transition]:
+        """Transitions without their trails, which are most of their size."""
+        query = {"conversation": id, "revision": {"$gt": after}}
+        runs = ("state.flows.runs", "state.flows.ended.run")
+        without = {f"{run}.{part}": 0 for run in runs for part in ("trail", "undone")}
+        found = self._transitions.find(query, without, sort=["revision"])
+        return [Transition.model_validate(stored) async for stored in found]
+
+    async def first_flow_transition(self, id: str) -> Transition | None:
+        query = {"conversation": id, "kind": "flow"}
+        return next(iter(await find_all(self._transitions, Transition, query, "revision", 1)), None)
+
+    async def state(self, conversation: Conversation) -> ConversationState:
+        query = {"conversation": conversation.id}
+        latest = await find(self._transitions, Transition, query, highest="revision")
+        return latest.state if latest else conversation.starting_state
+
+    async def add_summary(self, summary: Summary) -> Summary:
+        return await insert_once(self._summaries, summary, "conversation", "through")
+
+    async def summary(self, id: str) -> Summary | None:
+        return await find(self._summaries, Summary, {"conversation": id}, highest="through")
+
+
+def _versions(refs: Iterable[FlowRef]) -> list[dict[str, object]]:
+    return [{"id": ref.id, "version": ref.version} for ref in refs]
+
+
+def erased() -> RefusedError:
+    return RefusedError(Code.ERASED, "This conversation was erased. Begin a new one.")
+
+
+def not_found() -> RefusedError:
+    return RefusedError(Code.CONVERSATION_NOT_FOUND, "There is no conversation with that id.")

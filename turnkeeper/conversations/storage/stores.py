@@ -1,0 +1,38 @@
+"""Where conversations are kept, and how their workflows and their readers are reached."""
+
+from dataclasses import dataclass
+
+from turnkeeper.conversations.histories import Histories
+from turnkeeper.conversations.storage.conversations import ConversationStore
+from turnkeeper.conversations.storage.erasures import ErasureStore
+from turnkeeper.conversations.storage.incidents import IncidentStore
+from turnkeeper.conversations.storage.messages import MessageStore
+from turnkeeper.conversations.storage.queries import ConversationQueries
+from turnkeeper.conversations.storage.submissions import SubmissionStore
+from turnkeeper.conversations.storage.takeovers import TakeoverStore
+from turnkeeper.conversations.storage.waits import WaitStore
+from turnkeeper.conversations.stream.event_streams import EventStreams
+from turnkeeper.conversations.workflow_client import ConversationWorkflows
+from turnkeeper.documents.file_store import FileStore
+from turnkeeper.flows.effect_store import EffectStore
+from turnkeeper.models.local_model_store import LocalModelStore
+from turnkeeper.projects.definition_store import DefinitionStore
+
+
+@dataclass(frozen=True)
+class ConversationStores:
+    definitions: DefinitionStore
+    conversations: ConversationStore
+    messages: MessageStore
+    files: FileStore
+    effects: EffectStore
+    waits: WaitStore
+    submissions: SubmissionStore
+    incidents: IncidentStore
+    takeovers: TakeoverStore
+    erasures: ErasureStore
+    queries: ConversationQueries
+    local_model: LocalModelStore
+    streams: EventStreams
+    workflows: ConversationWorkflows
+    histories: Histories

@@ -1,0 +1,1 @@
+"""A conversation's events, from the worker that writes them to their readers."""

@@ -1,0 +1,55 @@
+"""Telling a conversation's workflow what has happened. It is started if it is not running."""
+
+from typing import TypeVar
+
+from turnkeeper.base.workflow_ids import WAKE_SIGNAL, conversation_workflow_id
+from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.people import PersonInput
+from turnkeeper.flows.inputs import FlowInput
+from turnkeeper.infra.temporal.client import Temporal
+
+Result = TypeVar("Result")
+
+
+class ConversationWorkflows:
+    def __init__(self, temporal: Temporal) -> None:
+        self._temporal = temporal
+
+    async def wake(self, conversation: str, last_turn: int) -> None:
+        await self._signal(conversation, WAKE_SIGNAL, last_turn)
+
+    async def stop(self, conversation: str, turn: int) -> None:
+        await self._signal(conversation, activity_types.STOP_SIGNAL, turn)
+
+    async def close(self, conversation: str, after_turn: int) -> None:
+        await self._signal(conversation, activity_types.CLOSE_SIGNAL, after_turn)
+
+    async def compact(self, conversation: str) -> activity_types.SummaryResult:
+        return await self._update(
+            conversation, activity_types.COMPACT_UPDATE, [], activity_types.SummaryResult
+        )
+
+    async def act(self, conversation: str, event: FlowInput) -> bool:
+        """Give the flow an input from outside. False if it has come too late to apply."""
+        return await self._update(
+            conversation, activity_types.ACT_UPDATE, [activity_types.Input(input=event)], bool
+        )
+
+    async def attend(self, conversation: str, event: PersonInput) -> bool:
+        request = activity_types.Attendance(input=event)
+        return await self._update(conversation, activity_types.ATTEND_UPDATE, [request], bool)
+
+    async def _signal(self, conversation: str, name: str, turn: int) -> None:
+        await self._temporal.signal(*_workflow_of(conversation), name, [turn])
+
+    async def _update(
+        self, conversation: str, name: str, arguments: list[object], result_type: type[Result]
+    ) -> Result:
+        return await self._temporal.update(
+            *_workflow_of(conversation), name, arguments, result_type
+        )
+
+
+def _workflow_of(conversation: str) -> tuple[str, activity_types.Start, str]:
+    start = activity_types.Start(conversation=conversation)
+    return activity_types.CONVERSATION_WORKFLOW, start, conversation_workflow_id(conversation)

@@ -1,1 +1,0 @@
-"""Session rows, and the figures that are made from them."""

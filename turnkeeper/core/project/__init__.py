@@ -1,1 +1,0 @@
-"""Project files: from YAML text to checked definitions."""

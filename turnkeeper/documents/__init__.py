@@ -1,0 +1,1 @@
+"""Files: keeping them, and reading them through Apache Tika and Pillow."""

@@ -1,0 +1,33 @@
+"""Each file is read by a process of its own, since a parser can hang, swell or hold the GIL."""
+
+import asyncio
+import logging
+import os
+import sys
+
+from turnkeeper.base.settings import MEGABYTE
+from turnkeeper.documents.files import Reading
+from turnkeeper.infra.capped_process import Caps, OverCapError, run_capped
+
+log = logging.getLogger(__name__)
+
+CAPS = Caps(seconds=60, memory_bytes=1536 * MEGABYTE, output_bytes=32 * MEGABYTE)
+
+_at_once = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
+
+
+async def read_file(name: str, content: bytes, max_chars: int, caps: Caps = CAPS) -> Reading:
+    """A file that cannot be read has a `problem`, and is never an exception."""
+    module = "turnkeeper.documents.parsing"
+    command = [sys.executable, "-P", "-m", module, name, str(max_chars)]
+    try:
+        async with _at_once:
+            ended = await run_capped(command, content, caps, os.environ)
+    except OverCapError as error:
+        needed = f"{caps.memory_bytes // MEGABYTE:,} MB of memory"
+        needed = f"{caps.seconds:g} seconds" if error.cap == "time" else needed
+        return Reading(problem="too-large", notice=f"needs more than {needed} to read.")
+    if ended.status:
+        log.warning("The file parser ended with status %d: %s", ended.status, ended.errors)
+        return Reading(problem="unreadable", notice="could not be read: its parser crashed.")
+    return Reading.model_validate_json(ended.output)

@@ -1,0 +1,1 @@
+"""The mistakes in a flow that can be found without running it."""

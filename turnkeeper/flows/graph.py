@@ -1,0 +1,42 @@
+"""Questions about a flow's shape."""
+
+from collections.abc import Callable, Container, Iterable
+
+from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.nodes import End
+
+
+def closure(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    found, pending = set(), list(starts)
+    while pending:
+        if (item := pending.pop()) not in found:
+            found.add(item)
+            pending += neighbours(item)
+    return found
+
+
+def reachable(flow: Flow, starts: Iterable[str], stopping_at: Container[str] = ()) -> set[str]:
+    """The nodes in `stopping_at` are included, but not followed."""
+    edges = {id: node.edges().values() for id, node in flow.nodes.items()}
+    return closure(starts, lambda id: () if id in stopping_at else edges[id])
+
+
+def must_ask(flow: Flow, start: str, slot: str) -> bool:
+    """Whether every way from `start` to an end passes a question for `slot`."""
+    questions = {id for id, question in flow.questions().items() if question.slot == slot}
+    reached = reachable(flow, [start], stopping_at=questions)
+    return not any(isinstance(flow.nodes[id], End) for id in reached)
+
+
+def in_order(flow: Flow) -> list[str]:
+    """Each node before those that it leads to, as far as loops allow."""
+    finished: list[str] = []
+    path, seen = [flow.start], {flow.start}
+    while path:
+        onward = reversed(flow.nodes[path[-1]].edges().values())
+        if following := next((node for node in onward if node not in seen), None):
+            seen.add(following)
+            path.append(following)
+        else:
+            finished.append(path.pop())
+    return finished[::-1]

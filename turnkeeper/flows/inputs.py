@@ -1,0 +1,127 @@
+"""What can happen to a flow. Each is already read: the machine never sees a reply's text."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from turnkeeper.base.records import Record
+from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows.slots import SlotValue
+from turnkeeper.languages.phrases import Command
+
+Values = dict[str, SlotValue]
+
+
+class Started(Record):
+    type: Literal["started"] = "started"
+    flow: FlowRef
+    callees: tuple[FlowRef, ...] = ()
+    """Every flow that it may call, pinned at the same moment."""
+    values: Values = Field(default_factory=dict)
+    """Answers that the triggering message already gave."""
+    guesses: Values = Field(default_factory=dict)
+    """Those that it may have given. Each is put to the visitor in place of its question."""
+
+
+class Offer(Record):
+    """A flow that a message may have asked for, as a button."""
+
+    flow: str
+    label: str
+
+
+class Answered(Record):
+    """A visitor's reply. With nothing set, it was not understood."""
+
+    type: Literal["answered"] = "answered"
+    values: Values = Field(default_factory=dict)
+    """For the slot that was asked, for later ones, and corrections of earlier ones."""
+    command: Command | None = None
+    aside: bool = False
+    """The visitor asked a question of their own."""
+    guess: SlotValue = None
+    """A likely value for the slot that was asked. It needs confirming."""
+    other_guesses: Values = Field(default_factory=dict)
+    refused: bool = False
+    """A no to the guess that was put."""
+    revise: str | None = None
+    """A slot that the visitor wants to answer again."""
+    outdated: bool = False
+    """It was meant for an earlier question."""
+    offers: tuple[Offer, ...] = ()
+    by_model: bool = False
+
+
+class Amended(Record):
+    """A correction to the flow that has just ended."""
+
+    type: Literal["amended"] = "amended"
+    reply: Answered
+
+
+class Written(Record):
+    """Slots set over HTTP. None clears one."""
+
+    type: Literal["written"] = "written"
+    values: Values = Field(default_factory=dict)
+    hidden: tuple[str, ...] = ()
+
+
+class Returned(Record):
+    type: Literal["returned"] = "returned"
+    status: Literal["ok", "failed", "unknown", "unusable", "stopped"] = "ok"
+    """`unknown`: it may have had its effect. `unusable`: it did, but its result cannot be kept."""
+    value: SlotValue = None
+    guesses: Values = Field(default_factory=dict)
+    """What may be in a file. Each is put to the visitor in place of its question."""
+    cause: str = ""
+    repeatable: bool = True
+    tool: str | None = None
+    milliseconds: int = 0
+
+
+class Decided(Record):
+    type: Literal["decided"] = "decided"
+    wait: int
+    approved: bool
+    by: str | None = None
+    comment: str | None = None
+
+
+class Resumed(Record):
+    type: Literal["resumed"] = "resumed"
+    wait: int
+    values: Values = Field(default_factory=dict)
+
+
+class TimeUp(Record):
+    type: Literal["time-up"] = "time-up"
+
+
+class HandedBack(Record):
+    """A person has finished with the conversation."""
+
+    type: Literal["handed-back"] = "handed-back"
+
+
+class Moved(Record):
+    """To another version of a flow that is running."""
+
+    type: Literal["moved"] = "moved"
+    flow: FlowRef
+    callees: tuple[FlowRef, ...] = ()
+
+
+FlowInput = Annotated[
+    Started
+    | Answered
+    | Amended
+    | Written
+    | Returned
+    | Decided
+    | Resumed
+    | TimeUp
+    | HandedBack
+    | Moved,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,232 @@
+"""What a flow does with a reply: take it, correct with it, obey it, or ask again."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import timedelta
+
+from turnkeeper.flows import rewind, walk
+from turnkeeper.flows.inputs import Answered
+from turnkeeper.flows.ledger import Ledger, askable_slots
+from turnkeeper.flows.nodes import Question
+from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.state import Ended, Origin, Parked
+from turnkeeper.languages.phrases import Command, PhraseName
+
+
+def take_reply(ledger: Ledger, reply: Answered) -> None:
+    node = ledger.node
+    if reply.command == "cancel":
+        _give_up(ledger, "cancelled", "cancelled")
+    elif not isinstance(node, Question):
+        if ledger.run.parked:
+            ledger.speak("holding")
+        else:
+            # The visitor had stopped the flow here, and has now written again.
+            walk.go(ledger)
+    elif ledger.run.parked and not (reply.command == "resume" or usable(ledger, reply.values)):
+        ledger.speak("person_pending")
+    elif reply.refused and (ledger.run.submitted or {}).get(node.slot) is not None:
+        # What came after the end was no correction after all.
+        _give_up(ledger, "cancelled", "cancelled")
+    elif reply.aside:
+        ledger.update(remind_at=None, parked=None)
+        ledger.request("aside", {})
+        assert ledger.state.effect
+        ledger.state = ledger.state.but(effect=ledger.state.effect.but(then=reply.but(aside=False)))
+    else:
+        ledger.update(parked=None)
+        if not take_what_was_said(ledger, node, reply):
+            _retry(ledger, node, "guess_refused" if reply.refused else "retry")
+
+
+def take_what_was_said(ledger: Ledger, node: Question, reply: Answered) -> bool:
+    """False if there was nothing in it to take."""
+    if reply.command:
+        _obey(ledger, node, reply.command)
+    elif reply.offers:
+        ledger.state = ledger.state.but(offers=reply.offers)
+        ledger.drop_guess()
+        ledger.speak("which_flow")
+    elif reply.revise and (index := rewind.last_asked(ledger, reply.revise)) is not None:
+        _return_to(ledger, index)
+    elif not _take_answers(ledger, node, reply):
+        if not reply.outdated:
+            return False
+        _interrupted(ledger, "outdated")
+    return True
+
+
+def amend(ledger: Ledger, reply: Answered) -> None:
+    """Take up the run that has ended, and end it again once the correction has gone through it."""
+    assert ledger.state.ended
+    state = ledger.state.without_reminder()
+    ledger.state = state.but(runs=(*state.runs, ledger.state.ended.run), ended=None)
+    values, guesses = usable(ledger, reply.values), usable(ledger, reply.other_guesses)
+    places = _earlier_questions(ledger, values or guesses or filter(None, [reply.revise]))
+    if not places or _are_locked(ledger, places):
+        _keep_submission(ledger, "locked")
+    elif not values:
+        ledger.update(later_guesses=guesses)
+        _return_to(ledger, min(places.values()))
+    elif not take_values(ledger, None, values, "extract"):
+        _keep_submission(ledger, "noted")
+
+
+def usable(ledger: Ledger, values: Mapping[str, SlotValue]) -> dict[str, SlotValue]:
+    slots = askable_slots(ledger.flows, ledger.state)
+    return {
+        name: value
+        for name, value in values.items()
+        if name in slots and ledger.can_hold(name, slots[name], value)
+    }
+
+
+def take_values(
+    ledger: Ledger, asked: str | None, values: dict[str, SlotValue], origin: Origin | None
+) -> bool:
+    """Store answers, to this question or to others. Return whether that moved the flow on."""
+    slots = askable_slots(ledger.flows, ledger.state)
+    earlier = _earlier_questions(ledger, (name for name in values if name != asked))
+    changed = {name: i for name, i in earlier.items() if ledger.slots.get(name) != values[name]}
+    if _are_locked(ledger, changed) or _are_settled(ledger, values, besides=(asked, *earlier)):
+        _repeat(ledger, "locked")
+        return True
+    values = {name: v for name, v in values.items() if name in changed or name not in earlier}
+    if asked and changed and ledger.names_read():
+        # A yes or no to a summary does not apply to the corrected one.
+        values.pop(asked, None)
+    if changed:
+        rewind.rewind(ledger, min(changed.values()))
+    for name, value in values.items():
+        usual: Origin = "node" if name == asked else "extract"
+        ledger.write(name, value, origin or usual, slots[name])
+    ledger.offer(*values)
+    ledger.update(given=tuple(name for name in ledger.run.given if name not in values))
+    rewind.forget(ledger, values)
+    later = ledger.run.later_guesses
+    ledger.update(later_guesses={name: later[name] for name in later if name not in values})
+    for name in changed:
+        if name not in ledger.state.hidden and origin != "endpoint":
+            ledger.speak("corrected", about=name)
+    if not changed and asked not in values:
+        return False
+    assert isinstance(ledger.node, Question)
+    walk.pass_question(ledger, ledger.node)
+    walk.go(ledger)
+    return True
+
+
+def _earlier_questions(ledger: Ledger, names: Iterable[str]) -> dict[str, int]:
+    places = ((name, rewind.last_asked(ledger, name)) for name in names)
+    return {name: index for name, index in places if index is not None}
+
+
+def _are_locked(ledger: Ledger, places: Mapping[str, int]) -> bool:
+    return any(rewind.is_locked(ledger, index, [name]) for name, index in places.items())
+
+
+def _are_settled(
+    ledger: Ledger, values: Mapping[str, SlotValue], besides: Collection[str | None]
+) -> bool:
+    """Too far back to return to. One that nothing has depended on can change where it stands."""
+    run = ledger.run
+    changed = (name for name, value in values.items() if ledger.slots.get(name) != value)
+    return any(name in run.settled and name in run.used for name in changed if name not in besides)
+
+
+def _take_answers(ledger: Ledger, node: Question, reply: Answered) -> bool:
+    values = usable(ledger, reply.values)
+    own = usable(ledger, {node.slot: reply.guess})
+    others = usable(ledger, reply.other_guesses)
+    corrections = _earlier_questions(ledger, others)
+    later = {name: value for name, value in others.items() if name not in corrections}
+    ledger.update(later_guesses=ledger.run.later_guesses | later | (own if values else {}))
+    if values:
+        if not take_values(ledger, node.slot, values, "extract" if reply.by_model else None):
+            _repeat(ledger, "noted")
+    elif own:
+        walk.put_guess(ledger, node.slot, reply.guess, "guess")
+    elif corrections:
+        name = min(corrections)
+        walk.put_guess(ledger, name, others[name], "guess_other")
+    return bool(values or own or corrections)
+
+
+def _obey(ledger: Ledger, node: Question, command: Command) -> None:
+    match command:
+        case "skip" | "decline" if node.optional:
+            _leave_unanswered(ledger, node, "next")
+        case "skip":
+            _repeat(ledger, "required")
+        case "decline":
+            _retry(ledger, node, "required")
+        case "back":
+            _go_back(ledger)
+        case "person":
+            until = ledger.now + timedelta(seconds=ledger.flow.handoff_timeout)
+            parked = Parked(number=ledger.next_number(), kind="person", until=until)
+            ledger.update(parked=parked, remind_at=None)
+            ledger.speak("person")
+        case "wait" | "greet" | "why" | "repeat":
+            _interrupted(ledger, command)
+        case _:
+            walk.ask_again(ledger)
+
+
+def _repeat(ledger: Ledger, phrase: PhraseName) -> None:
+    ledger.speak(phrase)
+    walk.ask(ledger)
+
+
+def _interrupted(ledger: Ledger, phrase: PhraseName) -> None:
+    ledger.speak(phrase)
+    walk.ask_again(ledger)
+
+
+def _leave_unanswered(ledger: Ledger, node: Question, edge: str) -> None:
+    ledger.put({node.slot: None})
+    walk.pass_question(ledger, node, edge)
+    walk.go(ledger)
+
+
+def _go_back(ledger: Ledger) -> None:
+    trail, given = ledger.run.trail, ledger.run.given
+    # Not to a question that the visitor never saw because its slot was set for them.
+    if seen := [i for i, passed in enumerate(trail) if passed.asked and passed.asked not in given]:
+        _return_to(ledger, seen[-1])
+    else:
+        _repeat(ledger, "cannot_go_back")
+
+
+def _return_to(ledger: Ledger, index: int) -> None:
+    if rewind.is_locked(ledger, index, [str(ledger.run.trail[index].asked)]):
+        _repeat(ledger, "locked")
+    else:
+        rewind.rewind(ledger, index)
+        ledger.visits.append(ledger.run.place)
+        walk.ask(ledger)
+        rewind.restore_certain_answers(ledger)
+
+
+def _retry(ledger: Ledger, node: Question, phrase: PhraseName) -> None:
+    if node.retry_limit is None or ledger.run.retries < node.retry_limit:
+        ledger.update(retries=ledger.run.retries + 1)
+        _repeat(ledger, phrase)
+    elif node.on_exhausted and ledger.run.submitted is None:
+        _leave_unanswered(ledger, node, "on_exhausted")
+    else:
+        _give_up(ledger, "gave_up", "exhausted")
+
+
+def _give_up(ledger: Ledger, phrase: PhraseName, outcome: str) -> None:
+    if (submitted := ledger.run.submitted) is None:
+        ledger.speak(phrase)
+        walk.end_run(ledger, outcome, submit=False)
+    else:
+        ledger.speak("unchanged")
+        ledger.put(dict.fromkeys(walk.slot_names(ledger)) | submitted)
+        walk.leave_run(ledger, None)
+
+
+def _keep_submission(ledger: Ledger, phrase: PhraseName) -> None:
+    ledger.speak(phrase)
+    walk.leave_run(ledger, Ended(run=ledger.run))

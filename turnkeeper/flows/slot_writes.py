@@ -1,0 +1,48 @@
+"""Checking slot values that arrive over HTTP."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.json_values import size_of
+from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.expressions import MAX_SLOTS_BYTES, with_choices
+from turnkeeper.flows.inputs import Written
+from turnkeeper.flows.slots import Slot, SlotValue, as_stored, is_hidden
+from turnkeeper.flows.wording import expects
+
+
+def check_writes(
+    flows: Iterable[Flow],
+    current: Mapping[str, SlotValue],
+    values: Mapping[str, SlotValue],
+    *,
+    admin: bool,
+) -> Written:
+    """Where `flows` disagree about a slot, the first one's type and the strictest rights hold."""
+    declared: dict[str, list[Slot]] = {}
+    for flow in flows:
+        for name, slot in flow.slots.items():
+            declared.setdefault(name, []).append(slot)
+    checked = {}
+    for name, value in values.items():
+        declarations = declared.get(name, [])
+        if not admin and not (declarations and all(slot.writable for slot in declarations)):
+            raise RefusedError(Code.NOT_PUBLIC, f"No slot {name!r} is marked writable.")
+        if not declarations:
+            raise RefusedError(Code.INVALID_SLOT, f"None of the flows has a slot {name!r}.")
+        slot = with_choices(declarations[0], current)
+        if value is not None and not slot.accepts(value):
+            raise RefusedError(Code.INVALID_SLOT, f"The slot {name!r} takes {_as_json(slot)}.")
+        checked[name] = as_stored(slot, value)
+    if size_of({**current, **checked}) > MAX_SLOTS_BYTES:
+        detail = f"A conversation's slots may be {MAX_SLOTS_BYTES:,} bytes in all."
+        raise RefusedError(Code.INVALID_SLOT, detail)
+    hidden = tuple(name for name in checked if any(map(is_hidden, declared[name])))
+    return Written(values=checked, hidden=hidden)
+
+
+def _as_json(slot: Slot) -> str:
+    if slot.type in ("date", "time", "phone", "url", "boolean", "cpf", "cnpj", "cep"):
+        return f"a valid {slot.type}, written like {json.dumps(slot.example())}"
+    return expects(slot)

@@ -1,0 +1,1 @@
+"""Connections to what is outside the process. Nothing here knows of conversations."""

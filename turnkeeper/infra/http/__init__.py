@@ -1,0 +1,1 @@
+"""Requests that go out: webhooks, web pages and JSON services."""

@@ -1,0 +1,72 @@
+"""One webhook delivery, signed as the Standard Webhooks specification says."""
+
+import asyncio
+from datetime import UTC, datetime
+from functools import cache
+from typing import NamedTuple
+
+import httpx
+from standardwebhooks import Webhook
+
+from turnkeeper.base.version import __version__
+from turnkeeper.infra.http.cookies import no_cookies
+from turnkeeper.infra.http.retry_after import pause_asked_for
+
+_MAX_RESPONSE_BYTES = 64 * 1024
+
+
+class Delivery(NamedTuple):
+    problem: str = ""
+    transient: bool = False
+    retry_after: float | None = None
+    body: bytes = b""
+
+
+@cache
+def _client() -> httpx.AsyncClient:
+    headers = {"User-Agent": f"turnkeeper/{__version__}"}
+    return httpx.AsyncClient(headers=headers, cookies=no_cookies(), timeout=None)  # noqa: S113
+
+
+async def deliver(url: str, secret: str, key: str, body: str, seconds: float) -> Delivery:
+    """Redirects are not followed, so that signed data goes only where the flow says."""
+    now = datetime.now(UTC)
+    try:
+        signer = Webhook(secret if secret.startswith("whsec_") else secret.encode())
+    except ValueError:
+        return Delivery("its secret begins with whsec_ but is not base64")
+    headers = {
+        "Content-Type": "application/json",
+        # Compressed, a small response could unpack to any size.
+        "Accept-Encoding": "identity",
+        "Idempotency-Key": key,
+        "webhook-id": key,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": signer.sign(key, now, body),
+    }
+    try:
+        async with (
+            asyncio.timeout(seconds),
+            _client().stream("POST", url, content=body, headers=headers) as response,
+        ):
+            return await _outcome_of(response)
+    except TimeoutError:
+        return Delivery("its receiver did not answer in time", transient=True)
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+        return Delivery("its address is not valid")
+    except httpx.HTTPError:
+        return Delivery("its receiver could not be reached", transient=True)
+
+
+async def _outcome_of(response: httpx.Response) -> Delivery:
+    status = response.status_code
+    if not response.is_success:
+        transient = status >= 500 or status in (408, 409, 425, 429)
+        pause = pause_asked_for(response.headers)
+        return Delivery(f"its receiver answered HTTP {status}", transient, pause)
+    body = b""
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > _MAX_RESPONSE_BYTES:
+            break
+    return Delivery(body=body)

@@ -1,0 +1,1 @@
+"""The Temporal client, and how payloads are encrypted and stored."""

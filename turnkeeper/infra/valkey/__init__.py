@@ -1,0 +1,1 @@
+"""Valkey or Redis, whose contents may be lost at any time."""

@@ -1,0 +1,1 @@
+"""What Turnkeeper says and understands in each language."""

@@ -1,0 +1,49 @@
+"""What a flow says besides its nodes' own wording. A flow's `wording` overrides any of it."""
+
+from typing import Literal
+
+PhraseName = Literal[
+    "retry",
+    "guess",
+    "guess_other",
+    "yes_or_no",
+    "guess_refused",
+    "gave_up",
+    "ask",
+    "noted",
+    "corrected",
+    "locked",
+    "unchanged",
+    "cannot_go_back",
+    "required",
+    "cancelled",
+    "wait",
+    "greet",
+    "why",
+    "repeat",
+    "outdated",
+    "person",
+    "person_pending",
+    "person_absent",
+    "which_flow",
+    "returning",
+    "no_answer",
+    "failed",
+    "holding",
+    "reminder",
+    "yes",
+    "no",
+    "skip",
+    "something_else",
+]
+
+# Said of a model's answers, which need no flow.
+NoticeName = Literal["too_long", "partial", "trying_again"]
+
+GUESS_PHRASES = ("guess", "guess_other", "yes_or_no")
+# What a phrase may insert besides slots.
+PHRASE_VARIABLES = frozenset({"expects", "label", "value", "flow_name"})
+
+Command = Literal[
+    "cancel", "skip", "decline", "back", "wait", "greet", "why", "repeat", "person", "resume"
+]

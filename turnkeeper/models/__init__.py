@@ -1,0 +1,1 @@
+"""Language models and embeddings: choosing a vendor, asking, and failing."""

@@ -1,0 +1,95 @@
+"""LLM instances: which model to call, where, and how patiently."""
+
+from typing import Literal, NamedTuple, Self
+
+from pydantic import Field, SecretStr, model_validator
+
+from turnkeeper.base.records import Name, Offered, Record, VariableName, WebAddress
+
+Vendor = Literal["openai", "openai_compat", "anthropic", "gemini", "ollama"]
+
+USUAL_WINDOW = 128_000
+
+# Where each vendor's own tools look for a key, in the order a fallback is chosen.
+USUAL_KEY_VARIABLES: dict[Vendor, tuple[str, ...]] = {
+    "openai": ("OPENAI_API_KEY",),
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "gemini": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+}
+
+
+class LlmInstance(Offered):
+    vendor: Vendor
+    model: Name
+    name: Name | None = None
+    url: WebAddress | None = None
+    api_key_env: VariableName | None = None
+    context_window: int | None = Field(None, ge=256, le=100_000_000)
+    max_tokens: int | None = Field(None, ge=1, le=10_000_000)
+    temperature: float | None = Field(None, ge=0, le=2)
+    timeout_seconds: float = Field(120, gt=0, le=1800)
+    """The longest silence before or between tokens. A whole answer may take longer."""
+    max_retries: int = Field(3, ge=0, le=10)
+    require_finish_signal: bool = True
+    """Without a finish reason a cut stream looks whole, but a few servers never send one."""
+    vision: bool = True
+    tool_calling: bool = True
+    """A provider's refusal of images or tools is also noticed, at the price of one request."""
+    default: bool = False
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.vendor == "openai_compat" and not self.url:
+            raise ValueError("has the vendor openai_compat but no url. Add the server's address")
+        if self.max_tokens and self.max_tokens >= self.window:
+            raise ValueError("leaves no room for a question. Set max_tokens below context_window")
+        return self
+
+    @property
+    def window(self) -> int:
+        # Ollama allocates memory for the whole window, so its default is modest.
+        return self.context_window or (8192 if self.vendor == "ollama" else USUAL_WINDOW)
+
+    @property
+    def answer_tokens(self) -> int:
+        """The part of the window that is kept free for the answer."""
+        return self.max_tokens or min(self.window // 4, 8192)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.window - self.answer_tokens
+
+
+class KeyedLlm(LlmInstance):
+    """An instance with the key that an admin stored for it."""
+
+    api_key: SecretStr
+
+
+class LocalModel(Record):
+    """How far `turnkeeper up` has come with the model that it runs itself."""
+
+    name: str
+    state: Literal["downloading", "importing", "starting", "ready", "failed"]
+    done_bytes: int = 0
+    total_bytes: int = 0
+    cause: str = ""
+    instance: LlmInstance | None = None
+
+    def describe(self) -> str:
+        subject = f"The local model {self.name}"
+        match self.state:
+            case "downloading" if self.total_bytes:
+                share = self.done_bytes / self.total_bytes
+                return f"{subject} is downloading: {share:.0%} of {self.total_bytes / 1e9:.1f} GB."
+            case "importing":
+                return f"{subject} is downloaded and is being prepared."
+            case "failed":
+                return f"{subject} could not be set up: {self.cause}"
+            case _:
+                return f"{subject} is {self.state}."
+
+
+class Chosen(NamedTuple):
+    id: str
+    llm: LlmInstance

@@ -1,0 +1,1 @@
+"""What operators inspect, schedule and repair."""

@@ -1,0 +1,39 @@
+"""What the workflows of schedules and operators' tasks send and get back.
+
+These are recorded in histories: a name never changes, and a new field needs a default.
+"""
+
+from turnkeeper.analytics.activity_types import Enriched
+from turnkeeper.base.activity_refs import ActivityRef
+from turnkeeper.base.records import Record
+from turnkeeper.retention.activity_types import Expired
+
+SCHEDULED_WORKFLOW = "scheduled"
+OPERATOR_TASK_WORKFLOW = "errand"
+
+
+def cycle_workflow_id(task_queue: str, workflow: str) -> str:
+    return f"{task_queue}-{workflow}"
+
+
+class Tried(Record):
+    ok: bool
+    detail: str
+
+
+class RepeatRequest(Record):
+    conversation: str
+    number: int
+
+
+class Cycle(Record):
+    """With what earlier runs of the same cycle did."""
+
+    dry_run: bool = False
+    enriched: Enriched = Enriched()
+    expired: Expired | None = None
+
+
+TRY_MODEL = ActivityRef("try_model", str, Tried)
+REPEAT_CALL = ActivityRef("repeat_call", RepeatRequest, Tried)
+GIVE_UP = ActivityRef("give_up", str, Tried)

@@ -1,0 +1,169 @@
+"""The kinds of definition, and the catalogue of those that are published."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from turnkeeper.base.problems import Location
+from turnkeeper.base.records import Authored
+from turnkeeper.base.settings import Overrides, Settings
+from turnkeeper.flows.checks.linking import called_by
+from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.inputs import Started
+from turnkeeper.models.instances import LlmInstance
+from turnkeeper.projects.agents import Agent, Team
+from turnkeeper.projects.experiments import Experiment
+from turnkeeper.projects.personas import Persona
+from turnkeeper.search.sites import KNOWLEDGE_BASE, Site
+from turnkeeper.tools.mcp_servers import McpServer
+
+Body = TypeVar("Body", bound=Authored)
+
+# A kind is named after its folder in a project.
+FOLDERS: dict[str, type[Authored]] = {
+    "llms": LlmInstance,
+    "agents": Agent,
+    "teams": Team,
+    "personas": Persona,
+    "mcp_servers": McpServer,
+    "flows": Flow,
+    "sites": Site,
+    "experiments": Experiment,
+}
+KINDS: dict[str, type[Authored]] = {**FOLDERS, "settings": Settings}
+
+
+class Key(NamedTuple):
+    kind: str
+    id: str
+
+    @property
+    def path(self) -> str:
+        return "settings.yaml" if self == SETTINGS_KEY else f"{self.kind}/{self.id}.yaml"
+
+
+SETTINGS_KEY = Key("settings", "settings")
+BUILT_IN = Key("sites", KNOWLEDGE_BASE)
+_REFERRING_FIELDS = {
+    "llm": "llms",
+    "persona": "personas",
+    "agents": "agents",
+    "flows": "flows",
+    "flow": "flows",
+    "mcp_servers": "mcp_servers",
+    "sites": "sites",
+    "server": "mcp_servers",
+}
+
+
+def references(body: Authored, at: Location = ()) -> Iterator[tuple[Location, Key]]:
+    """The other definitions that this one names, and where."""
+    for name, value in body:
+        if name in _REFERRING_FIELDS and isinstance(value, str):
+            yield (*at, name), Key(_REFERRING_FIELDS[name], value)
+        elif name in _REFERRING_FIELDS and isinstance(value, tuple):
+            for index, id in enumerate(value):
+                yield (*at, name, index), Key(_REFERRING_FIELDS[name], id)
+        elif isinstance(value, Authored):
+            yield from references(value, (*at, name))
+        elif name in ("nodes", "variants"):
+            for id, node in value.items():
+                yield from references(node, (*at, name, id))
+
+
+@dataclass(frozen=True)
+class Version:
+    """One immutable state of a definition."""
+
+    key: Key
+    number: int
+    body: Authored
+
+
+@dataclass(frozen=True)
+class Catalog:
+    revision: int = 0
+    published: Mapping[Key, Version] = field(default_factory=dict)
+    drafts: Mapping[Key, Version] = field(default_factory=dict)
+    api_keys: Mapping[Key, str] = field(default_factory=dict, repr=False)
+    """Those given over HTTP. They are in no version, so no export or history holds them."""
+    edits: Mapping[Key, int] = field(default_factory=dict)
+    """Definitions changed over HTTP, with the version that their file last gave; 0 for none."""
+    overrides: Overrides = field(default_factory=dict)
+    """What this process's environment says in place of `settings.yaml`."""
+
+    def head(self, key: Key) -> Version | None:
+        return self.drafts.get(key) or self.published.get(key)
+
+    def with_version(self, version: Version) -> "Catalog":
+        """As if it were published."""
+        return replace(self, published={**self.published, version.key: version})
+
+    @cached_property
+    def llms(self) -> dict[str, LlmInstance]:
+        return self._all(LlmInstance)
+
+    @cached_property
+    def agents(self) -> dict[str, Agent]:
+        return self._all(Agent)
+
+    @cached_property
+    def teams(self) -> dict[str, Team]:
+        return self._all(Team)
+
+    @cached_property
+    def personas(self) -> dict[str, Persona]:
+        return self._all(Persona)
+
+    @cached_property
+    def mcp_servers(self) -> dict[str, McpServer]:
+        return self._all(McpServer)
+
+    @cached_property
+    def flows(self) -> dict[str, Flow]:
+        return self._all(Flow)
+
+    @cached_property
+    def experiments(self) -> dict[str, Experiment]:
+        return self._all(Experiment)
+
+    @cached_property
+    def sites(self) -> dict[str, Site]:
+        return {KNOWLEDGE_BASE: Site(name="Knowledge base"), **self._all(Site)}
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self._all(Settings).get(SETTINGS_KEY.id, Settings()).overridden(self.overrides)
+
+    @cached_property
+    def default_llm_id(self) -> str | None:
+        """The instance marked `default`, or the only one that is enabled, or the only one."""
+        enabled = [id for id, llm in self.llms.items() if llm.enabled] or list(self.llms)
+        marked = (id for id in enabled if self.llms[id].default or len(enabled) == 1)
+        return next(marked, next((id for id, llm in self.llms.items() if llm.default), None))
+
+    def members(self, agent_id: str | None, team_id: str | None) -> dict[str, Agent]:
+        """The enabled agents of a team, in order. An agent is a team of one."""
+        team = self.teams.get(team_id or "")
+        ids = team.agents if team else filter(None, [agent_id])
+        return {id: agent for id in ids if (agent := self.agents.get(id)) and agent.enabled}
+
+    def persona(self, id: str | None) -> Persona | None:
+        persona = self.personas.get(id or "")
+        return persona if persona and persona.enabled else None
+
+    def pin(self, flow_id: str) -> Started:
+        """The published versions of a flow and of every flow that it may call."""
+        ids = (flow_id, *sorted(called_by(flow_id, self.flows)))
+        flow, *callees = (
+            FlowRef(id=id, version=self.published[Key("flows", id)].number) for id in ids
+        )
+        return Started(flow=flow, callees=tuple(callees))
+
+    def _all(self, kind: type[Body]) -> dict[str, Body]:
+        return {
+            key.id: version.body
+            for key, version in sorted(self.published.items())
+            if isinstance(version.body, kind)
+        }

@@ -1,0 +1,156 @@
+"""Definitions: immutable versions, and one document that says which are published.
+
+Replacing that one document publishes a whole project or none of it, with no need for a transaction.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from pymongo.errors import DuplicateKeyError
+
+from turnkeeper.base.records import Authored
+from turnkeeper.base.settings import Settings
+from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.infra.environment import settings_overrides
+from turnkeeper.infra.mongo.driver import Database, Document
+from turnkeeper.infra.sealing import Seal
+from turnkeeper.projects.catalog import KINDS, Catalog, Key, Version
+from turnkeeper.projects.experiments import Experiment
+from turnkeeper.projects.personas import Persona
+
+
+class DefinitionStore:
+    def __init__(self, database: Database, payload_key: str) -> None:
+        self._seal = Seal(payload_key, b"turnkeeper api keys")
+        self._meta = database.meta
+        self._versions = database.definitions
+        self._catalog = Catalog(overrides=settings_overrides())
+        self._varied: dict[FlowRef, Flow] = {}
+        self._known: dict[tuple[Key, int], Version] = {}
+
+    async def create_indexes(self) -> None:
+        await self._versions.create_index(["kind", "id", "version"], unique=True)
+
+    async def catalog(self) -> Catalog:
+        """Always current, at the price of one lookup that usually finds nothing."""
+        cached = self._catalog
+        stored = await self._meta.find_one({"_id": "catalog", "revision": {"$ne": cached.revision}})
+        if stored is None:
+            return cached
+        published, drafts = [await self._resolve(stored[part]) for part in ("published", "drafts")]
+        api_keys = {
+            Key(entry["kind"], entry["id"]): self._seal.open(entry["sealed"]).decode()
+            for entry in stored["api_keys"]
+        }
+        edits = {Key(e["kind"], e["id"]): e["applied"] for e in stored.get("edits", ())}
+        self._catalog = Catalog(
+            stored["revision"], published, drafts, api_keys, edits, cached.overrides
+        )
+        return self._catalog
+
+    async def settings(self) -> Settings:
+        return (await self.catalog()).settings
+
+    async def replace_catalog(self, catalog: Catalog) -> bool:
+        """Store the next revision. False if someone else stored it first."""
+        document = {
+            "revision": catalog.revision,
+            "published": [_address(version) for version in catalog.published.values()],
+            "drafts": [_address(version) for version in catalog.drafts.values()],
+            "edits": [{**key._asdict(), "applied": n} for key, n in catalog.edits.items()],
+            "api_keys": [
+                {**key._asdict(), "sealed": self._seal.close(secret.encode())}
+                for key, secret in catalog.api_keys.items()
+            ],
+        }
+        previous = {"_id": "catalog", "revision": catalog.revision - 1}
+        try:
+            await self._meta.replace_one(previous, document, upsert=True)
+        except DuplicateKeyError:
+            return False
+        return True
+
+    async def seal_again(self) -> None:
+        """Encrypt the stored API keys with the current payload key."""
+        while (catalog := await self.catalog()).api_keys:
+            if await self.replace_catalog(replace(catalog, revision=catalog.revision + 1)):
+                return
+
+    async def flow(self, ref: FlowRef) -> Flow:
+        if (variant := ref.variant) and ref not in self._varied:
+            experiment = (
+                await self.version(Key("experiments", variant.experiment), variant.version)
+            ).body
+            assert isinstance(experiment, Experiment)
+            plain = await self.flow(FlowRef(id=variant.flow, version=variant.flow_version))
+            self._varied[ref] = experiment.changed(plain, variant.label)
+        if variant:
+            return self._varied[ref]
+        version = await self.version(Key("flows", ref.id), ref.version)
+        if not isinstance(version.body, Flow):
+            raise TypeError(f"{version.key.path} is not a flow")
+        return version.body
+
+    async def flows(self, refs: Iterable[FlowRef]) -> dict[FlowRef, Flow]:
+        return {ref: await self.flow(ref) for ref in refs}
+
+    async def history(self, key: Key) -> dict[int, datetime]:
+        """When each version was stored, the newest first."""
+        found = self._versions.find(key._asdict(), {"version": 1, "at": 1}, sort=[("version", -1)])
+        return {stored["version"]: stored["at"] async for stored in found}
+
+    async def add_version(self, key: Key, body: Authored, source: str) -> Version:
+        while True:
+            latest = await self._versions.find_one(
+                key._asdict(), {"version": 1}, sort=[("version", -1)]
+            )
+            version = Version(key, latest["version"] + 1 if latest else 1, body)
+            content = {"body": body.model_dump(), "source": source, "at": datetime.now(UTC)}
+            try:
+                await self._versions.insert_one(_address(version) | content)
+            except DuplicateKeyError:
+                continue
+            return version
+
+    async def source(self, version: Version) -> str:
+        """The file as its author wrote it, comments included."""
+        return str((await self._find(version.key, version.number))["source"])
+
+    async def set_source(self, version: Version, source: str) -> None:
+        await self._versions.update_one(_address(version), {"$set": {"source": source}})
+
+    async def personas_with_examples(self) -> list[tuple[Version, datetime]]:
+        """Every version, oldest first, with when it was stored."""
+        query = {"kind": "personas", "body.examples.0": {"$exists": True}}
+        return [
+            (Version(Key("personas", d["id"]), d["version"], Persona(**d["body"])), d["at"])
+            async for d in self._versions.find(query, sort=["id", "version"])
+        ]
+
+    async def rewrite(self, personas: Iterable[tuple[Version, Persona, str]]) -> None:
+        """Erasure is the one thing that changes a version. Every process then reads it afresh."""
+        for version, body, source in personas:
+            change = {"$set": {"body": body.model_dump(), "source": source}}
+            await self._versions.update_one(_address(version), change)
+        await self._meta.update_one({"_id": "catalog"}, {"$inc": {"revision": 1}})
+
+    async def _resolve(self, addresses: Iterable[Document]) -> dict[Key, Version]:
+        numbers = {Key(address["kind"], address["id"]): address["version"] for address in addresses}
+        return {key: await self.version(key, number) for key, number in numbers.items()}
+
+    async def version(self, key: Key, number: int) -> Version:
+        if (key, number) not in self._known or key.kind == "personas":
+            body = KINDS[key.kind].model_validate((await self._find(key, number))["body"])
+            self._known[key, number] = Version(key, number, body)
+        return self._known[key, number]
+
+    async def _find(self, key: Key, number: int) -> Document:
+        stored = await self._versions.find_one({**key._asdict(), "version": number})
+        if stored is None:
+            raise LookupError(f"Version {number} of {key.path} is missing from the database")
+        return stored
+
+
+def _address(version: Version) -> Document:
+    return {**version.key._asdict(), "version": version.number}

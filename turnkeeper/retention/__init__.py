@@ -1,0 +1,1 @@
+"""Erasing conversations, on request or when they expire."""

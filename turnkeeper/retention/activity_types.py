@@ -1,0 +1,43 @@
+"""What the workflows of retention and erasure send and get back.
+
+These are recorded in histories: a name never changes, and a new field needs a default.
+"""
+
+from datetime import datetime
+
+from turnkeeper.base.activity_refs import ActivityRef
+from turnkeeper.base.records import Record
+from turnkeeper.conversations.state import Depth
+
+RETENTION_WORKFLOW = "retention"
+ERASURE_WORKFLOW = "erasure"
+
+
+class Expired(Record):
+    mark: str
+    """Put on each tombstone of this cycle."""
+    dry_run: bool = False
+    before: datetime | None = None
+    after: str | None = None
+    """The last conversation looked at. None once there are no more."""
+    sessions: int = 0
+    submissions: int = 0
+
+    def describe(self) -> str:
+        verb = "would remove" if self.dry_run else "removed"
+        since = (
+            f" last active before {self.before:%Y-%m-%dT%H:%M:%SZ}"
+            if self.before
+            else " (retention.days is 0)"
+        )
+        return f"{verb} {self.sessions} session(s){since}, and {self.submissions} submission(s)"
+
+
+class Erasure(Record):
+    conversation: str
+    depth: Depth
+    last: bool = False
+
+
+EXPIRE = ActivityRef("expire", Expired, Expired)
+SWEEP = ActivityRef("sweep", Erasure, bool)

@@ -1,0 +1,85 @@
+"""Erasing a conversation: the tombstone, which takes effect at once, and the sweeps after it."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from redis.exceptions import RedisError
+from temporalio.service import RPCError
+
+from turnkeeper.analytics.engines.session_rows import SessionRows
+from turnkeeper.analytics.engines.session_store import SessionStore
+from turnkeeper.analytics.recording import record
+from turnkeeper.conversations.state import Depth
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.conversations.stream import events
+from turnkeeper.retention import derived
+from turnkeeper.retention.activity_types import Erasure
+from turnkeeper.retention.workflow_client import ErasureWorkflows
+from turnkeeper.studio.flow_test_store import FlowTestStore
+
+
+class Eraser:
+    def __init__(
+        self,
+        stores: ConversationStores,
+        rows: SessionRows,
+        flow_tests: FlowTestStore,
+        workflows: ErasureWorkflows,
+    ) -> None:
+        self._stores = stores
+        self._rows = rows
+        self._flow_tests = flow_tests
+        self._workflows = workflows
+
+    async def begin(self, id: str, depth: Depth, by: str = "") -> None:
+        await self._stores.erasures.entomb(id, depth, by)
+        await self._stores.streams.notify(id, "erased", events.ERASED)
+        for fork in await self._stores.queries.forks_of(id):
+            await self.begin(fork, "everything")
+        # The workers' sweep starts it otherwise.
+        with suppress(RPCError):
+            await self._workflows.start_erasure(Erasure(conversation=id, depth=depth))
+
+    async def resume_all(self) -> None:
+        for id, depth in (await self._stores.erasures.pending()).items():
+            await self._workflows.start_erasure(Erasure(conversation=id, depth=depth))
+        await derived.erase_returned(self._stores)
+
+    async def sweep(self, id: str) -> bool:
+        """Whether Temporal still had runs."""
+        if (tombstone := await self._stores.erasures.tombstone(id)) is None:
+            return False
+        had_runs, current = await self._workflows.delete_runs(id), await self._rows.current()
+        if tombstone.depth == "content":
+            # The content goes now, even if the row that stays has to do without its latest turn.
+            with suppress(RedisError):
+                await record(self._stores, self._rows, id)
+        await derived.erase_derived(self._stores, self._flow_tests, id)
+        await self._stores.erasures.sweep(id, tombstone.depth)
+        await self._stores.streams.forget(id)
+        # An engine that was in use earlier may have a row too.
+        for store in self._rows.engines.values():
+            if tombstone.depth == "content" and store is current:
+                await _strip(store, id)
+            else:
+                await store.delete(id)
+        return had_runs
+
+    async def has_expired(self, id: str, before: datetime) -> bool:
+        """By the record itself, since the mark that found it may be a moment behind."""
+        if tombstone := await self._stores.erasures.tombstone(id):
+            return tombstone.depth == "content"
+        conversation = await self._stores.conversations.get(id)
+        state, last_turn = (
+            await self._stores.conversations.state(conversation),
+            await self._stores.messages.last_turn(id),
+        )
+        at_rest = (
+            (state.outcome or not state.revision) and not state.parked and last_turn <= state.cursor
+        )
+        return bool(at_rest) and state.active_at < before
+
+
+async def _strip(store: SessionStore, id: str) -> None:
+    while (row := await store.get(id)) and not row.erased:
+        await store.put(row.without_text(datetime.now(UTC)), row.revision)

@@ -1,0 +1,217 @@
+"""The documents of sites. `indexed` is unset until the index holds one as it now is."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pymongo import UpdateOne
+
+from turnkeeper.infra.mongo.driver import Database, patience
+from turnkeeper.infra.mongo.driver import Document as Stored
+from turnkeeper.infra.mongo.records import find
+from turnkeeper.search.sites import Content, Document, Job, tag
+
+_LIVE = {"deleted": False}
+_SECONDS_FOR_A_SITE = 600
+
+
+class Origin(NamedTuple):
+    job: Job
+    input: str
+    digest: str
+    """Of the input's bytes; empty if it has to be read again next time."""
+
+
+class DocumentStore:
+    def __init__(self, database: Database) -> None:
+        self._documents = database.documents
+
+    async def create_indexes(self) -> None:
+        await self._documents.create_index(["site", "id"], unique=True)
+        for fields in (["indexed"], ["tags"], ["source", "input"], ["job", "change"]):
+            await self._documents.create_index(["site", *fields])
+
+    async def store(self, origin: Origin, contents: Sequence[Content]) -> None:
+        """Harmless to repeat: a job's first verdict on a document stands."""
+        job = origin.job
+        ids = {"site": job.site, "id": {"$in": [content.id for content in contents]}, **_LIVE}
+        found = self._documents.find(ids, {"id": 1, "digest": 1, "job": 1})
+        known = {stored["id"]: stored async for stored in found}
+        seen = {"job": job.id, "source": job.source, "input": origin.input, "input_digest": ""}
+        updates = []
+        for content in contents:
+            before = known.get(content.id, {})
+            same = before.get("digest") == content.digest
+            verdict = "unchanged" if same else "changed" if before else "added"
+            change: Stored = {} if before.get("job") == job.id else {"change": verdict}
+            if not same:
+                change |= content.model_dump() | _LIVE
+                change |= {"digest": content.digest, "tags": content.tags, "indexed": None}
+            updates.append(
+                UpdateOne(
+                    {"site": job.site, "id": content.id}, {"$set": seen | change}, upsert=True
+                )
+            )
+        with patience(60):
+            await self._documents.bulk_write(updates)
+
+    async def seal(self, origin: Origin) -> None:
+        """Once all of an input is stored, the same bytes need not be read again."""
+        own = _from(origin) | {"job": origin.job.id}
+        await self._documents.update_many(own, {"$set": {"input_digest": origin.digest}})
+
+    async def keep_if_same(self, origin: Origin) -> bool:
+        same = _from(origin) | {"input_digest": origin.digest}
+        if not (origin.job.source and await self._documents.find_one(same, {"_id": 1})):
+            return False
+        earlier = same | {"job": {"$ne": origin.job.id}}
+        await self._documents.update_many(
+            earlier, {"$set": {"job": origin.job.id, "change": "unchanged"}}
+        )
+        return True
+
+    async def ids_taken(self, origin: Origin, ids: list[str]) -> dict[str, str]:
+        """Those that another input of the same job has given, with that input's name."""
+        job = origin.job
+        query = {
+            "site": job.site,
+            "id": {"$in": ids},
+            "job": job.id,
+            "input": {"$ne": origin.input},
+        }
+        return {
+            d["id"]: d["input"]
+            async for d in self._documents.find(query | _LIVE, {"id": 1, "input": 1})
+        }
+
+    async def prune(self, job: Job, spared_inputs: list[str]) -> int:
+        absent = {"site": job.site, "source": job.source, "job": {"$ne": job.id}}
+        await self._delete(absent | {"input": {"$nin": spared_inputs}}, job.id)
+        return await self._documents.count_documents(
+            {"site": job.site, "job": job.id, "deleted": True}
+        )
+
+    async def delete(self, site: str, id: str | None) -> int:
+        """With no id, all of them."""
+        if id is not None and (found := await self._documents.find_one({"site": site, "id": id})):
+            # Or its file would be passed over as unchanged, and never bring it back.
+            siblings = {"site": site, "source": found["source"], "input": found["input"]}
+            await self._documents.update_many(siblings, {"$set": {"input_digest": ""}})
+        return await self._delete({"site": site} | ({} if id is None else {"id": id}), None)
+
+    async def delete_from(self, job: Job) -> None:
+        await self._delete({"site": job.site, "job": job.id}, None)
+
+    async def changes(self, job: Job) -> dict[str, int]:
+        pipeline: list[Stored] = [
+            {"$match": {"site": job.site, "job": job.id, **_LIVE}},
+            {"$group": {"_id": "$change", "count": {"$sum": 1}}},
+        ]
+        return {group["_id"]: group["count"] async for group in self._documents.aggregate(pipeline)}
+
+    async def unindexed(self, site: str, limit: int) -> list[tuple[Document, str]]:
+        """With each one's digest."""
+        found = self._documents.find({"site": site, "indexed": None}, limit=limit)
+        return [(Document.model_validate(stored), stored["digest"]) async for stored in found]
+
+    async def count(self, site: str, *, unindexed: bool = False) -> int:
+        return await self._documents.count_documents(
+            {"site": site} | ({"indexed": None} if unindexed else _LIVE)
+        )
+
+    async def sites_with(self, *, unindexed: bool = False) -> list[str]:
+        sites: list[str] = await self._documents.distinct("site")
+        if not unindexed:
+            return sites
+        return [
+            s
+            for s in sites
+            if await self._documents.find_one({"site": s, "indexed": None}, {"_id": 1})
+        ]
+
+    async def reserve(self, site: str, chunks: dict[str, int]) -> None:
+        """Before the index is written, so that no chunk can be there unaccounted for."""
+        updates = [
+            UpdateOne({"site": site, "id": id}, {"$max": {"chunks": n}}) for id, n in chunks.items()
+        ]
+        await self._documents.bulk_write(updates)
+
+    async def mark_indexed(
+        self, site: str, digests: dict[str, str], chunks: dict[str, int]
+    ) -> None:
+        """Unless they have changed meanwhile."""
+        updates = [
+            UpdateOne(
+                {"site": site, "id": id, "digest": digest},
+                {"$set": {"indexed": True, "chunks": chunks[id]}},
+            )
+            for id, digest in digests.items()
+        ]
+        await self._documents.bulk_write(updates)
+        await self._documents.delete_many(
+            {"site": site, "id": {"$in": list(digests)}, "indexed": True, "deleted": True}
+        )
+
+    async def mark_unindexed(self, site: str) -> None:
+        with patience(_SECONDS_FOR_A_SITE):
+            await self._documents.update_many({"site": site}, {"$set": {"indexed": None}})
+
+    async def get(self, site: str, id: str) -> Document | None:
+        return await find(self._documents, Document, {"site": site, "id": id, **_LIVE})
+
+    async def several(self, site: str, ids: Iterable[str]) -> dict[str, Document]:
+        found = self._documents.find({"site": site, "id": {"$in": list(ids)}, **_LIVE})
+        return {stored["id"]: Document.model_validate(stored) async for stored in found}
+
+    async def listed(self, site: str, containing: str, skip: int, limit: int) -> list[Document]:
+        """By id, and without their text."""
+        pattern = {"$regex": re.escape(containing).replace("\0", ""), "$options": "i"}
+        named = {"$or": [{"id": pattern}, {"title": pattern}]} if containing else {}
+        found = self._documents.find(
+            {"site": site, **_LIVE, **named}, {"text": 0}, sort=[("id", 1)], skip=skip, limit=limit
+        )
+        return [Document.model_validate(stored | {"text": ""}) async for stored in found]
+
+    async def values(self, site: str, field: str, limit: int) -> dict[str, int]:
+        """A field's values, the commonest first, with how many documents have each."""
+        prefix = tag(field, "")
+        own = {"$regex": f"^{re.escape(prefix)}"}
+        pipeline: list[Stored] = [
+            {"$match": {"site": site, "tags": own, **_LIVE}},
+            {"$project": {"tags": 1}},
+            {"$unwind": "$tags"},
+            {"$match": {"tags": own}},
+            {"$group": {"_id": "$tags", "count": {"$sum": 1}}},
+            {"$sort": {"count": -1, "_id": 1}},
+            {"$limit": limit},
+        ]
+        return {
+            g["_id"].removeprefix(prefix): g["count"]
+            async for g in self._documents.aggregate(pipeline)
+        }
+
+    async def has_value(self, site: str, field: str, value: str) -> bool:
+        query = {"site": site, "tags": tag(field, value), **_LIVE}
+        return await self._documents.find_one(query, {"_id": 1}) is not None
+
+    async def field_names(self, site: str) -> list[str]:
+        """Of the first thousand documents."""
+        found = self._documents.find({"site": site, **_LIVE}, {"fields": 1}, limit=1000)
+        return sorted({name async for stored in found for name in stored["fields"]})
+
+    async def _delete(self, query: Stored, job: str | None) -> int:
+        emptied = {
+            "text": "",
+            "title": "",
+            "fields": {},
+            "tags": [],
+            "digest": "",
+            "input_digest": "",
+        }
+        change = {"$set": {**emptied, "deleted": True, "indexed": None, "job": job}}
+        with patience(_SECONDS_FOR_A_SITE):
+            return (await self._documents.update_many(query | _LIVE, change)).modified_count
+
+
+def _from(origin: Origin) -> Stored:
+    return {"site": origin.job.site, "source": origin.job.source, "input": origin.input, **_LIVE}

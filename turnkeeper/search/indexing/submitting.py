@@ -1,0 +1,45 @@
+"""Opening an indexing job, and giving it inputs."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.settings import MEGABYTE
+from turnkeeper.documents.files import File
+from turnkeeper.search.sites import MAX_FILE_BYTES, Job, JobInput
+from turnkeeper.search.stores import SearchStores
+
+
+async def open_job(stores: SearchStores, site: str, source: str | None) -> Job:
+    job = Job(
+        id=secrets.token_hex(12),
+        site=site,
+        source=source,
+        state="open",
+        created_at=datetime.now(UTC),
+    )
+    await stores.jobs.add(job)
+    return job
+
+
+def check_files(files: Iterable[File]) -> None:
+    for file in files:
+        if not 0 < len(file.name) <= 1000:
+            raise RefusedError(
+                Code.INVALID_REQUEST, "files: each needs a name of up to 1,000 characters."
+            )
+        if len(file.content) > MAX_FILE_BYTES:
+            detail = f"{file.name} is over {MAX_FILE_BYTES // MEGABYTE} MB. Split it."
+            raise RefusedError(Code.FILE_TOO_LARGE, detail)
+
+
+async def add_files(stores: SearchStores, job: Job, files: Iterable[File]) -> None:
+    for file in files:
+        await stores.jobs.add_file(JobInput(job=job.id, name=file.name, kind="file"), file.content)
+
+
+async def start(stores: SearchStores, job: Job) -> None:
+    """If the signal is lost, the workers' sweep sends it."""
+    await stores.jobs.update(job, state="reading")
+    await stores.workflows.wake_indexing(job.site)

@@ -1,0 +1,30 @@
+"""What search and indexing keep, and what they need to know of the project."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from turnkeeper.base.settings import Settings
+from turnkeeper.search.document_store import DocumentStore
+from turnkeeper.search.indexing.job_store import JobStore
+from turnkeeper.search.sites import Site
+from turnkeeper.search.workflow_client import SearchWorkflows
+
+
+class SiteCatalog(Protocol):
+    @property
+    def revision(self) -> int: ...
+
+    @property
+    def sites(self) -> dict[str, Site]: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+
+@dataclass(frozen=True)
+class SearchStores:
+    documents: DocumentStore
+    jobs: JobStore
+    workflows: SearchWorkflows
+    catalog: Callable[[], Awaitable[SiteCatalog]]

@@ -1,1 +1,0 @@
-"""Recording, classifying and erasing sessions."""

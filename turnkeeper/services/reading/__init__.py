@@ -1,1 +1,0 @@
-"""Reading slot values from what visitors write. When in doubt, the answer is to ask again."""

@@ -1,0 +1,1 @@
+"""What flow designers try a flow with: tests, sandboxes, backtests and drafts."""

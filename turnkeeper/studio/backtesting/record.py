@@ -1,0 +1,72 @@
+"""What one conversation did, in the terms that a backtest compares."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from turnkeeper.conversations.messages import Message
+from turnkeeper.conversations.state import Conversation, Transition
+from turnkeeper.flows.definition import Flows, NodeRef
+from turnkeeper.flows.inputs import FlowInput, Returned
+from turnkeeper.flows.state import Effect, Ending, FlowState, Step
+
+# A visitor cannot tell that these were passed, only where they led.
+_SILENT = ("condition", "switch", "set", "flow")
+
+
+class Stop(NamedTuple):
+    flow: str
+    node: str
+
+    @classmethod
+    def at(cls, place: NodeRef) -> "Stop":
+        return cls(place.flow.id, place.node)
+
+
+@dataclass
+class Beat:
+    """One input from outside, and the calls that followed until the flow came to rest."""
+
+    event: FlowInput
+    before: FlowState
+    turn: int
+    at: datetime
+    transitions: list[Transition] = field(default_factory=list)
+    results: list[tuple[Effect, Returned]] = field(default_factory=list)
+
+    @property
+    def after(self) -> FlowState:
+        return self.transitions[-1].state.flows
+
+
+@dataclass(frozen=True)
+class Past:
+    conversation: Conversation
+    transitions: Sequence[Transition]
+    entries: Mapping[int, Message]
+    flows: Flows
+    """The versions that it ran on."""
+
+    def beats(self) -> list[Beat]:
+        beats: list[Beat] = []
+        state = self.conversation.starting_flows
+        for transition in self.transitions:
+            event = transition.input
+            if isinstance(event, Returned) and state.effect:
+                beats[-1].results.append((state.effect, event))
+            elif event:
+                turn = transition.turn or transition.state.cursor
+                beats.append(Beat(event, state, turn, transition.at))
+            beats[-1].transitions.append(transition)
+            state = transition.state.flows
+        return beats
+
+
+def path_of(flows: Flows, steps: Iterable[Step | Transition]) -> list[Stop]:
+    places = (place for step in steps for place in step.visits)
+    return [Stop.at(p) for p in places if flows[p.flow].nodes[p.node].type not in _SILENT]
+
+
+def endings_of(steps: Iterable[Step | Transition]) -> Iterator[Ending]:
+    return (ending for step in steps for ending in step.endings)

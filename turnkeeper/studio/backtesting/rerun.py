@@ -1,0 +1,284 @@
+"""One conversation on the draft: in step with its record, and past the first difference by slot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+from turnkeeper.conversations.state import Transition
+from turnkeeper.flows import machine, nodes
+from turnkeeper.flows.definition import FlowRef, Flows
+from turnkeeper.flows.inputs import (
+    Answered,
+    Decided,
+    FlowInput,
+    HandedBack,
+    Moved,
+    Resumed,
+    Returned,
+    Started,
+    TimeUp,
+)
+from turnkeeper.flows.ledger import askable_slots
+from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.state import Effect, Step
+from turnkeeper.flows.wording import word_step
+from turnkeeper.studio.backtesting.record import Beat, Past, Stop, endings_of, path_of
+from turnkeeper.understanding import scenes
+from turnkeeper.understanding.interpreter import interpret
+
+Verdict = Literal["diverged", "undetermined"]
+
+_ONLY_WORDS = ("speak", "aside", "reminder")
+_WHAT_A_CALL_IS = ("type", "tool", "url", "url_env", "instruction", "tools", "slots", "into")
+_MOST_PROJECTED_STEPS = 200
+
+
+class Difference(NamedTuple):
+    verdict: Verdict
+    node: str
+    """The last that both versions share."""
+    reason: str
+    instead: str | None = None
+    """Where the draft goes."""
+
+
+class Guessed(NamedTuple):
+    """A reply that the draft would ask the visitor to confirm."""
+
+    node: str
+    slot: str
+    turn: int
+
+
+@dataclass(frozen=True)
+class Result:
+    difference: Difference | None
+    turn: int | None
+    recorded_outcome: str | None
+    draft_outcome: str | None
+    """None if the flow does not end with what the record holds."""
+    guesses: tuple[Guessed, ...] = ()
+
+
+class Rerun:
+    def __init__(self, past: Past, id: str, flows: Flows, callees: tuple[FlowRef, ...]) -> None:
+        """`flows` has the draft under every reference to `id` that the record holds."""
+        self._past, self._id, self._flows, self._callees = past, id, flows, callees
+        self._state = past.conversation.starting_flows
+        self._steps: list[Step] = []
+        self._beats = past.beats()
+
+    def run(self) -> Result:
+        recorded = self._outcome(self._past.transitions)
+        guesses: tuple[Guessed, ...] = ()
+        for beat in self._beats:
+            asking, difference = self._state.asking, self._follow(beat)
+            for run in self._state.runs[-1:]:
+                is_new = self._state.asking != asking or isinstance(run.guess, bool)
+                if run.guessed and is_new and run.place.flow.id == self._id:
+                    guesses += (Guessed(run.place.node, run.guessed, beat.turn),)
+            if difference:
+                self._project(beat)
+                return Result(difference, beat.turn, recorded, self._outcome(self._steps), guesses)
+        return Result(None, None, recorded, recorded, guesses)
+
+    def _follow(self, beat: Beat) -> Difference | None:
+        if doubt := self._doubt_about(beat):
+            return doubt
+        first, event = len(self._steps), self._event_for(beat)
+        if machine.applies(self._state, event):
+            self._give(event, beat.at, list(beat.results))
+        steps = self._steps[first:]
+        was, now = path_of(self._past.flows, beat.transitions), path_of(self._flows, steps)
+        shared = Stop.at(place) if (place := beat.before.waiting_at) else None
+        for old, new in zip_longest(was, now):
+            if old == new:
+                shared = new
+            elif not (new is None and self._state.effect) and not (
+                old is None and beat.after.effect
+            ):
+                return self._parting(beat, shared, old, new)
+        if (call := self._state.effect) and not beat.after.effect:
+            reason = f"{call.place.node} would be a different call, with no recorded result."
+            return Difference("undetermined", call.place.node, reason)
+        return None if self._state.effect else self._other_ending(beat, steps, shared)
+
+    def _doubt_about(self, beat: Beat) -> Difference | None:
+        """Whether the recorded input still answers what the draft is waiting for."""
+        if (
+            not (place := self._state.waiting_at)
+            or place.node not in self._past.flows[place.flow].nodes
+        ):
+            return None
+        old, new = (
+            flows[place.flow].nodes[place.node] for flows in (self._past.flows, self._flows)
+        )
+        event, reason = beat.event, None
+        if old.type != new.type or (isinstance(event, Answered) and old.writes() != new.writes()):
+            reason = f"{place.node} waits for something else, which the record does not have."
+        elif isinstance(event, Resumed) and set(new.writes().values()) - set(event.values):
+            reason = f"{place.node} expects data that the recorded call did not have."
+        elif (
+            isinstance(event, TimeUp)
+            and isinstance(new, nodes.Expiring)
+            and self._waits_longer(beat)
+        ):
+            reason = f"{place.node} would wait longer, and what would have come is not recorded."
+        return Difference("undetermined", place.node, reason) if reason else None
+
+    def _waits_longer(self, beat: Beat) -> bool:
+        was, now = beat.before.deadline, self._state.deadline
+        # The record's clock is that of each commit, a moment after the machine's.
+        return bool(
+            was and (now is None or now - was > timedelta(seconds=1)) and self._is_retimed()
+        )
+
+    def _is_retimed(self) -> bool:
+        place = self._state.runs[-1].place
+        old, new = (
+            flows[place.flow].nodes.get(place.node) for flows in (self._past.flows, self._flows)
+        )
+        return getattr(old, "timeout", None) != getattr(new, "timeout", None)
+
+    def _event_for(self, beat: Beat) -> FlowInput:
+        event, parked = beat.event, self._state.parked
+        if isinstance(event, Started | Moved):
+            known = {ref.id for ref in (event.flow, *event.callees)}
+            return event.but(
+                callees=(*event.callees, *(r for r in self._callees if r.id not in known))
+            )
+        if isinstance(event, Decided | Resumed) and parked:
+            too_late = parked.until and parked.until < beat.at and self._is_retimed()
+            return TimeUp() if too_late else event.but(wait=parked.number)
+        return self._reread(beat, event) if isinstance(event, Answered) else event
+
+    def _reread(self, beat: Beat, recorded: Answered) -> Answered:
+        """The recorded reading, perhaps a model's, stands unless the draft reads it otherwise."""
+        entry, sides = (
+            self._past.entries.get(beat.turn),
+            (
+                (self._past.flows, beat.before),
+                (self._flows, self._state),
+            ),
+        )
+        if recorded.outdated or not (entry and self._state.runs and beat.before.runs):
+            return recorded
+        old, new = (
+            (askable_slots(*side), side[0][side[1].runs[-1].place.flow].commands) for side in sides
+        )
+        if old == new:
+            return recorded
+        situation = scenes.situation_of(self._state, entry.at, self._past.conversation.locale)
+        was, now = (
+            interpret(*scenes.current_scene(*side, entry.content, situation)).answered
+            for side in sides
+        )
+        return recorded if was == now else now
+
+    def _give(self, event: FlowInput, at: datetime, results: list[tuple[Effect, Returned]]) -> None:
+        """Apply an input, and answer the calls that follow from it as far as `results` can."""
+        answer: FlowInput | None = event
+        while answer:
+            step = machine.advance(self._flows, self._state, answer, at)
+            step, _ = word_step(self._flows, step, self._past.conversation.locale)
+            self._steps.append(step)
+            self._state = step.state
+            answer = self._result_for(step.state.effect, results) if step.state.effect else None
+
+    def _result_for(self, call: Effect, results: list[tuple[Effect, Returned]]) -> Returned | None:
+        for index, (recorded, _) in enumerate(results):
+            if self._is_same_call(recorded, call):
+                return results.pop(index)[1]
+        return Returned() if call.kind in _ONLY_WORDS else None
+
+    def _is_same_call(self, recorded: Effect, call: Effect) -> bool:
+        if recorded.kind != call.kind or call.kind in _ONLY_WORDS:
+            return (recorded.kind, recorded.place.node) == (call.kind, call.place.node)
+        old = self._past.flows[recorded.place.flow].nodes[recorded.place.node]
+        new = self._flows[call.place.flow].nodes[call.place.node]
+        alike = all(getattr(old, key, None) == getattr(new, key, None) for key in _WHAT_A_CALL_IS)
+        return alike and recorded.arguments == call.arguments
+
+    def _parting(
+        self, beat: Beat, shared: Stop | None, old: Stop | None, new: Stop | None
+    ) -> Difference:
+        node = shared.node if shared else "(start)"
+        resting = self._state.waiting_at
+        if new and resting and Stop.at(resting) == new:
+            was_there = any(
+                ref.id == new.flow and new.node in flow.nodes
+                for ref, flow in self._past.flows.items()
+            )
+            if not was_there and self._recorded_input(beat) is None:
+                reason = f"{new.node} is new, and the record has no answer to it."
+                return Difference("undetermined", node, reason, new.node)
+        stays = "would ask again" if resting else "would end"
+        if resting and self._state.runs[-1].guessed:
+            stays = "would ask the visitor to confirm a guess"
+        does = f"would go to {new.node}" if new else stays
+        did = f"went to {old.node}" if old else "stayed" if beat.after.runs else "ended"
+        return Difference(
+            "diverged", node, f"The draft {does}, where the record {did}.", new and new.node
+        )
+
+    def _other_ending(
+        self, beat: Beat, steps: list[Step], shared: Stop | None
+    ) -> Difference | None:
+        node = shared.node if shared else "(start)"
+        for old, new in zip_longest(endings_of(beat.transitions), endings_of(steps)):
+            if not (old and new and old.outcome == new.outcome):
+                does, did = (f"end as {e.outcome}" if e else "go on" for e in (new, old))
+                return Difference("diverged", node, f"The draft would {does}, and not {did}.")
+            was, now = old.submitted or {}, new.submitted or {}
+            if changed := sorted(
+                name for name in was.keys() & now.keys() if was[name] != now[name]
+            ):
+                return Difference("diverged", node, f"The draft would submit another {changed[0]}.")
+        return None
+
+    def _project(self, beat: Beat) -> None:
+        """Go on with whatever the record holds for each step, wherever it was given."""
+        results = [pair for one in self._beats for pair in one.results]
+        for _ in range(_MOST_PROJECTED_STEPS):
+            before = self._state
+            if not before.runs or (event := self._recorded_input(beat)) is None:
+                return
+            self._give(event, beat.at, results)
+            if self._state.waiting_at == before.waiting_at:
+                return
+
+    def _recorded_input(self, beat: Beat) -> FlowInput | None:
+        state = self._state
+        if state.effect:
+            return self._result_for(
+                state.effect, [pair for one in self._beats for pair in one.results]
+            )
+        place = state.runs[-1].place
+        node = self._flows[place.flow].nodes[place.node]
+        if isinstance(node, nodes.Question):
+            value = _last_held(node.slot, self._beats)
+            return None if value is None else Answered(values={node.slot: value})
+        if isinstance(node, nodes.Wait):
+            return TimeUp()
+        for later in (one for one in self._beats if one.at >= beat.at):
+            event, then = later.event, later.before.waiting_at
+            if (
+                then
+                and Stop.at(then) == Stop.at(place)
+                and isinstance(event, Decided | Resumed | TimeUp | HandedBack)
+            ):
+                if isinstance(event, Decided | Resumed) and state.parked:
+                    event = event.but(wait=state.parked.number)
+                return event if machine.applies(state, event) else None
+        return None
+
+    def _outcome(self, steps: Sequence[Step | Transition]) -> str | None:
+        own = [e.outcome for e in endings_of(steps) if e.flow.id == self._id]
+        return next(iter(own or [ending.outcome for ending in endings_of(steps)]), None)
+
+
+def _last_held(slot: str, beats: list[Beat]) -> SlotValue:
+    held = (beat.after.slots[slot] for beat in reversed(beats) if slot in beat.after.slots)
+    return next(held, None)

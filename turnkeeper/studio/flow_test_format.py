@@ -1,0 +1,117 @@
+"""What a file in a project's `tests/` folder can say."""
+
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
+
+from turnkeeper.base.problems import Finding, Problem, ProjectError, choose_from
+from turnkeeper.base.records import Authored, Identifier, Name
+from turnkeeper.flows.fields import Duration, SlotName, TimeZone
+from turnkeeper.flows.state import WaitKind
+from turnkeeper.languages.locales import Locale
+from turnkeeper.projects.catalog import Key
+from turnkeeper.projects.loader import Project, parse_as
+from turnkeeper.projects.yaml_source import Source, with_yaml_types
+
+AnyValue = Annotated[JsonValue, BeforeValidator(with_yaml_types)]
+Texts = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda v: [v] if isinstance(v, str) else v, json_schema_input_type=str | list[str]
+    ),
+]
+_ACTIONS = ("say", "attach", "start", "decide", "resume", "hand_back", "wait")
+
+
+class Stub(Authored):
+    """What a tool, webhook or model step gives back."""
+
+    returns: AnyValue = None
+    status: Literal["ok", "failed", "unknown"] = "ok"
+
+
+class TestStep(Authored):
+    """At most one action, and then any number of expectations."""
+
+    say: str | None = None
+    attach: Name | None = None
+    """The name of a file that the visitor sends."""
+    start: Identifier | None = None
+    decide: Literal["approve", "reject"] | None = None
+    resume: dict[SlotName, AnyValue] | None = None
+    hand_back: bool | None = None
+    wait: Literal["next"] | Duration | None = None
+    """`next` is until the next timer, timeout or reminder."""
+
+    reply: Texts = ()
+    """Each must be part of what the flow said."""
+    node: Identifier | None = None
+    slots: dict[SlotName, AnyValue] = Field({})
+    """Null means unset."""
+    guess: dict[SlotName, AnyValue] | None = None
+    """The value that the visitor is asked to confirm, by its slot. Empty means none."""
+    waiting: WaitKind | None = None
+    outcome: Identifier | None = None
+    calls: dict[Identifier, dict[SlotName, AnyValue]] | None = None
+    """Exactly the tools (by name) and webhooks (by node) that were called, with some arguments."""
+
+    @property
+    def acts(self) -> bool:
+        return any(getattr(self, action) is not None for action in _ACTIONS)
+
+    @model_validator(mode="after")
+    def _check_one_action(self) -> Self:
+        if sum(getattr(self, action) is not None for action in _ACTIONS) > 1:
+            raise ValueError("has a step with two actions. Give each a step of its own")
+        return self
+
+
+class TestCase(Authored):
+    name: Name
+    locale: Locale | None = None
+    timezone: TimeZone = "UTC"
+    now: datetime = datetime(2027, 3, 1, 12, tzinfo=UTC)
+    slots: dict[SlotName, AnyValue] = Field({})
+    stubs: dict[Identifier, Stub] = Field({})
+    steps: tuple[TestStep, ...] = Field(min_length=1)
+
+
+class FlowTests(Authored):
+    flow: Identifier
+    stubs: dict[Identifier, Stub] = Field({})
+    """By a tool's name, or a node's id. A case's own stubs come first."""
+    cases: tuple[TestCase, ...] = Field(min_length=1)
+
+
+class TestFile(NamedTuple):
+    source: Source
+    tests: FlowTests
+
+
+def load_tests(files: Mapping[str, str], project: Project) -> list[TestFile]:
+    loaded: list[TestFile] = []
+    problems: list[Problem] = []
+    for file, text in files.items():
+        try:
+            loaded.append(TestFile(*parse_as(FlowTests, file, text)))
+        except ProjectError as error:
+            problems += error.problems
+        else:
+            problems += map(loaded[-1].source.problem, _check_flows(loaded[-1].tests, project))
+    if problems:
+        raise ProjectError(problems)
+    return loaded
+
+
+def _check_flows(tests: FlowTests, project: Project) -> Iterator[Finding]:
+    named: dict[tuple[str | int, ...], str] = {("flow",): tests.flow}
+    for c, case in enumerate(tests.cases):
+        named |= {
+            ("cases", c, "steps", s): step.start for s, step in enumerate(case.steps) if step.start
+        }
+    for at, id in named.items():
+        if Key("flows", id) not in project:
+            flows = [key.id for key in project if key.kind == "flows"]
+            yield Finding(at, f"There is no flows/{id}.yaml.", choose_from(id, flows))

@@ -1,0 +1,179 @@
+"""Running a project's flow tests, and seeing what they cover."""
+
+import json
+from collections.abc import Iterator, Mapping
+from mimetypes import MimeTypes
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from turnkeeper.base.errors import RefusedError
+from turnkeeper.documents.files import FileInfo, Reading
+from turnkeeper.flows.inputs import Decided, HandedBack, Resumed, Returned
+from turnkeeper.flows.nodes import Node, ToolNode
+from turnkeeper.flows.slot_writes import check_writes
+from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.state import Effect, FlowState, Step
+from turnkeeper.projects.catalog import Catalog
+from turnkeeper.studio.flow_test_format import FlowTests, TestCase, TestStep
+from turnkeeper.studio.simulation import Simulation
+
+
+class CaseResult(NamedTuple):
+    steps: list[Step]
+    failed_step: int | None = None
+    cause: str = ""
+
+
+class Coverage(NamedTuple):
+    nodes: dict[str, bool]
+    edges: dict[str, bool]
+
+
+class _UnmetError(Exception):
+    pass
+
+
+def run_case(
+    catalog: Catalog, safe_tools: set[str], tests: FlowTests, case: TestCase
+) -> CaseResult:
+    runner, index = _Runner(catalog, safe_tools, tests, case), 0
+    try:
+        runner.begin()
+        for index, step in enumerate(case.steps):  # noqa: B007 - reported if the step fails
+            runner.act(step)
+            runner.verify(step)
+    except (_UnmetError, RefusedError) as error:
+        return CaseResult(runner.simulation.steps, index, str(error))
+    return CaseResult(runner.simulation.steps)
+
+
+def coverage(catalog: Catalog, steps: list[Step]) -> dict[str, Coverage]:
+    visited = {(place.flow.id, place.node) for step in steps for place in step.visits}
+    taken = {(e.place.flow.id, e.place.node, e.label) for step in steps for e in step.edges}
+    return {
+        id: Coverage(
+            {node_id: (id, node_id) in visited for node_id in flow.nodes},
+            {
+                f"{node_id}.{label}": (id, node_id, label) in taken
+                for node_id, node in flow.nodes.items()
+                for label in node.edges()
+            },
+        )
+        for id, flow in catalog.flows.items()
+    }
+
+
+class _Runner:
+    def __init__(
+        self, catalog: Catalog, safe_tools: set[str], tests: FlowTests, case: TestCase
+    ) -> None:
+        self._safe_tools = safe_tools
+        self._catalog, self._flow, self._case = catalog, tests.flow, case
+        self._stubs = tests.stubs | case.stubs
+        now = case.now.replace(tzinfo=case.now.tzinfo or ZoneInfo(case.timezone))
+        state = FlowState(timezone=case.timezone)
+        self.simulation = Simulation(catalog, state, now, case.locale, self._answer_call)
+        self._calls: list[tuple[str, dict[str, SlotValue]]] = []
+        self._steps_seen = 0
+
+    def begin(self) -> None:
+        self.simulation.give(
+            check_writes(self._catalog.flows.values(), {}, self._case.slots, admin=True)
+        )
+        self.simulation.give(self._catalog.pin(self._flow))
+
+    def act(self, step: TestStep) -> None:
+        simulation, parked = self.simulation, self.simulation.state.parked
+        if not step.acts:
+            return
+        self._calls, simulation.said, self._steps_seen = [], [], len(simulation.steps)
+        if step.start:
+            simulation.give(self._catalog.pin(step.start))
+        elif step.wait == "next" and (deadline := simulation.state.deadline):
+            simulation.wait((deadline - simulation.now).total_seconds())
+        elif step.hand_back:
+            simulation.give(HandedBack())
+        elif isinstance(step.wait, float):
+            simulation.wait(step.wait)
+        elif step.say is not None and (simulation.state.runs or simulation.state.ended):
+            simulation.say(step.say)
+        elif step.attach and simulation.state.runs:
+            kind = MimeTypes().guess_type(step.attach)[0] or Reading().media_type
+            simulation.say("", [FileInfo(id="test", name=step.attach, media_type=kind, size=1)])
+        elif step.decide and parked and parked.kind == "approval":
+            simulation.give(Decided(wait=parked.number, approved=step.decide == "approve"))
+        elif step.resume is not None and parked and parked.kind == "suspension":
+            flow = self._catalog.flows[simulation.state.runs[-1].place.flow.id]
+            values = check_writes([flow], simulation.state.slots, step.resume, admin=True).values
+            simulation.give(Resumed(wait=parked.number, values=values))
+        else:
+            raise _UnmetError(f"The flow is not waiting for that: it is {self._where()}.")
+
+    def verify(self, step: TestStep) -> None:
+        if unmet := next(self._unmet(step), None):
+            said = json.dumps(" ".join(self.simulation.said), ensure_ascii=False)
+            raise _UnmetError(f"Expected {unmet}. The flow is {self._where()}, and said {said}.")
+
+    def _unmet(self, step: TestStep) -> Iterator[str]:
+        state, recent = self.simulation.state, self.simulation.steps[self._steps_seen :]
+        outcomes = [ending.outcome for one in recent for ending in one.endings]
+        if "failed" in outcomes and step.outcome != "failed":
+            yield "no failure"
+        said = "\n".join(self.simulation.said)
+        yield from (f"a reply with {text!r}" for text in step.reply if text not in said)
+        if step.node and step.node != (state.waiting_at and state.waiting_at.node):
+            yield f"the node {step.node!r}"
+        yield from _differences("the slot", step.slots, state.slots)
+        guesses = _guesses(state)
+        if step.guess is not None and (
+            step.guess.keys() != guesses.keys() or any(_differences("", step.guess, guesses))
+        ):
+            yield f"the guess {json.dumps(step.guess)}"
+        if step.waiting and step.waiting != (state.parked and state.parked.kind):
+            yield f"a wait of the kind {step.waiting}"
+        if step.outcome and step.outcome not in outcomes:
+            yield f"the outcome {step.outcome!r}, not {outcomes}"
+        if step.calls is not None:
+            if sorted(step.calls) != (made := sorted(name for name, _ in self._calls)):
+                yield f"calls to {sorted(step.calls)}, not {made}"
+            for name, arguments in self._calls:
+                yield from _differences(f"{name}'s argument", step.calls[name], arguments)
+
+    def _where(self) -> str:
+        place = self.simulation.state.waiting_at
+        guesses = _guesses(self.simulation.state)
+        guessing = f" with the guess {json.dumps(guesses, ensure_ascii=False)}" * bool(guesses)
+        return f"at {place.node!r}{guessing}" if place else "over"
+
+    def _answer_call(self, call: Effect, node: Node) -> Returned:
+        name = node.tool if isinstance(node, ToolNode) else call.place.node
+        stub = self._stubs.get(call.place.node) or self._stubs.get(name)
+        if call.kind in ("aside", "speak"):
+            # With no model, a step falls back on its fixed wording.
+            worded = stub and call.kind == "speak" and stub.status == "ok"
+            return Returned(value=stub.returns) if stub and worded else Returned(status="failed")
+        self._calls.append((name, call.arguments))
+        if stub is None and call.kind in ("tool", "think", "extract"):
+            raise _UnmetError(
+                f"The flow called {name!r}, which has no stub. Add one under 'stubs'."
+            )
+        safe = call.kind in ("think", "extract") or name in self._safe_tools
+        if stub is None or call.kind == "reminder":
+            return Returned(repeatable=safe)
+        return Returned(
+            status=stub.status, value=stub.returns, cause="its stub failed", repeatable=safe
+        )
+
+
+def _guesses(state: FlowState) -> dict[str, SlotValue]:
+    return {run.guessed: run.guess for run in state.runs[-1:] if run.guessed}
+
+
+def _differences(
+    what: str, expected: Mapping[str, SlotValue], actual: Mapping[str, SlotValue]
+) -> Iterator[str]:
+    for name, value in expected.items():
+        found = actual.get(name)
+        # A code of digits needs no quotes in a test.
+        if found != value and not (isinstance(found, str) and found == json.dumps(value)):
+            yield f"{what} {name} to be {json.dumps(value)}, not {json.dumps(found)}"

@@ -1,0 +1,155 @@
+"""Conversations for trying things: a new one on any version of a flow, or a fork of a real one."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.records import Record
+from turnkeeper.conversations.privacy.disguising import Disguise
+from turnkeeper.conversations.state import Conversation, ConversationState, Sandbox, StubResult
+from turnkeeper.conversations.storage.stores import ConversationStores
+from turnkeeper.documents.files import Reading
+from turnkeeper.flows import machine, moving
+from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows.inputs import Moved, Returned, Started
+from turnkeeper.flows.state import FlowState
+from turnkeeper.projects.catalog import Catalog, Key
+
+Copied = TypeVar("Copied", bound=Record)
+
+
+async def pin(stores: ConversationStores, catalog: Catalog, flow: FlowRef) -> Started:
+    """That version, with the published ones of the flows that it calls."""
+    version = await stores.definitions.version(Key("flows", flow.id), flow.version)
+    try:
+        return catalog.with_version(version).pin(flow.id)
+    except KeyError as error:
+        detail = f"Version {flow.version} of {flow.id!r} calls a flow that has been removed."
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, detail) from error
+
+
+async def fork(
+    stores: ConversationStores,
+    original: Conversation,
+    turn: int,
+    flow: FlowRef | None,
+    stubs: Mapping[str, StubResult],
+    disguise: Disguise | None = None,
+) -> Conversation:
+    """It has the first `turn` turns. With `flow`, it goes on in that version.
+
+    With a `disguise`, it has made-up values in place of personal ones, and no files.
+    """
+    state, now = await _state_after(stores, original, turn), datetime.now(UTC)
+    flows = _postponed(state.flows.but(effect=None), now - state.active_at)
+    flows = disguise.flows(flows) if disguise else flows
+    if flow:
+        started = await pin(stores, await stores.definitions.catalog(), flow)
+        move = Moved(flow=started.flow, callees=started.callees)
+        definitions = await stores.definitions.flows(machine.flows_needed(flows, move))
+        if cause := moving.obstacle(definitions, flows, move):
+            raise RefusedError(Code.CANNOT_MOVE, f"{cause} Fork at an earlier turn.")
+        flows = moving.moved(definitions, flows, move)
+    id, messages = secrets.token_hex(16), await stores.messages.all(original.id)
+    files = await stores.files.of_conversation(original.id)
+    renamed = {original.id: id} | {file.id: secrets.token_hex(16) for file in files}
+    sandbox = Sandbox(
+        forked_from=original.id,
+        flow=flow,
+        stubs=await _recorded_results(stores, original, disguise) | dict(stubs),
+        disguised=bool(disguise or (original.sandbox and original.sandbox.has_made_up_values)),
+    )
+    if disguise:
+        original = original.but(title=None, metadata=disguise.json(original.metadata))
+        messages, files = list(map(disguise.message, messages)), []
+    copy = original.but(
+        id=id,
+        created_at=now,
+        public=False,
+        user_id=None,
+        payer=None,
+        sandbox=sandbox,
+        metadata=_renamed(original, renamed).metadata,
+        starting_flows=_renamed(flows, renamed),
+        imported_turns=turn,
+        imported_steps=state.steps,
+    )
+    await stores.conversations.add(copy)
+    for file in files:
+        reading = (await stores.files.readings(original.id, [file.id])).get(file.id, Reading())
+        await stores.files.add(_renamed(file, renamed), await stores.files.content(file), reading)
+    if kept := [m for m in messages if m.turn <= turn and m.revision <= state.revision]:
+        await stores.messages.add_history([_renamed(m, renamed).but(revision=0) for m in kept])
+    if flows.parked and (wait := await stores.waits.get(original.id, flows.parked.number)):
+        again = {
+            "status": "pending",
+            "ended_at": None,
+            "ended_by": None,
+            "until": flows.parked.until,
+        }
+        wait = wait.but(request=disguise.wording(wait.place, wait.request)) if disguise else wait
+        await stores.waits.add(wait.but(conversation=id, sandbox=True, **again))
+    if flows.deadline:
+        await stores.workflows.wake(id, turn)
+    return copy
+
+
+async def _state_after(
+    stores: ConversationStores, conversation: Conversation, turn: int
+) -> ConversationState:
+    """As the next message found it."""
+    states = [
+        conversation.starting_state,
+        *(t.state for t in await stores.conversations.transitions(conversation.id)),
+    ]
+    found = [
+        state
+        for state in states
+        if state.cursor == turn and not (state.in_turn or state.agent_loop)
+    ]
+    if not found:
+        detail = f"turn: {turn} has not been answered, was imported, or ends amid a tool call."
+        raise RefusedError(Code.INVALID_REQUEST, detail)
+    return found[-1]
+
+
+async def _recorded_results(
+    stores: ConversationStores, conversation: Conversation, disguise: Disguise | None
+) -> dict[str, StubResult]:
+    """The last of each flow step, by its node, and of each of a model's tools, by its name."""
+    stubs = dict(conversation.sandbox.stubs) if conversation.sandbox and not disguise else {}
+    for message in await stores.messages.all(conversation.id):
+        if message.result and message.result.status == "ok":
+            returned = disguise.text(message.content) if disguise else message.content
+            stubs[message.result.call.name] = StubResult(returns=returned)
+    call = None
+    for transition in await stores.conversations.outlines(conversation.id):
+        result = transition.input
+        if call and call.kind in ("tool", "webhook") and isinstance(result, Returned):
+            stubs[call.place.node] = StubResult.of(
+                disguise.result(call.place, result) if disguise else result
+            )
+        call = transition.state.flows.effect
+    return stubs
+
+
+def _postponed(flows: FlowState, by: timedelta) -> FlowState:
+    """So that each wait has as long to go as it had then."""
+    runs = [
+        run.but(
+            remind_at=run.remind_at and run.remind_at + by,
+            parked=run.parked and run.parked.but(until=run.parked.until and run.parked.until + by),
+        )
+        for run in flows.runs
+    ]
+    return flows.but(runs=tuple(runs))
+
+
+def _renamed(record: Copied, ids: Mapping[str, str]) -> Copied:
+    """Ids are long and random, and also turn up inside slots and links."""
+    text = record.model_dump_json()
+    for old, new in ids.items():
+        text = text.replace(old, new)
+    return record.model_validate_json(text)

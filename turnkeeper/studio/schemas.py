@@ -1,0 +1,32 @@
+"""JSON Schemas of project files, for editors."""
+
+from typing import Any
+
+from turnkeeper.base.records import Authored
+from turnkeeper.base.settings import Settings
+from turnkeeper.flows.definition import Flow
+from turnkeeper.models.instances import LlmInstance
+from turnkeeper.projects.agents import Agent, Team
+from turnkeeper.projects.experiments import Experiment
+from turnkeeper.projects.personas import Persona
+from turnkeeper.search.sites import Site
+from turnkeeper.studio.flow_test_format import FlowTests
+from turnkeeper.tools.mcp_servers import McpServer
+
+SCHEMAS: dict[str, type[Authored]] = {
+    "flow": Flow,
+    "agent": Agent,
+    "team": Team,
+    "persona": Persona,
+    "mcp_server": McpServer,
+    "site": Site,
+    "experiment": Experiment,
+    "llm": LlmInstance,
+    "settings": Settings,
+    "test": FlowTests,
+}
+
+
+def json_schema(kind: str) -> dict[str, Any]:
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **SCHEMAS[kind].model_json_schema()}

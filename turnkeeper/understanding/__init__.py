@@ -1,0 +1,1 @@
+"""Reading what visitors write. When in doubt, the answer is to ask again."""

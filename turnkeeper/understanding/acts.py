@@ -1,0 +1,92 @@
+"""What a visitor does in place of answering: hesitating, declining, wanting a person, and so on."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from turnkeeper.conversations.messages import Message
+from turnkeeper.flows import wording
+from turnkeeper.flows.definition import Flow
+from turnkeeper.languages.phrases import Command
+from turnkeeper.languages.tokens import words
+from turnkeeper.understanding.reply import Reply, Situation, Target, prepare
+from turnkeeper.understanding.words.lexicon import Phrase
+
+# Where a reply could be either of two, the earlier counts.
+ACTS: tuple[Command, ...] = (
+    *("person", "cancel", "back", "skip", "decline"),
+    *("why", "repeat", "wait", "resume", "greet"),
+)
+# These cost the visitor little if they are wrong, so a reply need only open with them.
+_LOOSE: tuple[Command, ...] = ("person", "why", "repeat", "wait", "skip", "decline")
+_ABOUT_THE_QUESTION = ("skip", "decline", "why")
+_AROUND = ("courtesy", "around_acts")
+
+
+class Act(NamedTuple):
+    command: Command
+    places: range
+
+
+def built_in(flow: Flow) -> list[Command]:
+    """The acts for which the flow has no words of its own. To decline is a way to skip."""
+    replaced = {*flow.commands, *["decline"] * (flow.commands.get("skip") == ())}
+    return [act for act in ACTS if act not in replaced]
+
+
+def whole_act(reply: Reply, flow: Flow, target: Target | None = None) -> Command | None:
+    """One that the reply consists of."""
+    if is_button(reply, wording.button(flow, "skip", reply.situation.locale)):
+        return "skip"
+    bare = [reply.word(i) for i in reply.places if not reply.is_a(i, "courtesy")]
+    said = words(reply.text[:200]), words(" ".join(bare))
+    for command, phrases in flow.commands.items():
+        if any(words(phrase) in said and words(phrase) for phrase in phrases):
+            return command
+    return _covering(reply, built_in(flow), target)
+
+
+def opening_act(reply: Reply, flow: Flow) -> Act | None:
+    """One that a clause begins with, as "let me ask" does in "let me ask my wife"."""
+    around = reply.covered_by(*_AROUND, "request", "and", "contrast")
+    found = []
+    for command, phrase in _phrases(reply, [act for act in built_in(flow) if act in _LOOSE]):
+        clause = reply.clauses[phrase.start]
+        opens = all(i in around or reply.is_sign(i) for i in range(clause.start, phrase.start))
+        is_word = phrase.end - phrase.start == 1
+        is_alone = all(i in around or reply.is_sign(i) for i in range(phrase.end, clause.stop))
+        is_other = reply.is_foreign or any(
+            reply.is_a(i, "unsure", "yes") for i in (phrase.start, phrase.end - 1)
+        )
+        # "I need to check in on Friday".
+        is_other |= any(p.start < phrase.end < p.end for p in reply.anywhere("outset", "finish"))
+        if opens and (is_alone or not is_word) and not is_other:
+            found.append(Act(command, range(phrase.start, phrase.end)))
+    return max(found, key=lambda act: len(act.places), default=None)
+
+
+def is_button(reply: Reply, label: str) -> bool:
+    return reply.text.casefold() == label.strip().casefold()
+
+
+def is_cancellation(entry: Message, locale: str | None) -> bool:
+    """Outside any flow, so in the built-in words."""
+    return bool(_covering(prepare(entry.content, Situation(entry.at, locale)), ["cancel"], None))
+
+
+def _phrases(reply: Reply, acts: Collection[Command]) -> Iterator[tuple[Command, Phrase]]:
+    return ((act, phrase) for act in acts for phrase in reply.anywhere(f"act:{act}"))
+
+
+def _covering(reply: Reply, acts: Collection[Command], target: Target | None) -> Command | None:
+    if reply.is_too_long:
+        return None
+    for act in dict.fromkeys(act for act, _ in _phrases(reply, acts)):
+        covered = reply.covered_by(f"act:{act}", *_AROUND)
+        if target and act in _ABOUT_THE_QUESTION:
+            covered |= reply.covered_by("possessive", "determiner")
+            covered |= {i for i in reply.places if reply.stems[i] in target.topic}
+        # "Can I cancel?" asks about the terms.
+        is_asked = act == "cancel" and "?" in reply.text
+        if not is_asked and all(i in covered or reply.is_sign(i) for i in reply.places):
+            return act
+    return None
