@@ -11,6 +11,7 @@ from turnkeeper.core.base import Wording
 
 ANY_LOCALE = "*"
 LOCALE_PATTERN = r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,6}$"
+SLOT_NAME_PATTERN = r"^[A-Za-z][A-Za-z0-9_]{0,63}$"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _time_zones = cache(available_timezones)
 
@@ -39,7 +40,7 @@ Locale = Annotated[
     str, Field(pattern=LOCALE_PATTERN), AfterValidator(lambda t: t.replace("_", "-"))
 ]
 TimeZone = Annotated[str, AfterValidator(_check_time_zone)]
-SlotName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+SlotName = Annotated[str, Field(pattern=SLOT_NAME_PATTERN)]
 Expression = Annotated[str, Field(min_length=1, max_length=1000)]
 LocaleKey = Annotated[str, Field(pattern=rf"^\*$|{LOCALE_PATTERN}")]
 Localized = Annotated[

@@ -1,26 +1,41 @@
 """The nodes of a flow."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from turnkeeper.core.agents import ToolName
 from turnkeeper.core.base import Authored, Identifier, Name, VariableName, WebAddress
+from turnkeeper.core.flows.canvas import OnCanvas
 from turnkeeper.core.flows.fields import Duration, Expression, Localized, SlotName
 
 Location = tuple[str, ...]
 
 
+def _describe_to_canvas(schema: dict[str, Any], node: type["NodeBase"]) -> None:
+    entry = node.canvas.schema_entry(schema["properties"], node.edge_keys, node.edge_maps)
+    schema["x-canvas"] = entry
+
+
 class NodeBase(Authored):
     """A node describes itself, so that checks, diagrams and the machine need no list of types."""
 
+    model_config = ConfigDict(json_schema_extra=_describe_to_canvas)
+
+    canvas: ClassVar[OnCanvas]
     edge_keys: ClassVar[tuple[str, ...]] = ("next",)
+    """The keys that each name a node to go on to, the usual way first."""
+    edge_maps: ClassVar[tuple[str, ...]] = ()
+    """The keys that each map the designer's own labels to nodes."""
     waits: ClassVar[bool] = False
 
     def edges(self) -> dict[str, str]:
         """Where it can lead, by label. In the file, a label's dots separate nested keys."""
         written = self.model_dump()
-        return {key: written[key] for key in self.edge_keys if written[key]}
+        mapped = {
+            f"{key}.{label}": node for key in self.edge_maps for label, node in written[key].items()
+        }
+        return mapped | {key: written[key] for key in self.edge_keys if written[key]}
 
     def expressions(self) -> dict[Location, str]:
         return {}
@@ -59,6 +74,14 @@ class Reminder(Authored):
 
 
 class Question(NodeBase):
+    canvas = OnCanvas(
+        icon="circle-question-mark",
+        purpose="Ask, and keep the answer",
+        summary=("ask",),
+        summary_fallback=("instruction",),
+        position=10,
+        new_slot="text",
+    )
     edge_keys = ("next", "on_exhausted")
     waits = True
 
@@ -99,6 +122,14 @@ class Question(NodeBase):
 
 
 class Say(NodeBase):
+    canvas = OnCanvas(
+        icon="message-square",
+        purpose="Send a message",
+        summary=("say",),
+        summary_fallback=("instruction",),
+        position=20,
+    )
+
     type: Literal["say"]
     say: Localized | None = None
     instruction: Localized | None = None
@@ -119,6 +150,10 @@ class Fallible(NodeBase):
 
 
 class SetSlot(Fallible):
+    canvas = OnCanvas(
+        icon="variable", purpose="Work out a slot", summary=("slot", "value"), position=50
+    )
+
     type: Literal["set"]
     slot: SlotName
     value: Expression
@@ -129,6 +164,9 @@ class SetSlot(Fallible):
 
 
 class Condition(Fallible):
+    canvas = OnCanvas(
+        icon="git-branch", purpose="Go one of two ways", summary=("when",), position=30
+    )
     edge_keys = ("then", "else", "on_error")
 
     type: Literal["condition"]
@@ -141,21 +179,27 @@ class Condition(Fallible):
 
 
 class Switch(Fallible):
+    canvas = OnCanvas(icon="split", purpose="Go one of many ways", summary=("on",), position=40)
     edge_keys = ("default", "on_error")
+    edge_maps = ("cases",)
 
     type: Literal["switch"]
     on: Expression
     cases: dict[Name, Identifier] = Field(min_length=1, max_length=200)
     default: Identifier | None = None
 
-    def edges(self) -> dict[str, str]:
-        return {f"cases.{value}": node for value, node in self.cases.items()} | super().edges()
-
     def expressions(self) -> dict[Location, str]:
         return {("on",): self.on}
 
 
 class ToolCall(Fallible):
+    canvas = OnCanvas(
+        icon="wrench",
+        purpose="Run a tool",
+        summary=("tool", "args", "into"),
+        position=60,
+        takes_stubs=True,
+    )
     edge_keys = ("next", "on_error", "on_unknown")
 
     type: Literal["tool"]
@@ -173,6 +217,13 @@ class ToolCall(Fallible):
 
 
 class ModelStep(Fallible):
+    canvas = OnCanvas(
+        icon="sparkles",
+        purpose="Have the model write or decide",
+        summary=("instruction", "into"),
+        position=80,
+    )
+
     type: Literal["model"]
     instruction: Localized
     into: SlotName | None = None
@@ -186,6 +237,10 @@ class ModelStep(Fallible):
 
 
 class Extract(Fallible):
+    canvas = OnCanvas(
+        icon="file-search", purpose="Fill slots from a file", summary=("from",), position=90
+    )
+
     type: Literal["extract"]
     source: SlotName = Field(alias="from")
     """A file slot."""
@@ -201,16 +256,31 @@ class Extract(Fallible):
 
 
 class SubFlow(Fallible):
+    canvas = OnCanvas(
+        icon="workflow",
+        purpose="Run another flow",
+        summary=("flow",),
+        position=100,
+        takes_stubs=True,
+    )
+    edge_maps = ("outcomes",)
+
     type: Literal["flow"]
     flow: Identifier
     outcomes: dict[Identifier, Identifier] = Field({}, max_length=50)
     next: Identifier
 
-    def edges(self) -> dict[str, str]:
-        return {f"outcomes.{name}": node for name, node in self.outcomes.items()} | super().edges()
-
 
 class Webhook(Fallible, WebhookTarget):
+    canvas = OnCanvas(
+        icon="webhook",
+        purpose="Tell another system",
+        summary=("url",),
+        summary_fallback=("url_env",),
+        position=70,
+        takes_stubs=True,
+    )
+
     type: Literal["webhook"]
     into: SlotName | None = None
     next: Identifier
@@ -239,6 +309,12 @@ class Expiring(Parking):
 
 
 class Approval(Expiring):
+    canvas = OnCanvas(
+        icon="badge-check",
+        purpose="Wait for a yes or a no",
+        summary=("request", "say"),
+        position=110,
+    )
     edge_keys = ("approved", "rejected", "on_timeout")
 
     type: Literal["approval"]
@@ -249,6 +325,9 @@ class Approval(Expiring):
 
 
 class Suspend(Expiring):
+    canvas = OnCanvas(
+        icon="pause", purpose="Wait for another system", summary=("say", "expects"), position=140
+    )
     edge_keys = ("next", "on_timeout")
 
     type: Literal["suspend"]
@@ -261,6 +340,9 @@ class Suspend(Expiring):
 
 
 class Handoff(Expiring):
+    canvas = OnCanvas(
+        icon="headset", purpose="Ask for a person", summary=("say", "request"), position=120
+    )
     edge_keys = ("next", "on_timeout")
 
     type: Literal["handoff"]
@@ -271,6 +353,9 @@ class Handoff(Expiring):
 
 
 class Wait(Parking):
+    canvas = OnCanvas(
+        icon="clock", purpose="Wait for a time", summary=("for", "until"), position=130
+    )
     edge_keys = ("next", "on_error")
 
     type: Literal["wait"]
@@ -291,6 +376,13 @@ class Wait(Parking):
 
 
 class End(NodeBase):
+    canvas = OnCanvas(
+        icon="flag",
+        purpose="Finish",
+        summary=("say", "outcome"),
+        summary_fallback=("instruction",),
+        position=1000,
+    )
     edge_keys = ()
 
     type: Literal["end"]
