@@ -1,6 +1,6 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { loadMarkdown } from "../conversation/RichText";
+import { loadMarkdown } from "../conversation/messages/RichText";
 import { Shell } from "../shell/Shell";
 import "../styles/shell.css";
 import "../styles/chat.css";

@@ -3,13 +3,13 @@ import { type ReactNode, useEffect } from "react";
 import type { Catalog } from "../sdk";
 import type { ChatHandle } from "../sdk/react";
 import { Avatar } from "./Avatar";
-import { Composer } from "./Composer";
+import { Composer } from "./composing/Composer";
 import { Notice } from "./Notice";
 import type { Party } from "./party";
-import { loadMarkdown } from "./RichText";
+import { loadMarkdown } from "./messages/RichText";
 import { Splash } from "./Splash";
 import { Thread } from "./Thread";
-import { useAttachments } from "./useAttachments";
+import { useAttachments } from "./composing/useAttachments";
 
 interface Props {
   chat: ChatHandle;

@@ -3,13 +3,13 @@ import { useEffect, useState } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import type { Conversation } from "../sdk";
 import type { ChatHandle } from "../sdk/react";
-import { Activity, Parked } from "./Activity";
-import { AnswerInput } from "./AnswerInput";
+import { Activity, Parked } from "./messages/Activity";
+import { AnswerInput } from "./composing/AnswerInput";
 import { IconButton } from "./IconButton";
-import { MessageItem } from "./MessageItem";
+import { MessageItem } from "./messages/MessageItem";
 import type { Party } from "./party";
-import { RichText } from "./RichText";
-import { Transcript } from "./Transcript";
+import { RichText } from "./messages/RichText";
+import { Transcript } from "./messages/Transcript";
 
 interface Props {
   chat: ChatHandle;

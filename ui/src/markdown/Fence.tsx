@@ -1,6 +1,6 @@
 import { Maximize2, Minimize2 } from "lucide-react";
 import { lazy, Suspense, useRef, useState } from "react";
-import { CopyButton } from "../conversation/CopyButton";
+import { CopyButton } from "../conversation/messages/CopyButton";
 import { IconButton } from "../conversation/IconButton";
 import { Diagram } from "./Diagram";
 import { HtmlPreview } from "./HtmlPreview";

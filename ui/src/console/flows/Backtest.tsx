@@ -6,9 +6,9 @@ import { ConversationLink } from "../parts/ConversationLink";
 import { Empty, Loaded } from "../parts/layout";
 import { Table } from "../parts/Table";
 import { Label, percent } from "../parts/values";
-import { Canvas } from "./Canvas";
+import { Canvas } from "./canvas/Canvas";
 import { VersionChoice } from "./Funnel";
-import type { Draft } from "./useDraft";
+import type { Draft } from "./editing/useDraft";
 
 type Report = Schemas["Backtest"];
 

@@ -4,14 +4,14 @@ import { DropdownMenu as Menu } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { inWords } from "../parts/values";
 import { Empty, Views } from "../parts/layout";
-import { Canvas, type Decoration } from "./Canvas";
-import { addStep, allExits, setValue } from "./document";
+import { Canvas, type Decoration } from "./canvas/Canvas";
+import { addStep, allExits, setValue } from "./editing/document";
 import { FlowForm, StepForm } from "./Inspector";
-import { START } from "./layout";
+import { START } from "./canvas/layout";
 import { Problems, stepOf } from "./Problems";
-import { STEP_TYPES } from "./stepTypes";
+import { STEP_TYPES } from "./editing/stepTypes";
 import { TestChat } from "./TestChat";
-import type { Draft } from "./useDraft";
+import type { Draft } from "./editing/useDraft";
 import { useMay } from "../parts/roles";
 
 export function Design({ draft }: { draft: Draft }) {

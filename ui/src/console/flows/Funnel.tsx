@@ -6,9 +6,9 @@ import { Choice } from "../parts/Choice";
 import { Empty, Facts, Loaded } from "../parts/layout";
 import { duration, percent } from "../parts/values";
 import { SessionList } from "../sessions/SessionTable";
-import { Canvas } from "./Canvas";
+import { Canvas } from "./canvas/Canvas";
 import { useVersion } from "./dialogs";
-import { read } from "./document";
+import { read } from "./editing/document";
 
 const DEVICES = [
   ["", "All devices"],

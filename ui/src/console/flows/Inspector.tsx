@@ -7,9 +7,9 @@ import { Field, FieldSet } from "../forms/FieldSet";
 import { definition, entrySchema, type Path, type Schema, useSchema } from "../forms/schema";
 import { useReferences } from "../forms/useReferences";
 import { Loaded } from "../parts/layout";
-import { type FlowData, isExit, removeStep, renameStep, setValue } from "./document";
-import { describeType } from "./stepTypes";
-import type { Draft } from "./useDraft";
+import { type FlowData, isExit, removeStep, renameStep, setValue } from "./editing/document";
+import { describeType } from "./editing/stepTypes";
+import type { Draft } from "./editing/useDraft";
 
 interface Props {
   draft: Draft;

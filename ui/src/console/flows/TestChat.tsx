@@ -8,7 +8,7 @@ import { about, api, unwrap, useAction, useQuery } from "../api";
 import { AskButton } from "../parts/Ask";
 import { Label } from "../parts/values";
 import { SandboxChat } from "../sessions/SandboxChat";
-import type { Draft } from "./useDraft";
+import type { Draft } from "./editing/useDraft";
 
 interface Props {
   draft: Draft;

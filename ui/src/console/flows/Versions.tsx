@@ -12,7 +12,7 @@ import { Body, Card, Empty, Loaded } from "../parts/layout";
 import { Table } from "../parts/Table";
 import { Label } from "../parts/values";
 import { useVersion } from "./dialogs";
-import type { Draft } from "./useDraft";
+import type { Draft } from "./editing/useDraft";
 import { Only } from "../parts/roles";
 
 export function Versions({ draft, entry }: { draft: Draft; entry: Schemas["FlowEntry"] }) {

@@ -1,7 +1,7 @@
 import { useRef } from "react";
 import Highlighted from "../../markdown/Highlighted";
 import { Problems } from "./Problems";
-import type { Draft } from "./useDraft";
+import type { Draft } from "./editing/useDraft";
 import { useMay } from "../parts/roles";
 
 /** A clear text box over a coloured copy of its text. */

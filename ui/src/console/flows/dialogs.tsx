@@ -6,7 +6,7 @@ import { about, api, unchanged, unwrap, useAction, useQuery } from "../api";
 import { Ticks } from "../forms/Input";
 import { Ask, AskButton } from "../parts/Ask";
 import { Diff } from "../parts/Diff";
-import type { Base, Draft } from "./useDraft";
+import type { Base, Draft } from "./editing/useDraft";
 
 export function useVersion(id: string, version?: number) {
   return useQuery(

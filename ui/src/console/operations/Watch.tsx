@@ -1,9 +1,9 @@
 import { toast } from "sonner";
 import { useStickToBottom } from "use-stick-to-bottom";
-import { Composer } from "../../conversation/Composer";
+import { Composer } from "../../conversation/composing/Composer";
 import { Notice } from "../../conversation/Notice";
-import { Transcript } from "../../conversation/Transcript";
-import { useAttachments } from "../../conversation/useAttachments";
+import { Transcript } from "../../conversation/messages/Transcript";
+import { useAttachments } from "../../conversation/composing/useAttachments";
 import type { Schemas } from "../../sdk";
 import { useChat } from "../../sdk/react";
 import { client } from "../../shell/client";

@@ -9,7 +9,7 @@ import {
 } from "lucide-react";
 import { useEffect, useState } from "react";
 import { IconButton } from "../../conversation/IconButton";
-import { PlainText, RichText } from "../../conversation/RichText";
+import { PlainText, RichText } from "../../conversation/messages/RichText";
 import type { Message, Schemas } from "../../sdk";
 import { Card, Empty } from "../parts/layout";
 import { asText, duration } from "../parts/values";

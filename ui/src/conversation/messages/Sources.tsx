@@ -1,5 +1,5 @@
 import { ExternalLink } from "lucide-react";
-import type { Schemas } from "../sdk";
+import type { Schemas } from "../../sdk";
 
 interface Props {
   citations: Schemas["CitationView"][];

@@ -1,6 +1,6 @@
 import { Upload } from "lucide-react";
 import { useRef, useState } from "react";
-import type { Message } from "../sdk";
+import type { Message } from "../../sdk";
 
 type Hint = NonNullable<Message["input"]>;
 

@@ -1,6 +1,6 @@
 import { Ban, Check, CircleHelp, Hourglass, LoaderCircle, X } from "lucide-react";
 import { memo } from "react";
-import type { ToolCall } from "../sdk";
+import type { ToolCall } from "../../sdk";
 
 const STATES = {
   running: [LoaderCircle, "Running"],

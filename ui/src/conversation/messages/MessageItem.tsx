@@ -1,10 +1,10 @@
 import { RotateCcw } from "lucide-react";
 import { memo, useCallback, useState } from "react";
-import type { Message } from "../sdk";
+import type { Message } from "../../sdk";
 import { CopyButton } from "./CopyButton";
-import { Files } from "./Files";
-import { IconButton } from "./IconButton";
-import { Notice } from "./Notice";
+import { Files } from "../Files";
+import { IconButton } from "../IconButton";
+import { Notice } from "../Notice";
 import { PlainText, RichText } from "./RichText";
 import { Sources } from "./Sources";
 

@@ -16,12 +16,12 @@ import {
 } from "@xyflow/react";
 import "@xyflow/react/style.css";
 import { type ReactNode, useEffect, useMemo } from "react";
-import { useSurroundings } from "../../conversation/surroundings";
-import "../../styles/canvas.css";
-import type { Fields } from "../forms/schema";
-import { exitsOf, type FlowData } from "./document";
+import { useSurroundings } from "../../../conversation/surroundings";
+import "../../../styles/canvas.css";
+import type { Fields } from "../../forms/schema";
+import { exitsOf, type FlowData } from "../editing/document";
 import { curveThrough, layOut, type Point, type Route, START, STEP_WIDTH } from "./layout";
-import { describeType, gistOf } from "./stepTypes";
+import { describeType, gistOf } from "../editing/stepTypes";
 
 export type Decoration = {
   tone?: "selected" | "live" | "problem" | "warning";

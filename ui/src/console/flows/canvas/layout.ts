@@ -1,5 +1,5 @@
 import dagre from "@dagrejs/dagre";
-import { allExits, type FlowData } from "./document";
+import { allExits, type FlowData } from "../editing/document";
 
 export const START = " start";
 export const STEP_WIDTH = 236;

@@ -1,6 +1,6 @@
 import { type DragEvent, useState } from "react";
-import type { Catalog } from "../sdk";
-import { fileSize } from "./Files";
+import type { Catalog } from "../../sdk";
+import { fileSize } from "../Files";
 
 export type Attachments = ReturnType<typeof useAttachments>;
 

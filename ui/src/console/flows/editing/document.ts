@@ -1,7 +1,7 @@
 // A flow's text is the one truth. The canvas reads it, and edits it in place, so comments stay.
 
 import { type Document, isMap, isScalar, parseDocument } from "yaml";
-import { type Fields, isFields, type Path } from "../forms/schema";
+import { type Fields, isFields, type Path } from "../../forms/schema";
 
 export type Nodes = Record<string, Fields>;
 export interface FlowData extends Fields {

@@ -7,9 +7,9 @@ import {
   useRef,
   useState,
 } from "react";
-import { FileBadge } from "./Files";
-import { IconButton } from "./IconButton";
-import { rememberedInTab } from "./storage";
+import { FileBadge } from "../Files";
+import { IconButton } from "../IconButton";
+import { rememberedInTab } from "../storage";
 import type { Attachments } from "./useAttachments";
 
 const KEYBOARDS: Record<string, "email" | "tel" | "url" | "numeric" | "decimal"> = {

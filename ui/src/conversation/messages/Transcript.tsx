@@ -1,8 +1,8 @@
 import { Fragment } from "react";
-import type { Conversation, Message, ToolCall } from "../sdk";
-import { Avatar } from "./Avatar";
+import type { Conversation, Message, ToolCall } from "../../sdk";
+import { Avatar } from "../Avatar";
 import { MessageItem } from "./MessageItem";
-import type { Party } from "./party";
+import type { Party } from "../party";
 import { ToolStep } from "./ToolStep";
 
 interface Props {

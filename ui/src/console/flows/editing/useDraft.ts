@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useReducer, useState } from "react";
 import type { Document } from "yaml";
-import { rememberedInTab } from "../../conversation/storage";
-import { type Schemas, TurnkeeperError } from "../../sdk";
-import { about, api, STEADY, unchanged, unwrap, useQuery } from "../api";
+import { rememberedInTab } from "../../../conversation/storage";
+import { type Schemas, TurnkeeperError } from "../../../sdk";
+import { about, api, STEADY, unchanged, unwrap, useQuery } from "../../api";
 import { edited, read } from "./document";
 
 export type Draft = ReturnType<typeof useDraft>;

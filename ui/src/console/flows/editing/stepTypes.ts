@@ -16,7 +16,7 @@ import {
   Workflow,
   Wrench,
 } from "lucide-react";
-import { type Fields, isFields } from "../forms/schema";
+import { type Fields, isFields } from "../../forms/schema";
 
 /** Each has an icon, what it is for, and the keys that say most about it. */
 export const STEP_TYPES: Record<string, [LucideIcon, string, string[]]> = {

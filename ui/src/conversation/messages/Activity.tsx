@@ -1,5 +1,5 @@
-import type { Conversation } from "../sdk";
-import { Notice } from "./Notice";
+import type { Conversation } from "../../sdk";
+import { Notice } from "../Notice";
 
 const LEAVE = "You can leave and come back.";
 
