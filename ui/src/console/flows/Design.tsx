@@ -5,11 +5,11 @@ import { type ReactNode, useState } from "react";
 import { inWords } from "../parts/values";
 import { Empty, Views } from "../parts/layout";
 import { Canvas, type Decoration } from "./canvas/Canvas";
-import { addStep, allExits, setValue } from "./editing/document";
+import { StepIcon } from "./canvas/StepIcon";
+import { addStep, connect } from "./editing/steps";
 import { FlowForm, StepForm } from "./Inspector";
-import { START } from "./canvas/layout";
 import { Problems, stepOf } from "./Problems";
-import { STEP_TYPES } from "./editing/stepTypes";
+import { type StepType, useStepTypes } from "./editing/stepTypes";
 import { TestChat } from "./TestChat";
 import type { Draft } from "./editing/useDraft";
 import { useMay } from "../parts/roles";
@@ -20,6 +20,7 @@ export function Design({ draft }: { draft: Draft }) {
   const [sandbox, setSandbox] = useState<string>();
   const [live, setLive] = useState<string>();
   const designs = useMay("designer");
+  const types = useStepTypes();
   const { flow, problems } = draft;
   if (!flow) return <Empty>The text is not valid YAML. Mend it under YAML, or undo.</Empty>;
   const selected = chosen && chosen in flow.nodes ? chosen : undefined;
@@ -46,11 +47,8 @@ export function Design({ draft }: { draft: Draft }) {
     };
   }
 
-  function connect(from: string, label: string, to: string) {
-    const exit =
-      flow && allExits(flow).find((one) => (one.path[1] ?? START) === from && one.label === label);
-    if (exit) draft.edit((document) => setValue(document, exit.path, to));
-  }
+  const onConnect = (from: string, label: string, to: string) =>
+    draft.edit((document) => connect({ document, flow, types }, from, label, to));
 
   const form = (fields: ReactNode) =>
     designs ? (
@@ -68,13 +66,13 @@ export function Design({ draft }: { draft: Draft }) {
         decorate={decorate}
         focus={panel === "Test" ? live : selected}
         onSelect={select}
-        onConnect={designs ? connect : undefined}
+        onConnect={designs ? onConnect : undefined}
       >
         {designs && (
           <Panel position="top-left">
             <AddStep
               onAdd={(type) =>
-                draft.edit((document) => select(addStep(document, flow, type, selected)))
+                draft.edit((document) => select(addStep({ document, flow, types }, type, selected)))
               }
             />
           </Panel>
@@ -115,7 +113,8 @@ export function Design({ draft }: { draft: Draft }) {
   );
 }
 
-function AddStep({ onAdd }: { onAdd: (type: string) => void }) {
+function AddStep({ onAdd }: { onAdd: (type: StepType) => void }) {
+  const types = useStepTypes();
   return (
     <Menu.Root modal={false}>
       <Menu.Trigger className="button">
@@ -123,10 +122,10 @@ function AddStep({ onAdd }: { onAdd: (type: string) => void }) {
       </Menu.Trigger>
       <Menu.Portal>
         <Menu.Content className="menu" align="start" sideOffset={6} collisionPadding={8}>
-          {Object.entries(STEP_TYPES).map(([type, [Icon, purpose]]) => (
-            <Menu.Item key={type} onSelect={() => onAdd(type)}>
-              <Icon size={16} /> <span className="spacer">{inWords(type)}</span>{" "}
-              <small>{purpose}</small>
+          {[...types.values()].map((type) => (
+            <Menu.Item key={type.name} onSelect={() => onAdd(type)}>
+              <StepIcon name={type.icon} size={16} />{" "}
+              <span className="spacer">{inWords(type.name)}</span> <small>{type.purpose}</small>
             </Menu.Item>
           ))}
         </Menu.Content>

@@ -1,15 +1,17 @@
 import { useQuery as useCached } from "@tanstack/react-query";
 import { Redo2, Undo2 } from "lucide-react";
-import { useEffect } from "react";
+import { useEffect, useMemo } from "react";
 import { useParams } from "react-router";
 import { IconButton } from "../../conversation/IconButton";
 import { useAction, useQuery } from "../api";
+import { useSchema } from "../forms/useSchema";
 import { Loaded, Page, Views } from "../parts/layout";
 import { useParameter } from "../parts/useParameter";
 import { Backtest } from "./Backtest";
 import { Design } from "./Design";
 import { Conflict, Describe, Publish } from "./dialogs";
 import { blankFlow } from "./editing/document";
+import { StepTypesContext, stepTypesOf } from "./editing/stepTypes";
 import { VersionBadges } from "./FlowList";
 import { Funnel } from "./Funnel";
 import { Submissions } from "./Submissions";
@@ -27,10 +29,18 @@ export function Editor() {
     staleTime: "static",
     gcTime: 0,
   });
+  const { data: schema, error } = useSchema("flow");
+  const types = useMemo(() => schema && stepTypesOf(schema), [schema]);
   return (
-    <Loaded query={head}>
-      {({ source, etag }) => (
-        <Opened key={id} id={id} opened={{ source: source || blankFlow(name), etag }} />
+    <Loaded query={{ data: types, error }}>
+      {(known) => (
+        <StepTypesContext value={known}>
+          <Loaded query={head}>
+            {({ source, etag }) => (
+              <Opened key={id} id={id} opened={{ source: source || blankFlow(name), etag }} />
+            )}
+          </Loaded>
+        </StepTypesContext>
       )}
     </Loaded>
   );

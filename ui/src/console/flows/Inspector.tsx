@@ -2,13 +2,16 @@ import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { IconButton } from "../../conversation/IconButton";
+import { Notice } from "../../conversation/Notice";
 import { FormContext } from "../forms/context";
 import { Field, FieldSet } from "../forms/FieldSet";
-import { definition, entrySchema, type Path, type Schema, useSchema } from "../forms/schema";
+import { entrySchema, type Path, type Schema } from "../forms/schema";
 import { useReferences } from "../forms/useReferences";
+import { useSchema } from "../forms/useSchema";
 import { Loaded } from "../parts/layout";
-import { type FlowData, isExit, removeStep, renameStep, setValue } from "./editing/document";
-import { describeType } from "./editing/stepTypes";
+import { type FlowData, setValue } from "./editing/document";
+import { removeStep, renameStep } from "./editing/steps";
+import { isExitKey, typeOf, unknownTypeMessage, useStepTypes } from "./editing/stepTypes";
 import type { Draft } from "./editing/useDraft";
 
 interface Props {
@@ -16,15 +19,17 @@ interface Props {
   flow: FlowData;
 }
 
-const NAMES_A_SLOT = ["slot", "into", "from", "slots", "expects"];
-
 function Form({ draft, flow, children }: Props & { children: (root: Schema) => ReactNode }) {
   const references = useReferences();
+  const types = useStepTypes();
   function optionsFor(path: Path) {
-    if (path[0] === "start" || (path[0] === "nodes" && isExit(path)))
-      return Object.keys(flow.nodes);
-    if (path[0] !== "nodes" || path.length !== 3) return undefined;
-    return NAMES_A_SLOT.includes(String(path[2])) ? Object.keys(flow.slots) : references(path);
+    const [section, id = "", key = "", ...deeper] = path.map(String);
+    if (section === "start") return Object.keys(flow.nodes);
+    if (section !== "nodes") return undefined;
+    const type = typeOf(types, flow.nodes[id]);
+    if (isExitKey(type, key)) return Object.keys(flow.nodes);
+    if (deeper.length) return undefined;
+    return type?.slot_keys.includes(key) ? Object.keys(flow.slots) : references(path);
   }
   const onChange = (path: Path, value: unknown) =>
     draft.edit((document) => setValue(document, path, value), path.join());
@@ -62,6 +67,8 @@ export function StepForm({
 }: Props & { id: string; onRenamed: (id: string) => void }) {
   const { draft, flow } = props;
   const node = flow.nodes[id] ?? {};
+  const types = useStepTypes();
+  const type = typeOf(types, node);
   const slot = typeof node.slot === "string" && node.slot in flow.slots ? node.slot : undefined;
 
   function rename(input: HTMLInputElement) {
@@ -76,55 +83,55 @@ export function StepForm({
       input.value = id;
       return;
     }
-    draft.edit((document) => renameStep(document, flow, id, name));
+    draft.edit((document) => renameStep({ document, flow, types }, id, name));
     onRenamed(name);
   }
 
   return (
     <Form {...props}>
-      {(root) => {
-        const schema = definition(
-          root,
-          entrySchema(root.properties?.nodes).discriminator?.mapping[String(node.type)],
-        );
-        return (
-          <>
-            <div className="entry">
-              <label className="labelled">
-                Id
-                <input
-                  className="field"
-                  defaultValue={id}
-                  onBlur={({ target }) => rename(target)}
-                  onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
-                />
-              </label>
-              <IconButton
-                icon={Trash2}
-                size={16}
-                label="Delete step"
-                onClick={() => draft.edit((document) => removeStep(document, flow, id))}
+      {(root) => (
+        <>
+          <div className="entry">
+            <label className="labelled">
+              Id
+              <input
+                className="field"
+                defaultValue={id}
+                onBlur={({ target }) => rename(target)}
+                onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
               />
-            </div>
+            </label>
+            <IconButton
+              icon={Trash2}
+              size={16}
+              label="Delete step"
+              onClick={() => draft.edit((document) => removeStep({ document, flow, types }, id))}
+            />
+          </div>
+          {type ? (
             <FieldSet
-              schema={schema}
+              schema={type.schema}
               value={node}
               path={["nodes", id]}
-              first={describeType(node.type)[2]}
+              first={type.summary}
               omit={["type"]}
             />
-            {slot && (
-              <Field
-                key={slot}
-                label={`The slot ${slot}`}
-                schema={entrySchema(root.properties?.slots)}
-                value={flow.slots[slot]}
-                path={["slots", slot]}
-              />
-            )}
-          </>
-        );
-      }}
+          ) : (
+            <Notice kind="problem">
+              {unknownTypeMessage(node)} Mend it under YAML, or delete the step.
+            </Notice>
+          )}
+          {slot && (
+            <Field
+              key={slot}
+              label={`The slot ${slot}`}
+              schema={entrySchema(root.properties?.slots)}
+              value={flow.slots[slot]}
+              path={["slots", slot]}
+            />
+          )}
+        </>
+      )}
     </Form>
   );
 }

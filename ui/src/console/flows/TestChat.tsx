@@ -8,6 +8,7 @@ import { about, api, unwrap, useAction, useQuery } from "../api";
 import { AskButton } from "../parts/Ask";
 import { Label } from "../parts/values";
 import { SandboxChat } from "../sessions/SandboxChat";
+import { typeOf, useStepTypes } from "./editing/stepTypes";
 import type { Draft } from "./editing/useDraft";
 
 interface Props {
@@ -20,8 +21,9 @@ interface Props {
 export function TestChat({ draft, sandbox, onBegun, onStep }: Props) {
   const [act, working] = useAction();
   const [stubs, setStubs] = useState(() => rememberedInTab.get(`stubs ${draft.id}`) ?? "");
+  const types = useStepTypes();
   const makesCalls = Object.values(draft.flow?.nodes ?? {}).some(
-    ({ type }) => type === "tool" || type === "webhook" || type === "flow",
+    (node) => typeOf(types, node)?.takes_stubs,
   );
 
   async function begin() {

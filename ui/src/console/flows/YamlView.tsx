@@ -10,7 +10,10 @@ export function YamlView({ draft: { source, problems, replace } }: { draft: Draf
   const lines = source.split("\n");
 
   function goTo(line: number) {
-    const start = lines.slice(0, line - 1).join("\n").length + +(line > 1);
+    const start = lines
+      .slice(0, line - 1)
+      .map((text) => `${text}\n`)
+      .join("").length;
     box.current?.focus();
     box.current?.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
   }

@@ -1,8 +1,5 @@
 // Forms are drawn from the JSON Schemas of the project files, so they never lag behind them.
 
-import { useQuery } from "@tanstack/react-query";
-import { api, unwrap } from "../api";
-
 export interface Schema {
   $ref?: string;
   $defs?: Record<string, Schema>;
@@ -26,14 +23,6 @@ export type Fields = Record<string, unknown>;
 
 export const isFields = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
-
-export function useSchema(kind: string) {
-  const queryFn = async () =>
-    (await unwrap(
-      api.GET("/api/v1/schemas/{kind}.json", { params: { path: { kind } } }),
-    )) as unknown as Schema;
-  return useQuery({ queryKey: ["schema", kind], queryFn, staleTime: "static" });
-}
 
 export const definition = (root: Schema, ref = "") =>
   root.$defs?.[ref.slice(ref.lastIndexOf("/") + 1)] ?? {};

@@ -67,7 +67,9 @@ export function Table<Row>({ rows, columns, empty }: Props<Row>) {
 }
 
 function compare(a: Plain, b: Plain): number {
-  if (a == null || b == null) return Number(b == null) - Number(a == null);
+  // A blank is less than any value.
+  if (a == null) return b == null ? 0 : -1;
+  if (b == null) return 1;
   return typeof a === "number" && typeof b === "number"
     ? a - b
     : String(a).localeCompare(String(b));

@@ -67,7 +67,7 @@ export function Views({ label, views, current, onChange }: ViewsProps) {
     <Tabs.Root
       className="views"
       value={valueOf(shown)}
-      onValueChange={(n) => onChange(Object.keys(views)[+n] ?? "")}
+      onValueChange={(index) => onChange(Object.keys(views)[Number(index)] ?? "")}
       activationMode="manual"
     >
       <Tabs.List aria-label={label}>

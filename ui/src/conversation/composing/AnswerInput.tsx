@@ -32,7 +32,9 @@ export function AnswerInput({ question: { input, quickReplies }, onSend }: Props
 function Several({ choices, onSend }: { choices: string[]; onSend: Props["onSend"] }) {
   const [chosen, setChosen] = useState<string[]>([]);
   const toggle = (choice: string) =>
-    setChosen(choices.filter((one) => chosen.includes(one) !== (one === choice)));
+    setChosen(
+      choices.filter((one) => (one === choice ? !chosen.includes(one) : chosen.includes(one))),
+    );
   return (
     <>
       {choices.map((choice) => (

@@ -15,13 +15,16 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import "@xyflow/react/style.css";
+import { CircleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useMemo } from "react";
 import { useSurroundings } from "../../../conversation/surroundings";
 import "../../../styles/canvas.css";
 import type { Fields } from "../../forms/schema";
-import { exitsOf, type FlowData } from "../editing/document";
-import { curveThrough, layOut, type Point, type Route, START, STEP_WIDTH } from "./layout";
-import { describeType, gistOf } from "../editing/stepTypes";
+import type { FlowData } from "../editing/document";
+import { exitsOf, START } from "../editing/exits";
+import { gistOf, typeOf, unknownTypeMessage, useStepTypes } from "../editing/stepTypes";
+import { curveThrough, layOut, type Point, type Route, STEP_WIDTH } from "./layout";
+import { StepIcon } from "./StepIcon";
 
 export type Decoration = {
   tone?: "selected" | "live" | "problem" | "warning";
@@ -48,6 +51,8 @@ type StepNode = Node<Decoration & { node: Fields; labels: string[]; onSelect?: (
 type RouteEdge = Edge<{ bends: Point[] }>;
 
 const FIT = { maxZoom: 1, minZoom: 0.35, padding: 0.08 };
+const STEP_HEIGHT = 80;
+const STEP_HEIGHT_WITH_FOOT = 122;
 
 export function Canvas({
   flow,
@@ -60,7 +65,12 @@ export function Canvas({
   children,
 }: Props) {
   const { dark } = useSurroundings();
-  const { boxes, routes } = useMemo(() => layOut(flow, tall ? 122 : 80), [flow, tall]);
+  const types = useStepTypes();
+  const stepHeight = tall ? STEP_HEIGHT_WITH_FOOT : STEP_HEIGHT;
+  const { boxes, routes } = useMemo(
+    () => layOut(types, flow, stepHeight),
+    [types, flow, stepHeight],
+  );
   /** In the order of where they lead, so that their lines do not cross. */
   function exitsFromLeft(id: string): string[] {
     const heading = (label: string) => {
@@ -69,7 +79,7 @@ export function Canvas({
         ? (route.bends[0]?.x ?? (boxes.get(route.to)?.x ?? 0) + STEP_WIDTH / 2)
         : Infinity;
     };
-    return exitsOf(id, flow.nodes[id] ?? {})
+    return exitsOf(types, id, flow.nodes[id])
       .map(({ label }) => label)
       .sort((a, b) => heading(a) - heading(b));
   }
@@ -160,19 +170,20 @@ function Step({
   data: { node, labels, tone, mark, foot, onSelect },
   isConnectable,
 }: NodeProps<StepNode>) {
-  const [Icon] = describeType(node.type);
+  const type = typeOf(useStepTypes(), node);
   const remeasure = useUpdateNodeInternals();
   const handles = labels.join();
   useEffect(() => remeasure(id), [remeasure, id, handles]);
   const Face = onSelect ? "button" : "div";
   return (
-    <div className="step" data-step={id} data-tone={tone}>
+    <div className="step" data-step={id} data-tone={type ? tone : "problem"}>
       <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
       <Face className="step-face" onClick={onSelect}>
         <span className="step-name">
-          <Icon size={15} /> <b>{id}</b> <small>{String(node.type)}</small>
+          {type ? <StepIcon name={type.icon} size={15} /> : <CircleAlert size={15} />} <b>{id}</b>{" "}
+          <small>{type?.name}</small>
         </span>
-        <span className="step-gist">{gistOf(node)}</span>
+        <span className="step-gist">{type ? gistOf(type, node) : unknownTypeMessage(node)}</span>
       </Face>
       {foot}
       {mark && <span className="step-mark">{mark}</span>}
@@ -214,7 +225,7 @@ function RouteLine({
 }: EdgeProps<RouteEdge>) {
   const bends = data?.bends ?? [];
   const path = curveThrough({ x: sourceX, y: sourceY }, bends, { x: targetX, y: targetY });
-  const middle = bends[bends.length >> 1] ?? {
+  const middle = bends[Math.floor(bends.length / 2)] ?? {
     x: (sourceX + targetX) / 2,
     y: (sourceY + targetY) / 2 - 3,
   };

@@ -1,8 +1,11 @@
 import dagre from "@dagrejs/dagre";
-import { allExits, type FlowData } from "../editing/document";
+import type { FlowData } from "../editing/document";
+import { allExits, START } from "../editing/exits";
+import type { StepTypes } from "../editing/stepTypes";
 
-export const START = " start";
 export const STEP_WIDTH = 236;
+// How far a line that climbs first runs on downwards, so that it bends clear of its step.
+const CLIMB_PULL = 44;
 
 export interface Point {
   x: number;
@@ -20,14 +23,14 @@ export interface Route {
   bends: Point[];
 }
 
-export function layOut(flow: FlowData, stepHeight: number) {
+export function layOut(types: StepTypes, flow: FlowData, stepHeight: number) {
   const graph = new dagre.graphlib.Graph({ multigraph: true });
   graph.setGraph({ nodesep: 40, ranksep: 40, edgesep: 30 });
   graph.setNode(START, { width: 76, height: 28 });
   for (const id of Object.keys(flow.nodes))
     graph.setNode(id, { width: STEP_WIDTH, height: stepHeight });
-  const links = allExits(flow).flatMap(({ path, label, to }) =>
-    to && to in flow.nodes ? [{ from: String(path[1] ?? START), to, label }] : [],
+  const links = allExits(types, flow).flatMap(({ from, label, to }) =>
+    to && to in flow.nodes ? [{ from, to, label }] : [],
   );
   for (const { from, to, label } of links) graph.setEdge(from, to, {}, label);
   dagre.layout(graph);
@@ -59,7 +62,7 @@ export function curveThrough(from: Point, bends: Point[], to: Point): string {
   const heading = (index: number) => (climbs && index > 0 && index < points.length - 1 ? -1 : 1);
   const pieces = points.slice(1).map((end, index) => {
     const start = points[index] ?? from;
-    const pull = Math.max(Math.abs(end.y - start.y) / 2, climbs ? 44 : 0);
+    const pull = Math.max(Math.abs(end.y - start.y) / 2, climbs ? CLIMB_PULL : 0);
     return `C${start.x},${start.y + pull * heading(index)} ${end.x},${end.y - pull * heading(index + 1)} ${end.x},${end.y}`;
   });
   return `M${from.x},${from.y} ${pieces.join(" ")}`;

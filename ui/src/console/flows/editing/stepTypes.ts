@@ -1,48 +1,65 @@
-import {
-  BadgeCheck,
-  CircleHelp,
-  Clock,
-  FileSearch,
-  Flag,
-  GitBranch,
-  Headset,
-  type LucideIcon,
-  MessageSquare,
-  Pause,
-  Sparkles,
-  Split,
-  Variable,
-  Webhook,
-  Workflow,
-  Wrench,
-} from "lucide-react";
-import { type Fields, isFields } from "../../forms/schema";
+// The types of step are read from the flow's JSON Schema, so a new one needs no code here.
 
-/** Each has an icon, what it is for, and the keys that say most about it. */
-export const STEP_TYPES: Record<string, [LucideIcon, string, string[]]> = {
-  question: [CircleHelp, "Ask, and keep the answer", ["ask"]],
-  say: [MessageSquare, "Send a message", ["say"]],
-  condition: [GitBranch, "Go one of two ways", ["when"]],
-  switch: [Split, "Go one of many ways", ["on"]],
-  set: [Variable, "Work out a slot", ["slot", "value"]],
-  tool: [Wrench, "Run a tool", ["tool", "args", "into"]],
-  webhook: [Webhook, "Tell another system", ["url"]],
-  model: [Sparkles, "Have the model write or decide", ["instruction", "into"]],
-  extract: [FileSearch, "Fill slots from a file", ["from"]],
-  flow: [Workflow, "Run another flow", ["flow"]],
-  approval: [BadgeCheck, "Wait for a yes or a no", ["request", "say"]],
-  handoff: [Headset, "Ask for a person", ["say", "request"]],
-  wait: [Clock, "Wait for a time", ["for", "until"]],
-  suspend: [Pause, "Wait for another system", ["say", "expects"]],
-  end: [Flag, "Finish", ["say", "outcome"]],
-};
+import { createContext, useContext } from "react";
+import { definition, entrySchema, type Fields, isFields, type Schema } from "../../forms/schema";
 
-export const describeType = (type: unknown) => STEP_TYPES[String(type)] ?? [CircleHelp, "", []];
+/** A node's `x-canvas`. The Python class `OnCanvas` explains what is declared. */
+export interface OnCanvas {
+  icon: string;
+  purpose: string;
+  summary: string[];
+  summary_fallback: string[];
+  position: number;
+  new_slot: string | null;
+  takes_stubs: boolean;
+  /** The keys that each name a step to go on to, the usual way first. */
+  exits: string[];
+  /** The keys that each map the designer's own labels to steps. */
+  exit_maps: string[];
+  /** The keys that name slots. */
+  slot_keys: string[];
+}
 
-export function gistOf(node: Fields): string {
-  const given = [...describeType(node.type)[2], "instruction", "url_env"]
-    .map((key) => node[key])
-    .find(Boolean);
+export interface StepType extends OnCanvas {
+  name: string;
+  schema: Schema;
+  requiredExits: string[];
+}
+
+/** By name, in the order of the palette. */
+export type StepTypes = ReadonlyMap<string, StepType>;
+
+export function stepTypesOf(root: Schema): StepTypes {
+  const refs = entrySchema(root.properties?.nodes).discriminator?.mapping ?? {};
+  const types = Object.entries(refs).flatMap(([name, ref]): StepType[] => {
+    const schema: Schema & { "x-canvas"?: OnCanvas } = definition(root, ref);
+    const declared = schema["x-canvas"];
+    if (!declared) return [];
+    const requiredExits = declared.exits.filter((key) => schema.required?.includes(key));
+    return [{ ...declared, name, schema, requiredExits }];
+  });
+  return new Map(types.sort((a, b) => a.position - b.position).map((type) => [type.name, type]));
+}
+
+export const StepTypesContext = createContext<StepTypes>(new Map());
+
+export const useStepTypes = () => useContext(StepTypesContext);
+
+/** Undefined for a type that the schema does not have, which is to be shown as an error. */
+export const typeOf = (types: StepTypes, node: Fields = {}) =>
+  typeof node.type === "string" ? types.get(node.type) : undefined;
+
+export const unknownTypeMessage = ({ type }: Fields) =>
+  type && typeof type === "string" ? `“${type}” is not a type of step.` : "This step has no type.";
+
+export const isExitKey = (type: StepType | undefined, key: string) =>
+  !!type && (type.exits.includes(key) || type.exit_maps.includes(key));
+
+export const isEnding = (type?: StepType) => !!type && !type.exits.length && !type.exit_maps.length;
+
+/** The line that stands for a step on the canvas. */
+export function gistOf(type: StepType, node: Fields): string {
+  const given = [...type.summary, ...type.summary_fallback].map((key) => node[key]).find(Boolean);
   const text = isFields(given) ? Object.values(given)[0] : given;
   return typeof text === "string" ? text : "";
 }

@@ -1,0 +1,98 @@
+// Adding, connecting, removing and renaming steps, so that the flow stays joined up.
+
+import type { Document } from "yaml";
+import { type FlowData, renameKey, setValue } from "./document";
+import { allExits, type Exit, exitsOf } from "./exits";
+import { isEnding, isExitKey, type StepType, type StepTypes, typeOf } from "./stepTypes";
+
+export interface Editing {
+  document: Document;
+  /** What the document said before this edit. */
+  flow: FlowData;
+  types: StepTypes;
+}
+
+const SLOT_NAME = /^[a-z]\w*$/i;
+
+/** After the step `after`, or else before the first end. Returns its id. */
+export function addStep(editing: Editing, type: StepType, after?: string): string {
+  const { document, flow } = editing;
+  const taken = Object.keys({ ...flow.nodes, ...(type.new_slot && flow.slots) });
+  const id = freeName(type.name, taken);
+  const wayIn = exitToTakeOver(editing, type, after);
+  const waysOn = type.requiredExits.length ? type.requiredExits : type.exits.slice(0, 1);
+  const node = {
+    type: type.name,
+    ...(type.new_slot && { slot: id }),
+    ...(wayIn?.to && Object.fromEntries(waysOn.map((key) => [key, wayIn.to]))),
+  };
+  if (type.new_slot) setValue(document, ["slots", id], { type: type.new_slot });
+  setValue(document, ["nodes", id], node);
+  if (wayIn) setValue(document, wayIn.path, id);
+  return id;
+}
+
+function exitToTakeOver({ flow, types }: Editing, type: StepType, after = ""): Exit | undefined {
+  const own = exitsOf(types, after, flow.nodes[after]);
+  const loose = own.find(({ to }) => !to);
+  // A step with no plain way on would cut off whatever came after it.
+  if (loose || !type.exits.length) return loose;
+  const toAnEnd = allExits(types, flow).filter(({ to = "" }) =>
+    isEnding(typeOf(types, flow.nodes[to])),
+  );
+  return own[0] ?? toAnEnd.find(({ to }) => to === after) ?? toAnEnd[0];
+}
+
+function freeName(stem: string, taken: string[]): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? stem : `${stem}${number}`;
+    if (!taken.includes(name)) return name;
+  }
+}
+
+export function connect(
+  { document, flow, types }: Editing,
+  from: string,
+  label: string,
+  to: string,
+): void {
+  const exit = allExits(types, flow).find((one) => one.from === from && one.label === label);
+  if (exit) setValue(document, exit.path, to);
+}
+
+/** Whatever led to it leads on to what it led to. A slot that nothing else mentions goes with it. */
+export function removeStep(editing: Editing, id: string): void {
+  const { document, flow, types } = editing;
+  const { [id]: node = {}, ...others } = flow.nodes;
+  redirect(editing, id, exitsOf(types, id, node).find(({ to }) => to && to !== id)?.to);
+  setValue(document, ["nodes", id], undefined);
+  if (typeof node.slot === "string" && !mentions(types, { ...flow, nodes: others }, node.slot))
+    setValue(document, ["slots", node.slot], undefined);
+}
+
+/** Its slot of the same name is renamed with it, unless something else uses that. */
+export function renameStep(editing: Editing, id: string, name: string): void {
+  const { document, flow, types } = editing;
+  const { [id]: node, ...others } = flow.nodes;
+  redirect(editing, id, name);
+  const isFreeForSlot = SLOT_NAME.test(name) && !(name in flow.slots);
+  if (node?.slot === id && isFreeForSlot && !mentions(types, { ...flow, nodes: others }, id)) {
+    setValue(document, ["nodes", id, "slot"], name);
+    renameKey(document, "slots", id, name);
+  }
+  renameKey(document, "nodes", id, name);
+}
+
+function redirect({ document, flow, types }: Editing, old: string, target?: string): void {
+  for (const { path, to } of allExits(types, flow))
+    if (to === old) setValue(document, path, target);
+}
+
+function mentions(types: StepTypes, { nodes }: FlowData, slot: string): boolean {
+  const values = Object.values(nodes).flatMap((node) =>
+    Object.entries(node).filter(([key]) => key !== "type" && !isExitKey(typeOf(types, node), key)),
+  );
+  return JSON.stringify(values.map(([, value]) => value))
+    .split(/\W+/)
+    .includes(slot);
+}
