@@ -16,6 +16,7 @@ up: $(INSTALLED) $(PAGE)
 
 # make test ARGS="-k stop"
 test: $(INSTALLED_DEV) $(PAGE) browser
+	$(BIN)/python hatch_build.py test
 	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(INSTALLED_DEV)

@@ -1,0 +1,70 @@
+import { expect, test, vi } from "vitest";
+import { Chat } from "../../src/sdk";
+import { answer, asked, complete, conversation, piece, snapshot } from "./events";
+import { BACK_OFF_MS, pass, serve } from "./server";
+
+async function open() {
+  const server = serve();
+  const chat = new Chat(server.client, { conversationId: "c" });
+  const onChange = vi.fn();
+  chat.watch(onChange);
+  const stream = await server.latest("/events");
+  await stream.emit([snapshot({ messages: [answer("greeting", "Welcome", 0)] })]);
+  return { ...server, chat, stream, onChange };
+}
+
+test("a message is pending until the server tells of it, and busy until it is answered", async () => {
+  const { chat, stream, latest } = await open();
+  void chat.send("Hi");
+  expect(chat.state).toMatchObject({ pending: [{ content: "Hi" }], busy: true });
+  const post = await latest("/messages");
+  const { id, replyTo } = (await post.request.json()) as { id: string; replyTo: string };
+  expect([replyTo, chat.hasUnsent]).toEqual(["greeting", true]);
+  await post.json({ turn: 1 }, 202);
+  expect(chat.hasUnsent).toBe(false);
+  await stream.emit([asked(id, "Hi")]);
+  expect(chat.state).toMatchObject({ pending: [], busy: true });
+  await stream.emit([complete()]);
+  expect(chat.state.busy).toBe(false);
+});
+
+test("messages wait out an outage, and go in the order typed", async () => {
+  const { chat, latest, exchanges } = await open();
+  const sent = Promise.all([chat.send("One"), chat.send("Two")]);
+  await (await latest("/messages")).json({ code: "service_unavailable" }, 503);
+  await pass(BACK_OFF_MS);
+  await (await latest("/messages")).json({ turn: 1 }, 202);
+  await (await latest("/messages")).json({ turn: 2 }, 202);
+  expect(await sent).toEqual([true, true]);
+  const bodies = await Promise.all(exchanges.slice(1).map(({ request }) => request.json()));
+  expect(bodies).toMatchObject([{ text: "One" }, { text: "One" }, { text: "Two" }]);
+  expect(bodies[1]).toEqual(bodies[0]);
+});
+
+test("a refused message is taken back, with the reason", async () => {
+  const { chat, latest } = await open();
+  const sent = chat.send("Hi");
+  await (await latest("/messages")).json({ code: "too_long", detail: "Shorten it." }, 422);
+  expect(await sent).toBe(false);
+  expect(chat.state).toMatchObject({ pending: [], busy: false, error: { message: "Shorten it." } });
+});
+
+test("two quick messages begin one conversation", async () => {
+  const { client, latest, exchanges } = serve();
+  const chat = new Chat(client);
+  const sent = Promise.all([chat.send("One"), chat.send("Two")]);
+  await (await latest("/conversations")).json(conversation(), 201);
+  await (await latest("/c/messages")).json({ turn: 1 }, 202);
+  await (await latest("/c/messages")).json({ turn: 2 }, 202);
+  await sent;
+  expect(exchanges).toHaveLength(3);
+});
+
+test("a burst of tokens is drawn once, and none is lost", async () => {
+  const { chat, stream, onChange } = await open();
+  onChange.mockClear();
+  await stream.emit(Array.from({ length: 100 }, () => piece("a", "x")));
+  await pass(100);
+  expect(onChange).toHaveBeenCalledTimes(1);
+  expect(chat.state.conversation?.messages.at(-1)?.content).toHaveLength(100);
+});
