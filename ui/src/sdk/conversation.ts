@@ -127,6 +127,8 @@ function extended(state: Conversation, { delta, isFinal, ...details }: Piece): M
 }
 
 function put(state: Conversation, message: Message): Conversation {
-  const others = state.messages.filter(({ id }) => id !== message.id);
-  return { ...state, messages: [...others, message].sort(inOrder) };
+  // In its old place, or two answers being written would swap with every piece.
+  const index = state.messages.findLastIndex(({ id }) => id === message.id);
+  const messages = index < 0 ? [...state.messages, message] : state.messages.with(index, message);
+  return { ...state, messages: messages.sort(inOrder) };
 }
