@@ -67,6 +67,8 @@ class Channel {
           this.close();
           // What was erased, or may no longer be read, must not stay on screen.
           this.conversation = null;
+          // Resuming from it would bring no snapshot to start again from.
+          this.position = undefined;
           this.setLink("gone", error);
         }
       }
