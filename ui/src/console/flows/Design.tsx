@@ -23,7 +23,7 @@ export function Design({ draft }: { draft: Draft }) {
   const types = useStepTypes();
   const { flow, problems } = draft;
   if (!flow) return <Empty>The text is not valid YAML. Mend it under YAML, or undo.</Empty>;
-  const selected = chosen && chosen in flow.nodes ? chosen : undefined;
+  const selected = chosen && Object.hasOwn(flow.nodes, chosen) ? chosen : undefined;
 
   function select(id?: string) {
     setChosen(id);

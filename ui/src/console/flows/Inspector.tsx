@@ -69,14 +69,15 @@ export function StepForm({
   const node = flow.nodes[id] ?? {};
   const types = useStepTypes();
   const type = typeOf(types, node);
-  const slot = typeof node.slot === "string" && node.slot in flow.slots ? node.slot : undefined;
+  const slot =
+    typeof node.slot === "string" && Object.hasOwn(flow.slots, node.slot) ? node.slot : undefined;
 
   function rename(input: HTMLInputElement) {
     const name = input.value.trim();
     if (name === id) return;
-    if (name in flow.nodes || !/^\w[\w.-]{0,63}$/.test(name)) {
+    if (Object.hasOwn(flow.nodes, name) || !/^\w[\w.-]{0,63}$/.test(name)) {
       toast.error(
-        name in flow.nodes
+        Object.hasOwn(flow.nodes, name)
           ? `There is a step ${name} already.`
           : "An id has letters, digits, dots, dashes and underscores.",
       );

@@ -30,7 +30,7 @@ export function layOut(types: StepTypes, flow: FlowData, stepHeight: number) {
   for (const id of Object.keys(flow.nodes))
     graph.setNode(id, { width: STEP_WIDTH, height: stepHeight });
   const links = allExits(types, flow).flatMap(({ from, label, to }) =>
-    to && to in flow.nodes ? [{ from, to, label }] : [],
+    to && Object.hasOwn(flow.nodes, to) ? [{ from, to, label }] : [],
   );
   for (const { from, to, label } of links) graph.setEdge(from, to, {}, label);
   dagre.layout(graph);
