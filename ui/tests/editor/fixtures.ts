@@ -5,8 +5,11 @@ import type { Editing } from "../../src/console/flows/editing/steps";
 import { type OnCanvas, stepTypesOf } from "../../src/console/flows/editing/stepTypes";
 import type { Schema } from "../../src/console/forms/schema";
 
+const WORDING = { anyOf: [{ type: "string" }, { type: "object" }] };
+
 const node = (required: string[], declared: Partial<OnCanvas>) => ({
   required: ["type", ...required],
+  properties: { ask: WORDING, say: WORDING },
   "x-canvas": {
     icon: "flag",
     purpose: "",

@@ -3,7 +3,8 @@
 import type { Document } from "yaml";
 import { type FlowData, renameKey, setValue } from "./document";
 import { allExits, type Exit, exitsOf } from "./exits";
-import { isEnding, isExitKey, type StepType, type StepTypes, typeOf } from "./stepTypes";
+import { isSlotUsedElsewhere, isSlotUsedInStep } from "./slotUses";
+import { isEnding, type StepType, type StepTypes, typeOf } from "./stepTypes";
 
 export interface Editing {
   document: Document;
@@ -63,20 +64,21 @@ export function connect(
 /** Whatever led to it leads on to what it led to. A slot that nothing else mentions goes with it. */
 export function removeStep(editing: Editing, id: string): void {
   const { document, flow, types } = editing;
-  const { [id]: node = {}, ...others } = flow.nodes;
+  const node = flow.nodes[id] ?? {};
   redirect(editing, id, exitsOf(types, id, node).find(({ to }) => to && to !== id)?.to);
   setValue(document, ["nodes", id], undefined);
-  if (typeof node.slot === "string" && !mentions(types, { ...flow, nodes: others }, node.slot))
+  if (typeof node.slot === "string" && !isSlotUsedElsewhere(types, flow, node.slot, id))
     setValue(document, ["slots", node.slot], undefined);
 }
 
 /** Its slot of the same name is renamed with it, unless something else uses that. */
 export function renameStep(editing: Editing, id: string, name: string): void {
   const { document, flow, types } = editing;
-  const { [id]: node, ...others } = flow.nodes;
+  const node = flow.nodes[id] ?? {};
   redirect(editing, id, name);
-  const isFreeForSlot = SLOT_NAME.test(name) && !(name in flow.slots);
-  if (node?.slot === id && isFreeForSlot && !mentions(types, { ...flow, nodes: others }, id)) {
+  const isFreeForSlot = SLOT_NAME.test(name) && !Object.hasOwn(flow.slots, name);
+  const isUsed = isSlotUsedInStep(types, node, id) || isSlotUsedElsewhere(types, flow, id, id);
+  if (node.slot === id && isFreeForSlot && !isUsed) {
     setValue(document, ["nodes", id, "slot"], name);
     renameKey(document, "slots", id, name);
   }
@@ -86,13 +88,4 @@ export function renameStep(editing: Editing, id: string, name: string): void {
 function redirect({ document, flow, types }: Editing, old: string, target?: string): void {
   for (const { path, to } of allExits(types, flow))
     if (to === old) setValue(document, path, target);
-}
-
-function mentions(types: StepTypes, { nodes }: FlowData, slot: string): boolean {
-  const values = Object.values(nodes).flatMap((node) =>
-    Object.entries(node).filter(([key]) => key !== "type" && !isExitKey(typeOf(types, node), key)),
-  );
-  return JSON.stringify(values.map(([, value]) => value))
-    .split(/\W+/)
-    .includes(slot);
 }

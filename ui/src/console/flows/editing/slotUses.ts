@@ -1,0 +1,50 @@
+// Whether a flow still needs a slot. Expressions are not parsed, so a doubt counts as a use.
+
+import type { Fields, Schema } from "../../forms/schema";
+import type { FlowData } from "./document";
+import { isExitKey, type StepType, type StepTypes, typeOf } from "./stepTypes";
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return value && typeof value === "object" ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/** What stands in `{{ }}` or `{% %}`. The same word in a sentence is no use of a slot. */
+const tagsIn = (wording: unknown) =>
+  textsIn(wording).flatMap((text) => text.match(/\{[{%].*?(?:[}%]\}|$)/gs) ?? []);
+
+const hasWord = (texts: string[], word: string) =>
+  texts.some((text) => text.split(/\W+/).includes(word));
+
+/** Wording is one text, or one for each locale. */
+const isWording = ({ anyOf = [] }: Schema = {}) =>
+  ["string", "object"].every((wanted) => anyOf.some(({ type }) => type === wanted));
+
+function textsNamingSlots(fields: Fields, type?: StepType): string[] {
+  return Object.entries(fields)
+    .filter(([key]) => key !== "type" && !isExitKey(type, key))
+    .flatMap(([key, value]) =>
+      isWording(type?.schema.properties?.[key]) ? tagsIn(value) : textsIn(value),
+    );
+}
+
+/** By anything in the step but its `slot` key. */
+export function isSlotUsedInStep(types: StepTypes, node: Fields, slot: string): boolean {
+  return hasWord(textsNamingSlots({ ...node, slot: undefined }, typeOf(types, node)), slot);
+}
+
+/** By anything but the step `owner`. */
+export function isSlotUsedElsewhere(
+  types: StepTypes,
+  flow: FlowData,
+  slot: string,
+  owner: string,
+): boolean {
+  const inSteps = Object.entries(flow.nodes)
+    .filter(([id]) => id !== owner)
+    .flatMap(([, node]) => textsNamingSlots(node, typeOf(types, node)));
+  const inSlots = Object.entries(flow.slots)
+    .filter(([name]) => name !== slot)
+    .flatMap(([, fields]) => textsNamingSlots(fields));
+  return hasWord([...inSteps, ...inSlots, ...tagsIn(flow.wording)], slot);
+}
