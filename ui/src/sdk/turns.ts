@@ -12,7 +12,7 @@ export type StreamEvent = ServerEvent | { type: "error"; payload: Error };
 
 export interface StreamHandle {
   /** Disconnects. The answer goes on being written: `client.stop` ends it. */
-  abort(): void;
+  abort: () => void;
   /** Rejects only if neither `complete` nor the server's `error` could be delivered. */
   done: Promise<void>;
 }
