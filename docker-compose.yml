@@ -1,5 +1,5 @@
 # make .env && docker compose up --detach --build
-# See docs/operations.md.
+# See docs/guides/operations.md.
 name: turnkeeper
 
 x-connections: &connections

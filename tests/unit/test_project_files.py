@@ -180,7 +180,7 @@ def test_a_damaged_file_loads_or_is_explained(start, removed, inserted):
 
 
 def test_the_files_shown_in_the_docs_are_a_valid_project():
-    docs = "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
+    docs = "".join(page.read_text() for page in sorted(ROOT.glob("docs/**/*.md")))
     files = dict(re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", docs, flags=re.DOTALL))
     tests = {name: files.pop(name) for name in list(files) if name.startswith("tests/")}
     project = load_project(files, tools=tool_signatures(ROOT / "examples/demo-qualification"))
