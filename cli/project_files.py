@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from cli.bundled import bundled_folder
 from turnkeeper.adapters.project_tools import load_tools
 from turnkeeper.core.definitions import FOLDERS
 from turnkeeper.core.errors import SetupError
@@ -14,7 +15,7 @@ from turnkeeper.core.project.yaml_source import refuse_if_too_large
 from turnkeeper.core.tools import ToolSignature
 from turnkeeper.services.native_tools import NATIVE_SIGNATURES
 
-EXAMPLE_PROJECT = Path(__file__).parent.parent / "examples" / "starter"
+EXAMPLE_PROJECT = bundled_folder("examples") / "starter"
 
 
 def read_project(root: Path) -> dict[str, str]:

@@ -9,13 +9,14 @@ from urllib.parse import quote
 import click
 import httpx
 
+from cli.bundled import bundled_folder
 from cli.client import Server
 from turnkeeper.core.errors import SetupError
 from turnkeeper.core.project.loader import key_of, parse_as
 from turnkeeper.core.settings import MEGABYTE
 from turnkeeper.core.sites import MAX_FILE_BYTES, OWN_DOCS, Site
 
-_DOCS = Path(__file__).parent.parent / "docs"
+_DOCS = bundled_folder("docs")
 _BYTES_AT_ONCE = 8 * MEGABYTE
 _FILES_AT_ONCE = 200
 _CLUTTER = ("thumbs.db", "desktop.ini", "node_modules", "__pycache__", "__macosx")

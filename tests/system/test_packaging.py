@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.client import Chat
 from tests.support.processes import ROOT, Up, environment, write_files
+from tests.support.waiting import eventually
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
@@ -50,6 +51,14 @@ def test_up_works_from_a_wheel_built_from_git_with_node_from_conda_forge(reposit
     )
     shutil.rmtree(repository)
 
+    (record,) = venv.glob("lib/*/site-packages/turnkeeper-*.dist-info/RECORD")
+    top_level = {line.split("/")[0] for line in record.read_text().splitlines()}
+    assert "turnkeeper" in top_level
+    assert not top_level & {"docs", "examples"}
+
+    call(venv / "bin/turnkeeper", "init", "my-bot", cwd=tmp_path)
+    assert "2 passed" in call(venv / "bin/turnkeeper", "test", "my-bot", cwd=tmp_path)
+
     with Up(tmp_path / "data", command=venv / "bin/turnkeeper", cwd=tmp_path) as up:
         page = up.ready().visitor.get(up.url).text
         scripts = [
@@ -61,3 +70,5 @@ def test_up_works_from_a_wheel_built_from_git_with_node_from_conda_forge(reposit
         assert (
             Chat.begin(up.visitor, flow="demo").say("a@example.com")["reply"] == "How many seats?"
         )
+        glossary = "/sites/manual/documents/reference/glossary.md"
+        eventually(lambda: up.admin.get(glossary).status_code == 200)
