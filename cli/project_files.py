@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from cli.bundled import bundled_folder
 from turnkeeper.base.errors import SetupError
 from turnkeeper.base.problems import Problem, ProjectError
 from turnkeeper.projects.catalog import FOLDERS
@@ -14,7 +15,7 @@ from turnkeeper.tools.interface import ToolSignature
 from turnkeeper.tools.native.registry import NATIVE_SIGNATURES
 from turnkeeper.tools.project_tools import load_tools
 
-EXAMPLE_PROJECT = Path(__file__).parent.parent / "examples" / "starter"
+EXAMPLE_PROJECT = bundled_folder("examples") / "starter"
 
 
 def read_project(root: Path) -> dict[str, str]:

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, get_args
 
-from turnkeeper.core import llm
-from turnkeeper.core.base import Identifier, Name
-from turnkeeper.core.flows import nodes, slots
-from turnkeeper.core.flows.canvas import OnCanvas
-from turnkeeper.core.flows.fields import SlotName
+from turnkeeper.models import instances as llm
+from turnkeeper.base.records import Identifier, Name
+from turnkeeper.flows import nodes, slots
+from turnkeeper.flows.canvas import OnCanvas
+from turnkeeper.flows.fields import SlotName
 
 
 class Raffle(nodes.NodeBase):
