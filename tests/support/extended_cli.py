@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, get_args
 
-from turnkeeper.models import instances as llm
 from turnkeeper.base.records import Identifier, Name
 from turnkeeper.flows import nodes, slots
 from turnkeeper.flows.canvas import OnCanvas
 from turnkeeper.flows.fields import SlotName
+from turnkeeper.models import instances as llm
 
 
 class Raffle(nodes.NodeBase):

@@ -4,9 +4,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from turnkeeper.flows.canvas import OnCanvas
 from turnkeeper.base.records import Authored, Identifier, Name, VariableName, WebAddress
 from turnkeeper.base.tool_names import ToolName
+from turnkeeper.flows.canvas import OnCanvas
 from turnkeeper.flows.fields import Duration, Expression, SlotName
 from turnkeeper.languages.locales import Localized
 
