@@ -22,7 +22,9 @@ from turnkeeper.conversations.stream.live_answer import LiveAnswer
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.flows import expressions, inputs, templates, wording
 from turnkeeper.flows.definition import Flow
-from turnkeeper.flows.nodes import ModelStep, Node, Question
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.nodes.model import ModelStep
+from turnkeeper.flows.nodes.question import Question
 from turnkeeper.flows.templates import TemplateError
 from turnkeeper.languages import language
 from turnkeeper.models.errors import ModelError
@@ -268,7 +270,7 @@ class Attempt:
                 self._flow.slots[node.into], self.request.state.flows.slots
             )
             return [
-                f"Carry out one step of a form. Reply with only {wording.expects(slot)}.",
+                f"Carry out one step of a form. Reply with only {slot.expects()}.",
                 style,
             ]
         brief = _ASIDE if self._effect else ""

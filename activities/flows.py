@@ -14,8 +14,9 @@ from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.stream import events
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.conversations.turns import Turn
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import HandedBack
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.state import Step
 from turnkeeper.flows.wording import word_step
 from turnkeeper.languages.locales import pick

@@ -28,7 +28,7 @@ class OperatorActivities:
     ) -> None:
         self._stores = stores
         self._projects = projects
-        self._flow_calls = flow_effects
+        self._flow_effects = flow_effects
         self._tool_calls = tool_calls
 
     @implements(TRY_MODEL)
@@ -60,7 +60,7 @@ class OperatorActivities:
         if incident.flow_call:
             state = await self._stores.conversations.state(conversation)
             turn = Turn(conversation=conversation.id, state=state, between=True)
-            result = await self._flow_calls.again(context, turn, incident.flow_call)
+            result = await self._flow_effects.again(context, turn, incident.flow_call)
             status, cause = result.status, result.cause
         else:
             assert incident.model_call

@@ -16,7 +16,7 @@ from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.flows import expressions
 from turnkeeper.flows.inputs import Offer, Returned
-from turnkeeper.flows.nodes import ModelStep
+from turnkeeper.flows.nodes.model import ModelStep
 from turnkeeper.flows.state import FlowState
 from turnkeeper.models import context_window
 from turnkeeper.understanding.by_model import value_in_answer

@@ -23,7 +23,7 @@ import click
 from pydantic import TypeAdapter
 
 from turnkeeper.base.settings import RouterSettings
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.definition import AnySlot
 from turnkeeper.models.instances import Chosen, LlmInstance
 from turnkeeper.models.local_embeddings import embedder
 from turnkeeper.understanding import interpreter, router
@@ -71,7 +71,7 @@ async def measure_reading(name, rows, model, show):
     embed.start_loading().result()
     interpreter.load_ahead()
     for row in rows:
-        scene = trial_scene(TypeAdapter(Slot).validate_python(row["slot"]))
+        scene = trial_scene(TypeAdapter(AnySlot).validate_python(row["slot"]))
         now = datetime.fromisoformat(row["now"]).replace(tzinfo=UTC)
         started = time.perf_counter()
         situation = Situation(now, row.get("locale"), embed.embed_now)

@@ -23,7 +23,7 @@ from turnkeeper.conversations.people import PersonInput, PersonSaid, TakenOver
 from turnkeeper.conversations.state import ConversationState
 from turnkeeper.conversations.turns import Turn
 from turnkeeper.flows import machine
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import (
     Amended,
     Decided,
@@ -33,7 +33,8 @@ from turnkeeper.flows.inputs import (
     Started,
     TimeUp,
 )
-from turnkeeper.flows.state import Effect
+from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.state import MODEL_EFFECTS, Effect
 from workflows import activity_calls
 
 Result = TypeVar("Result")
@@ -337,11 +338,11 @@ class ConversationWorkflow:
         turn = self._next_turn()
         if effect.returned or turn.answering in self._stops:
             await self._advance_flow(effect.returned or Returned(status="stopped"))
-        elif effect.kind in ("speak", "aside", "think"):
+        elif effect.kind in MODEL_EFFECTS:
             await self._reply(turn)
         else:
             flow = await self._flow(effect.place.flow)
-            what = getattr(flow.nodes[effect.place.node], "tool", effect.kind)
+            what = flow.nodes[effect.place.node].tool_name or effect.kind
             label = f"turn {turn.number}: {what} at {effect.place.flow.id}/{effect.place.node}"
             attempt = activity_calls.start(activity_types.RUN_EFFECT, turn, label)
             try:
@@ -415,7 +416,7 @@ class ConversationWorkflow:
         return await activity_calls.start(activity_types.REPLY, stopped, f"{label}, stop")
 
     def _start_chore(self, name: str, chore: Callable[[], Awaitable[object]]) -> None:
-        """AgentLoop that no turn waits for."""
+        """Work that no turn waits for."""
 
         async def run() -> None:
             with suppress(ActivityError):

@@ -27,7 +27,7 @@ from turnkeeper.analytics import figures
 from turnkeeper.analytics.figures import METRICS, Interval, StepCount, ToolCount, ratio
 from turnkeeper.base.records import Wire
 from turnkeeper.flows import graph
-from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows.refs import FlowRef
 
 blueprint = analytics_blueprint("figures")
 

@@ -19,7 +19,7 @@ from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.stream import events, relay
 from turnkeeper.flows import machine
 from turnkeeper.flows.slot_writes import check_writes
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 
 blueprint = Blueprint("slots", __name__)
 

@@ -35,7 +35,7 @@ from turnkeeper.conversations.views import (
     ToolCallView,
     WaitingView,
 )
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.projects.catalog import Catalog
 
 # JSON may spend twelve bytes on one character.

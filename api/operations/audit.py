@@ -12,7 +12,7 @@ from api.http.roles import allow
 from turnkeeper.base.records import Wire
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.views import FlowView
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Origin, SlotWrite
 
 blueprint = Blueprint("audit", __name__)

@@ -23,7 +23,7 @@ from turnkeeper.conversations.flow_records import Submission
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.privacy.lookup import masked_submission
 from turnkeeper.flows import templates
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 
 _FIXED_COLUMNS = ("submitted at", "conversation id", "flow version", "flow outcome")
 

@@ -15,8 +15,8 @@ from api.http.roles import allow
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.problems import Problem
 from turnkeeper.base.records import Wire
-from turnkeeper.flows.definition import FlowRef
 from turnkeeper.flows.mermaid import diagram
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.projects import edit_guard, publishing
 from turnkeeper.projects.catalog import Catalog, Key, Version
 from turnkeeper.projects.yaml_source import MAX_FILE_BYTES, as_yaml

@@ -23,10 +23,11 @@ from turnkeeper.conversations import starting
 from turnkeeper.conversations.privacy.disguising import Disguise
 from turnkeeper.conversations.state import Conversation, Sandbox, StubResult
 from turnkeeper.conversations.views import ConversationView
-from turnkeeper.flows import machine, moving
-from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows import machine
 from turnkeeper.flows.fields import TimeZone
 from turnkeeper.flows.inputs import Moved
+from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.running import moving
 from turnkeeper.languages.locales import Locale
 from turnkeeper.projects.catalog import Key
 from turnkeeper.studio import sandboxes

@@ -16,8 +16,9 @@ from api.http.responses import json_response
 from api.http.roles import allow, allow_anyone
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
+from turnkeeper.flows.definition import AnySlot
 from turnkeeper.flows.fields import TimeZone
-from turnkeeper.flows.slots import Slot, SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.languages.locales import Locale
 from turnkeeper.models.local_embeddings import embedder
 from turnkeeper.studio.schemas import SCHEMAS, json_schema
@@ -28,7 +29,7 @@ blueprint = Blueprint("trials", __name__)
 
 
 class SlotTrial(Body):
-    slot: Slot
+    slot: AnySlot
     """As in a flow file."""
     question: str = Field("", max_length=8000)
     answer: str

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, get_args
 
 from turnkeeper.base.records import Identifier, Name
 from turnkeeper.flows import nodes, slots
-from turnkeeper.flows.canvas import OnCanvas
 from turnkeeper.flows.fields import SlotName
+from turnkeeper.flows.nodes.canvas import OnCanvas
 from turnkeeper.models import instances as llm
 
 

@@ -6,13 +6,13 @@ from functools import cache
 from pydantic import TypeAdapter
 
 from turnkeeper.base.settings import RouterSettings
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.definition import AnySlot
 from turnkeeper.models.local_embeddings import embedder
 from turnkeeper.understanding.interpreter import try_slot
 from turnkeeper.understanding.reply import Situation, prepare
 
 WEDNESDAY = datetime(2027, 1, 13, 12, tzinfo=UTC)
-_SLOTS = TypeAdapter(Slot)
+_SLOTS = TypeAdapter(AnySlot)
 
 
 @cache

@@ -12,7 +12,8 @@ from tests.support.processes import run
 from tests.support.waiting import run_async
 from tests.support.website import Page, Website
 from turnkeeper.documents import parsing, reader
-from turnkeeper.flows.slots import DateSlot, NumberSlot
+from turnkeeper.flows.slots.date import DateSlot
+from turnkeeper.flows.slots.number import NumberSlot
 from turnkeeper.understanding.documents import read_labels
 from turnkeeper.understanding.reply import Situation
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from tests.support.flows import NOW
 from turnkeeper.flows import machine
 from turnkeeper.flows.checks.single_flow import check_flow
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import Answered, Decided, Resumed, Returned, Started, TimeUp, Written
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.state import FlowState
 from turnkeeper.flows.wording import word_step
 

@@ -10,14 +10,14 @@ from pydantic import TypeAdapter
 from turnkeeper.conversations.privacy.masking import Masker, Placeholders, Restorer
 from turnkeeper.conversations.privacy.personal_values import Personal
 from turnkeeper.conversations.state import ConversationState
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.definition import AnySlot
 from turnkeeper.flows.state import FlowState
 
 
 def holding(slot, value):
     flows = FlowState(slots={"pii_x": value})
     personal = Personal.at(ConversationState(active_at=datetime.now(UTC), flows=flows), {})
-    personal.slots["pii_x"] = TypeAdapter(Slot).validate_python(slot)
+    personal.slots["pii_x"] = TypeAdapter(AnySlot).validate_python(slot)
     return personal
 
 

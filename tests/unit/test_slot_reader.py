@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.definition import AnySlot
 from turnkeeper.understanding.interpreter import try_slot
 from turnkeeper.understanding.reply import Situation, prepare
 
@@ -212,7 +212,7 @@ CASES = {
 
 
 def slot_of(kind):
-    return TypeAdapter(Slot).validate_python(SLOTS.get(kind, {"type": kind}))
+    return TypeAdapter(AnySlot).validate_python(SLOTS.get(kind, {"type": kind}))
 
 
 @pytest.mark.parametrize(("kind", "locale"), CASES)

@@ -13,8 +13,8 @@ from turnkeeper.analytics.significance import Arm, arms_of
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.turn_context import TurnContext
-from turnkeeper.flows.definition import FlowRef, Variation
 from turnkeeper.flows.inputs import Started
+from turnkeeper.flows.refs import FlowRef, Variation
 from turnkeeper.projects.catalog import Catalog, Key
 from turnkeeper.projects.experiments import Experiment
 

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from turnkeeper.analytics.rows import Exposure, Row, Step, ToolUse, Verdict
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import Transition
-from turnkeeper.flows.definition import NodeRef
 from turnkeeper.flows.inputs import Answered, FlowInput, Returned
+from turnkeeper.flows.refs import NodeRef
 
 # Past this, a session's calls are still counted, and left out of percentiles.
 _TOOL_USES_KEPT = 2000

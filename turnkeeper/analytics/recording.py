@@ -19,7 +19,7 @@ from turnkeeper.conversations.privacy.masking import Masker
 from turnkeeper.conversations.privacy.personal_values import Personal
 from turnkeeper.conversations.state import Conversation, ConversationState
 from turnkeeper.conversations.storage.stores import ConversationStores
-from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.infra.mongo.driver import OUTAGES
 from turnkeeper.projects.catalog import Catalog
 from turnkeeper.search.sites import tags_of

@@ -14,7 +14,7 @@ from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.documents.conversation_files import ConversationFiles
 from turnkeeper.documents.files import File, FileInfo
 from turnkeeper.flows.inputs import Returned
-from turnkeeper.flows.nodes import Node
+from turnkeeper.flows.nodes.base import Node
 from turnkeeper.flows.state import Effect, FlowState
 from turnkeeper.projects.catalog import Catalog
 from turnkeeper.studio.simulation import Simulation

@@ -12,8 +12,9 @@ from turnkeeper.conversations.agent_loop import PendingCall
 from turnkeeper.conversations.people import PersonInput
 from turnkeeper.conversations.state import ConversationState
 from turnkeeper.conversations.turns import Turn
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import Amended, Answered, FlowInput, Returned, Started
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.state import Step
 
 CONVERSATION_WORKFLOW = "conversation"

@@ -10,7 +10,8 @@ from turnkeeper.conversations.state import ConversationState, Transition
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.flows import templates
 from turnkeeper.flows.inputs import HandedBack, Returned
-from turnkeeper.flows.nodes import Node, Question
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.nodes.question import Question
 from turnkeeper.flows.state import FlowState
 from turnkeeper.languages.locales import pick
 

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from turnkeeper.base.records import Record
-from turnkeeper.flows.definition import FlowRef, NodeRef
 from turnkeeper.flows.inputs import Decided, FlowInput, HandedBack, Resumed, TimeUp, Values
+from turnkeeper.flows.refs import FlowRef, NodeRef
 from turnkeeper.flows.state import WaitKind
 
 WaitStatus = Literal["pending", "approved", "rejected", "resumed", "expired", "cancelled"]

@@ -6,9 +6,9 @@ from typing import Literal
 from turnkeeper.base.errors import Failure
 from turnkeeper.base.records import Record
 from turnkeeper.documents.files import FileInfo
-from turnkeeper.flows.definition import FlowRef, NodeRef
 from turnkeeper.flows.hints import Guess, InputHint
 from turnkeeper.flows.inputs import Offer
+from turnkeeper.flows.refs import FlowRef, NodeRef
 from turnkeeper.models.records import ToolCall, Usage
 from turnkeeper.search.sites import Source
 

@@ -14,7 +14,7 @@ from turnkeeper.conversations.state import Conversation
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import Started
 from turnkeeper.flows.slot_writes import check_writes
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import FlowState
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team

@@ -7,8 +7,8 @@ from pydantic import Field, JsonValue
 
 from turnkeeper.base.records import Record
 from turnkeeper.conversations.agent_loop import AgentLoop
-from turnkeeper.flows.definition import FlowRef, NodeRef
 from turnkeeper.flows.inputs import FlowInput, Returned
+from turnkeeper.flows.refs import FlowRef, NodeRef
 from turnkeeper.flows.state import Edge, Ending, FlowState, Parked, SlotWrite
 
 Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]

@@ -11,7 +11,7 @@ from turnkeeper.conversations.responders import Responder
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.documents.conversation_files import ConversationFiles
-from turnkeeper.flows.nodes import Node
+from turnkeeper.flows.nodes.base import Node
 from turnkeeper.flows.state import FlowState
 from turnkeeper.models.instances import Chosen
 from turnkeeper.projects.agents import Agent

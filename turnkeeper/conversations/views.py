@@ -12,8 +12,8 @@ from turnkeeper.conversations.agent_loop import AgentLoop
 from turnkeeper.conversations.messages import Message, Role, Status, ToolStatus, call_id
 from turnkeeper.conversations.state import ConversationState, Outcome
 from turnkeeper.documents.files import FileInfo
-from turnkeeper.flows.definition import NodeRef
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.refs import NodeRef
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Parked, WaitKind
 from turnkeeper.models.records import Summary
 

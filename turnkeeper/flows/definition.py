@@ -1,17 +1,23 @@
 """What a flow file can say."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from turnkeeper.base.records import Authored, Identifier, Name, Record, Wording
+from turnkeeper.base.discovery import by_type
+from turnkeeper.base.records import Authored, Identifier, Name, Wording
+from turnkeeper.flows import nodes, slots
 from turnkeeper.flows.fields import Duration, SlotName
-from turnkeeper.flows.nodes import Node, Question, SubFlow
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.languages.locales import Localized
 from turnkeeper.languages.phrases import Command, PhraseName
 
+AnyNode = Annotated[Node, by_type(nodes, Node)]
+AnySlot = Annotated[Slot, by_type(slots, Slot)]
 Strictness = Literal["heuristic", "structured", "judge"]
 
 
@@ -36,42 +42,15 @@ class Flow(Authored):
     """Replaces the built-in words for a command. An empty list turns it off."""
     handoff_timeout: Duration = 86_400
     """How long a visitor who asks for a person waits, before the question is put again."""
-    slots: dict[SlotName, Slot] = Field({}, max_length=100)
+    slots: dict[SlotName, AnySlot] = Field({}, max_length=100)
     start: Identifier
-    nodes: dict[Identifier, Node] = Field(min_length=1, max_length=500)
+    nodes: dict[Identifier, AnyNode] = Field(min_length=1, max_length=500)
 
     def questions(self) -> dict[str, Question]:
         return {id: node for id, node in self.nodes.items() if isinstance(node, Question)}
 
     def callees(self) -> set[str]:
-        return {node.flow for node in self.nodes.values() if isinstance(node, SubFlow)}
-
-
-class Variation(Record):
-    """An experiment's variant, pinned like the flow that it stands in for."""
-
-    experiment: str
-    version: int
-    label: str
-    flow: str
-    flow_version: int
-    node: str | None
-    started: str
-    """The flow that the visitor started, which may have called this one."""
-    counted: bool
-
-
-class FlowRef(Record):
-    """A flow, pinned to one version."""
-
-    id: str
-    version: int
-    variant: Variation | None = None
-
-
-class NodeRef(Record):
-    flow: FlowRef
-    node: str
+        return {node.callee for node in self.nodes.values() if node.callee}
 
 
 Flows = Mapping[FlowRef, Flow]

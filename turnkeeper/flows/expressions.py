@@ -8,7 +8,8 @@ from typing import Any
 import cel
 
 from turnkeeper.base.json_values import check_json
-from turnkeeper.flows.slots import ChoiceSlot, Slot, SlotValue
+from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.choice import ChoiceSlot
 
 # For all of a conversation's slots together. They travel in workflow payloads, which have a limit.
 MAX_SLOTS_BYTES = 128_000
@@ -51,13 +52,6 @@ def evaluate(source: str, slots: Mapping[str, SlotValue]) -> Any:
         if isinstance(error, TypeError):
             raise ExpressionError("its operands do not go together", certain=True) from error
         raise ExpressionError(f"it cannot be worked out ({type(error).__name__})") from error
-
-
-def holds(source: str, slots: Mapping[str, SlotValue]) -> bool:
-    result = evaluate(source, slots)
-    if not isinstance(result, bool):
-        raise ExpressionError("it gives neither true nor false", certain=True)
-    return result
 
 
 def evaluate_all(sources: Mapping[str, str], slots: Mapping[str, SlotValue]) -> dict[str, Any]:

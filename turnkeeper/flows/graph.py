@@ -1,9 +1,12 @@
 """Questions about a flow's shape."""
 
-from collections.abc import Callable, Container, Iterable
+from __future__ import annotations
 
-from turnkeeper.flows.definition import Flow
-from turnkeeper.flows.nodes import End
+from collections.abc import Callable, Container, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from turnkeeper.flows.definition import Flow
 
 
 def closure(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
@@ -25,7 +28,7 @@ def must_ask(flow: Flow, start: str, slot: str) -> bool:
     """Whether every way from `start` to an end passes a question for `slot`."""
     questions = {id for id, question in flow.questions().items() if question.slot == slot}
     reached = reachable(flow, [start], stopping_at=questions)
-    return not any(isinstance(flow.nodes[id], End) for id in reached)
+    return not any(flow.nodes[id].ends_with for id in reached)
 
 
 def in_order(flow: Flow) -> list[str]:
@@ -40,3 +43,8 @@ def in_order(flow: Flow) -> list[str]:
         else:
             finished.append(path.pop())
     return finished[::-1]
+
+
+def called_by(id: str, flows: Mapping[str, Flow]) -> set[str]:
+    """Every flow that it may call, directly or not."""
+    return closure(flows[id].callees(), lambda f: flows[f].callees() if f in flows else ())

@@ -1,7 +1,7 @@
 """What a flow's message tells a page, besides its text."""
 
 from turnkeeper.base.records import Record
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 
 
 class InputHint(Record):

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from turnkeeper.base.records import Record
-from turnkeeper.flows.definition import FlowRef
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.languages.phrases import Command
 
 Values = dict[str, SlotValue]
@@ -125,3 +125,7 @@ FlowInput = Annotated[
     | Moved,
     Field(discriminator="type"),
 ]
+
+
+Waking = Decided | Resumed | TimeUp | HandedBack
+"""What can end a wait."""

@@ -1,21 +1,19 @@
 """The flow machine: (definitions, state, input, time) -> (state, effects).
 
 A conversation holds one set of slots and a stack of runs. The active run rests on a question, on a
-wait, or on a call that it needs made. An input moves it from node to node (`walk`) until it rests
-again or ends. `repair` handles replies, and `rewind` handles changes of mind. The machine never
-reads a reply, words a message or makes a call, so the workflow, flow tests and replay all run it.
+wait, or on an effect that it needs done. An input moves it from node to node (`walk`) until it
+rests again or ends. Each node type has its own transition, `replies` takes what visitors say, and
+`rewind` handles changes of mind. The machine never reads a reply, words a message or performs an
+effect, so the workflow, flow tests and replay all run it.
 
 This is workflow code. On replay its step is worked out again and then dropped for the one that was
 committed, so a change needs `workflow.patched` only if it alters `flows_needed` or `applies`, or
 makes `advance` raise, for an input that a history may hold.
 """
 
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from turnkeeper.flows import moving, nodes, replies, walk
-from turnkeeper.flows.definition import FlowRef, Flows, NodeRef
-from turnkeeper.flows.expressions import ExpressionError
+from turnkeeper.flows.definition import Flows
 from turnkeeper.flows.inputs import (
     Amended,
     Answered,
@@ -29,11 +27,11 @@ from turnkeeper.flows.inputs import (
     TimeUp,
     Written,
 )
-from turnkeeper.flows.ledger import Ledger
-from turnkeeper.flows.slots import SlotValue, is_hidden
-from turnkeeper.flows.state import Effect, FlowState, Origin, Run, Step
-
-_ORIGINS: dict[str, Origin] = {"model": "node", "extract": "extract"}
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.refs import FlowRef, NodeRef
+from turnkeeper.flows.running import moving, replies, walk
+from turnkeeper.flows.running.ledger import Ledger
+from turnkeeper.flows.state import Effect, FlowState, Run, Step
 
 
 def flows_needed(state: FlowState, event: FlowInput | None = None) -> list[FlowRef]:
@@ -84,32 +82,9 @@ def _take(ledger: Ledger, event: FlowInput) -> None:
                 state.without_effect() if event.status == "stopped" else state.but(effect=None)
             )
             _return(ledger, state.effect, event)
-        case Decided(approved=approved):
-            _leave_wait(ledger, "approved" if approved else "rejected")
-        case Resumed():
-            _resume(ledger, event)
-        case TimeUp():
-            _time_up(ledger)
-        case HandedBack() if state.runs:
-            _take_back(ledger)
-
-
-def _time_up(ledger: Ledger) -> None:
-    if not (parked := ledger.state.parked):
-        _remind(ledger)
-    elif isinstance(ledger.node, nodes.Question):
-        ledger.speak("person_absent")
-        _take_back(ledger)
-    else:
-        _leave_wait(ledger, "next" if parked.kind == "timer" else "on_timeout")
-
-
-def _take_back(ledger: Ledger) -> None:
-    if isinstance(ledger.node, nodes.Handoff):
-        _leave_wait(ledger, "next")
-    elif isinstance(ledger.node, nodes.Question):
-        ledger.update(parked=None)
-        walk.ask(ledger)
+        case Decided() | Resumed() | TimeUp() | HandedBack() if state.runs:
+            if ledger.node.wake(ledger, event):
+                walk.go(ledger)
 
 
 def _start(ledger: Ledger, event: Started) -> None:
@@ -120,8 +95,8 @@ def _start(ledger: Ledger, event: Started) -> None:
     others = tuple(run for run in state.runs if run.pinned[0].id != event.flow.id)
     if running := [run for run in state.runs if run not in others]:
         ledger.state = state.but(runs=(*others, *running))
-        if isinstance(ledger.node, nodes.Question):
-            walk.ask(ledger)
+        if isinstance(ledger.node, Question):
+            ledger.node.put_again(ledger)
         else:
             walk.go(ledger)
         return
@@ -132,7 +107,7 @@ def _start(ledger: Ledger, event: Started) -> None:
     kept = {name for name, slot in declared if slot.given or slot.private}
     given = tuple(sorted(filled & kept if event.flow.id in state.started else filled))
     ledger.state = state.but(
-        hidden=tuple(sorted({*state.hidden, *(n for n, slot in declared if is_hidden(slot))})),
+        hidden=tuple(sorted({*state.hidden, *(n for n, slot in declared if slot.is_hidden)})),
         started=tuple(sorted({*state.started, event.flow.id})),
         ended=None,
     )
@@ -144,23 +119,23 @@ def _start(ledger: Ledger, event: Started) -> None:
             name for other in others for ref in other.pinned for name in ledger.flows[ref].slots
         }
         ledger.put(dict.fromkeys(sorted(filled - kept - in_use)))
-    for name, value in replies.usable(ledger, event.values).items():
+    for name, value in ledger.usable(event.values).items():
         ledger.write(name, value, "extract", ledger.slot(name))
         ledger.offer(name)
-    ledger.update(later_guesses=replies.usable(ledger, event.guesses))
+    ledger.update(later_guesses=ledger.usable(event.guesses))
     walk.go(ledger)
 
 
 def _write(ledger: Ledger, event: Written) -> None:
     ledger.state = ledger.state.but(hidden=tuple(sorted({*ledger.state.hidden, *event.hidden})))
     question = ledger.node if ledger.state.runs else None
-    answers = replies.usable(ledger, event.values) if isinstance(question, nodes.Question) else {}
+    answers = ledger.usable(event.values) if isinstance(question, Question) else {}
     for name, value in event.values.items():
         if name not in answers:
             ledger.write(name, value, "endpoint")
             if ledger.state.runs:
                 ledger.offer(name)
-    if answers and isinstance(question, nodes.Question):
+    if answers and isinstance(question, Question):
         replies.take_values(ledger, question.slot, answers, "endpoint")
 
 
@@ -171,86 +146,8 @@ def _return(ledger: Ledger, effect: Effect, result: Returned) -> None:
     if effect.then:
         if result.status != "ok":
             ledger.speak("no_answer")
-        assert isinstance(node, nodes.Question)
+        assert isinstance(node, Question)
         if not replies.take_what_was_said(ledger, node, effect.then):
-            walk.ask_again(ledger)
-    elif isinstance(node, nodes.Question | nodes.Say | nodes.End):
-        _after_wording(ledger, node, worded=result.status == "ok")
-    elif walk.attempt(ledger, lambda: _after_work(ledger, result)):
+            node.resume(ledger)
+    elif walk.attempt(ledger, lambda: node.take_result(ledger, result)):
         walk.go(ledger)
-
-
-def _after_wording(
-    ledger: Ledger, node: nodes.Question | nodes.Say | nodes.End, *, worded: bool
-) -> None:
-    """Where the model could not word a step, its fixed wording stands in."""
-    if not worded and (isinstance(node, nodes.Question) or node.say):
-        ledger.speak()
-    if isinstance(node, nodes.Say):
-        ledger.remember("next")
-        ledger.follow("next")
-        walk.go(ledger)
-    elif isinstance(node, nodes.End) and walk.leave_flow(ledger, node.outcome):
-        walk.go(ledger)
-
-
-def _after_work(ledger: Ledger, result: Returned) -> bool:
-    edges, cause = ledger.node.edges(), result.cause
-    found = _results(ledger, result.value)
-    before = {name: ledger.slots.get(name) for name in found}
-    edge = "next" if result.status == "ok" else "on_error"
-    if result.status == "unknown" and "on_unknown" in edges:
-        edge = "on_unknown"
-    try:
-        for name in found if edge == "next" else ():
-            walk.store(ledger, name, found[name], _ORIGINS.get(ledger.node.type, "tool"))
-    except walk.NodeError as error:
-        edge, cause = "on_error", str(error)
-    if edge not in edges:
-        raise walk.NodeError(cause)
-    if result.guesses:
-        ledger.update(
-            later_guesses=ledger.run.later_guesses | replies.usable(ledger, result.guesses)
-        )
-    # What plainly failed may be tried again, once a correction has changed its arguments.
-    ledger.remember(edge, before, irreversible=result.status != "failed" and not result.repeatable)
-    ledger.follow(edge)
-    return True
-
-
-def _results(ledger: Ledger, value: SlotValue) -> dict[str, SlotValue]:
-    """What the current node has for each of its slots."""
-    if not isinstance(node := ledger.node, nodes.Extract):
-        return dict.fromkeys(node.writes().values(), value)
-    found = value if isinstance(value, dict) else {}
-    empty = (name for name in node.slots if name not in ledger.slots)
-    return {name: found[name] for name in empty if ledger.slot(name).accepts(found.get(name))}
-
-
-def _leave_wait(ledger: Ledger, edge: str, before: dict[str, SlotValue] | None = None) -> None:
-    ledger.remember(edge, before)
-    ledger.follow(edge)
-    walk.go(ledger)
-
-
-def _resume(ledger: Ledger, event: Resumed) -> None:
-    declared = {name: value for name, value in event.values.items() if name in ledger.flow.slots}
-    before = {name: ledger.slots.get(name) for name in declared}
-    for name, value in declared.items():
-        if ledger.can_hold(name, ledger.slot(name), value):
-            walk.store(ledger, name, value, "endpoint")
-    _leave_wait(ledger, "next", before)
-
-
-def _remind(ledger: Ledger) -> None:
-    node, sent = ledger.node, ledger.run.reminders + 1
-    assert isinstance(node, nodes.Question) and node.remind  # noqa: PT018 - narrows the types
-    again = ledger.now + timedelta(seconds=node.remind.after)
-    ledger.drop_guess()
-    ledger.update(reminders=sent, remind_at=again if sent < node.remind.times else None)
-    ledger.speak("reminder")
-    ledger.speak()
-    if node.remind.webhook:
-        # A reminder is a courtesy. If its data cannot be worked out, the question still stands.
-        with suppress(ExpressionError):
-            ledger.request("reminder", walk.webhook_data(ledger, node.remind.webhook))

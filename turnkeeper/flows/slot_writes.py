@@ -8,8 +8,7 @@ from turnkeeper.base.json_values import size_of
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.expressions import MAX_SLOTS_BYTES, with_choices
 from turnkeeper.flows.inputs import Written
-from turnkeeper.flows.slots import Slot, SlotValue, as_stored, is_hidden
-from turnkeeper.flows.wording import expects
+from turnkeeper.flows.slots.base import Slot, SlotValue
 
 
 def check_writes(
@@ -34,15 +33,15 @@ def check_writes(
         slot = with_choices(declarations[0], current)
         if value is not None and not slot.accepts(value):
             raise RefusedError(Code.INVALID_SLOT, f"The slot {name!r} takes {_as_json(slot)}.")
-        checked[name] = as_stored(slot, value)
+        checked[name] = slot.as_stored(value)
     if size_of({**current, **checked}) > MAX_SLOTS_BYTES:
         detail = f"A conversation's slots may be {MAX_SLOTS_BYTES:,} bytes in all."
         raise RefusedError(Code.INVALID_SLOT, detail)
-    hidden = tuple(name for name in checked if any(map(is_hidden, declared[name])))
+    hidden = tuple(name for name in checked if any(slot.is_hidden for slot in declared[name]))
     return Written(values=checked, hidden=hidden)
 
 
 def _as_json(slot: Slot) -> str:
-    if slot.type in ("date", "time", "phone", "url", "boolean", "cpf", "cnpj", "cep"):
+    if slot.has_one_spelling:
         return f"a valid {slot.type}, written like {json.dumps(slot.example())}"
-    return expects(slot)
+    return slot.expects()

@@ -7,16 +7,22 @@ from pydantic import Field
 
 from turnkeeper.base.errors import Failure
 from turnkeeper.base.records import Record
-from turnkeeper.flows.definition import FlowRef, NodeRef
 from turnkeeper.flows.inputs import Answered, Offer, Returned, Values
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.refs import FlowRef, NodeRef
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.languages.phrases import PhraseName
 
 Origin = Literal["node", "tool", "endpoint", "extract"]
-EffectKind = Literal["tool", "webhook", "reminder", "think", "speak", "aside", "extract"]
 WaitKind = Literal["approval", "suspension", "timer", "person"]
 
 TURNS_TO_AMEND = 5
+MODEL_EFFECTS = ("speak", "aside", "think")
+"""Wording a step, answering a side question, and giving a value. The agent loop does these."""
+
+
+def may_act(kind: str) -> bool:
+    """Whether a node's effect of that kind could change something outside."""
+    return kind not in (*MODEL_EFFECTS, "reminder", "extract")
 
 
 class Passed(Record):
@@ -39,13 +45,14 @@ class Effect(Record):
     """Work that the machine needs done, and answered with `Returned`, before it can go on."""
 
     number: int
-    kind: EffectKind
+    kind: str
+    """One of `MODEL_EFFECTS`, `reminder`, or the type of the node that performs it."""
     place: NodeRef
     arguments: Values = Field(default_factory=dict)
     then: Answered | None = None
     """The rest of the reply that a side question came in."""
     returned: Returned | None = None
-    """Set by a call that commits a message of its own, so that it is never made twice."""
+    """Set by an effect that commits a message of its own, so that it is never done twice."""
 
 
 class Parked(Record):
@@ -73,7 +80,7 @@ class Run(Record):
     settled: tuple[str, ...] = ()
     """Slots whose questions have fallen off the trail, so that the flow cannot return to them."""
     stopped_effect: int | None = Field(None, alias="stopped_call")
-    """The number of the call that the visitor stopped here. Taken up again, it is the same call."""
+    """The number of the effect that the visitor stopped here, which it keeps if taken up again."""
     retries: int = 0
     guess: SlotValue = None
     """What the visitor is being asked to confirm."""
@@ -104,7 +111,7 @@ class FlowState(Record):
     """Flows that have run here. Run again, they ask everything rather than reuse old answers."""
     effect: Effect | None = Field(None, alias="call")
     counter: int = 0
-    """Numbers runs, calls and waits, so that each has an identity that survives any retry."""
+    """Numbers runs, effects and waits, so that each has an identity that survives any retry."""
     timezone: str = "UTC"
     asking: int = 0
     """Goes up whenever another question is put, so that a late reply can be told from a new one."""
@@ -148,8 +155,8 @@ class FlowState(Record):
         return self.but(ended=ended if ended.turns_since < TURNS_TO_AMEND else None)
 
     def without_effect(self) -> Self:
-        """A call with an effect keeps its number, so that it is not made a second time."""
-        if not (self.effect and self.effect.kind in ("tool", "webhook")):
+        """One that may have acted keeps its number, so that it is not done a second time."""
+        if not (self.effect and may_act(self.effect.kind)):
             return self.but(effect=None)
         stopped = self.runs[-1].but(stopped_effect=self.effect.number)
         return self.but(effect=None, runs=(*self.runs[:-1], stopped))

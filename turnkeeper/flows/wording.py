@@ -2,25 +2,24 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from datetime import date, time
 from typing import NamedTuple
 
-from babel import dates
-
 from turnkeeper.flows import expressions, templates
-from turnkeeper.flows.definition import Flow, Flows, NodeRef
+from turnkeeper.flows.definition import Flow, Flows
 from turnkeeper.flows.hints import Guess, InputHint
 from turnkeeper.flows.inputs import Offer
-from turnkeeper.flows.nodes import Node, Question
-from turnkeeper.flows.slots import BooleanSlot, ChoiceSlot, FileSlot, Slot, SlotValue
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.refs import NodeRef
+from turnkeeper.flows.running.runs import failure_at
+from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.boolean import BooleanSlot
+from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.flows.state import Speak, Step
-from turnkeeper.flows.walk import failure_at
 from turnkeeper.languages import language
 from turnkeeper.languages.locales import pick
 from turnkeeper.languages.phrases import PhraseName
 
-# By whether there is a minimum and a maximum.
-_BOUNDS = {(True, False): "from_min", (False, True): "up_to_max", (True, True): "from_min_to_max"}
 _NODE_KEYS = {
     "retry": ("retry",),
     "why": ("why",),
@@ -112,21 +111,6 @@ def offer_buttons(flow: Flow, offers: Iterable[Offer], locale: str | None) -> tu
     return (*(offer.label for offer in offers), button(flow, "something_else", locale))
 
 
-def expects(slot: Slot, locale: str | None = None) -> str:
-    if isinstance(slot, ChoiceSlot):
-        choices = (pick(slot.display.get(choice, {"*": choice}), locale) for choice in slot.choices)
-        return language.expected("choices" if slot.multiple else "choice", locale) + ", ".join(
-            choices
-        )
-    if isinstance(slot, FileSlot) and slot.accept:
-        return f"{language.expected('file', locale)} ({', '.join(slot.accept)})"
-    limits = {key: getattr(slot, key, None) for key in ("min", "max", "max_length", "currency")}
-    limits = {key: f"{v:.15g}" if isinstance(v, float) else v for key, v in limits.items()}
-    bounds = _BOUNDS.get((limits["min"] is not None, limits["max"] is not None))
-    parts = (slot.type, limits["currency"] and "in_currency", bounds)
-    return "".join(language.expected(part, locale) for part in parts if part).format(**limits)
-
-
 def _phrase(flow: Flow, node: Node, name: PhraseName, locale: str | None) -> str:
     """The node's own wording for it, else the flow's, else ours."""
     own = node.texts().get(_NODE_KEYS.get(name, ()))
@@ -143,24 +127,14 @@ def _phrase_variables(
         variables |= {"value": speak.values.get(name) if speak.guess is None else speak.guess}
     if name in flow.slots:
         slot = expressions.with_choices(flow.slots[name], speak.values)
-        variables["expects"] = expects(slot, locale)
+        variables["expects"] = slot.expects(locale)
         variables["value"] = (
             None if slot.private else _shown(flow, slot, variables["value"], locale)
         )
-        if speak.guess is not None and slot.type in ("date", "time"):
-            variables["value"] = _spelt_out(slot, str(speak.guess), locale)
-        elif speak.guess is not None and slot.type == "text":
-            variables["value"] = f"“{speak.guess}”"
+        if speak.guess is not None and (spelt_out := slot.as_guess(speak.guess, locale)):
+            variables["value"] = spelt_out
         variables |= {"label": pick(slot.label, locale)} if slot.label else {}
     return variables
-
-
-def _spelt_out(slot: Slot, value: str, locale: str | None) -> str:
-    """A wrong "next Friday" is easier to see with its weekday than as 2027-01-22."""
-    conventions = language.conventions(locale)
-    if slot.type == "date":
-        return dates.format_date(date.fromisoformat(value), "full", conventions)
-    return dates.format_time(time.fromisoformat(value), "short", locale=conventions)
 
 
 def _shown(flow: Flow, slot: Slot, value: SlotValue, locale: str | None) -> str:

@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeVar
 from turnkeeper.base.problems import Location
 from turnkeeper.base.records import Authored
 from turnkeeper.base.settings import Overrides, Settings
-from turnkeeper.flows.checks.linking import called_by
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.graph import called_by
 from turnkeeper.flows.inputs import Started
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team
 from turnkeeper.projects.experiments import Experiment

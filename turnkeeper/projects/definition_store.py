@@ -11,7 +11,8 @@ from pymongo.errors import DuplicateKeyError
 
 from turnkeeper.base.records import Authored
 from turnkeeper.base.settings import Settings
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.infra.environment import settings_overrides
 from turnkeeper.infra.mongo.driver import Database, Document
 from turnkeeper.infra.sealing import Seal

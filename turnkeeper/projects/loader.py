@@ -12,8 +12,9 @@ from turnkeeper.base.problems import Finding, Problem, ProjectError, choose_from
 from turnkeeper.base.records import ID_PATTERN, Authored
 from turnkeeper.base.settings import Settings
 from turnkeeper.base.tool_names import ungrouped
-from turnkeeper.flows.checks.linking import check_links, check_tool_names
+from turnkeeper.flows.checks.linking import check_links
 from turnkeeper.flows.checks.single_flow import check_flow
+from turnkeeper.flows.checks.tool_names import check_tool_names
 from turnkeeper.flows.checks.triggers import find_conflicts
 from turnkeeper.flows.definition import Flow
 from turnkeeper.models.instances import LlmInstance

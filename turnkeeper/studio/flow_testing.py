@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 from turnkeeper.base.errors import RefusedError
 from turnkeeper.documents.files import FileInfo, Reading
 from turnkeeper.flows.inputs import Decided, HandedBack, Resumed, Returned
-from turnkeeper.flows.nodes import Node, ToolNode
+from turnkeeper.flows.nodes.base import Node
 from turnkeeper.flows.slot_writes import check_writes
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Effect, FlowState, Step
 from turnkeeper.projects.catalog import Catalog
 from turnkeeper.studio.flow_test_format import FlowTests, TestCase, TestStep
@@ -146,14 +146,14 @@ class _Runner:
         return f"at {place.node!r}{guessing}" if place else "over"
 
     def _answer_call(self, call: Effect, node: Node) -> Returned:
-        name = node.tool if isinstance(node, ToolNode) else call.place.node
+        name = node.tool_name or call.place.node
         stub = self._stubs.get(call.place.node) or self._stubs.get(name)
         if call.kind in ("aside", "speak"):
             # With no model, a step falls back on its fixed wording.
             worded = stub and call.kind == "speak" and stub.status == "ok"
             return Returned(value=stub.returns) if stub and worded else Returned(status="failed")
         self._calls.append((name, call.arguments))
-        if stub is None and call.kind in ("tool", "think", "extract"):
+        if stub is None and call.kind not in ("webhook", "reminder"):
             raise _UnmetError(
                 f"The flow called {name!r}, which has no stub. Add one under 'stubs'."
             )

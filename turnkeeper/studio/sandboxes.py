@@ -11,9 +11,10 @@ from turnkeeper.conversations.privacy.disguising import Disguise
 from turnkeeper.conversations.state import Conversation, ConversationState, Sandbox, StubResult
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.documents.files import Reading
-from turnkeeper.flows import machine, moving
-from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows import machine
 from turnkeeper.flows.inputs import Moved, Returned, Started
+from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.running import moving
 from turnkeeper.flows.state import FlowState
 from turnkeeper.projects.catalog import Catalog, Key
 

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 from turnkeeper.documents.files import FileInfo
 from turnkeeper.flows import machine
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import Amended, FlowInput, Returned, TimeUp
-from turnkeeper.flows.nodes import Node
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.state import Effect, FlowState, Step
 from turnkeeper.flows.wording import word_step
 from turnkeeper.models.local_embeddings import embedder

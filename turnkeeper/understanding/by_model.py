@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
-from turnkeeper.flows import slots as types
 from turnkeeper.flows.inputs import Answered, Values
-from turnkeeper.flows.slots import Slot, SlotValue
-from turnkeeper.flows.wording import expects
+from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.json_value import JsonSlot
+from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.languages.phrases import Command
 from turnkeeper.languages.tokens import fold
 from turnkeeper.models.asking import ask_for_json, first_object
@@ -35,7 +35,6 @@ _JUDGING = " Leave a slot out unless the reply really gives what its description
 _ROUTING = ' If the visitor asks for one of the other flows, add "flow" with its name.'
 _ACTS: tuple[Command, ...] = ("wait", "why", "repeat", "greet", "skip", "back", "cancel", "person")
 _INTENTS = ["answer", "question", *_ACTS, "unclear"]
-_JSON_TYPES = {"integer": "integer", "number": "number", "boolean": "boolean"}
 _PARAPHRASABLE = ("integer", "number", "money", "choice", "date", "time", "boolean")
 _REFUSALS = ("negation", "condition", "unsure", "no")
 _QUOTED = ("text", "name", "address")
@@ -62,7 +61,7 @@ async def read_with_model(
     slots = {name: s for name, s in scene.slots.items() if name == scene.asked or not s.private}
     request = {
         "today": f"{reply.situation.now:%A %Y-%m-%d}",
-        "slots": {name: f"{expects(s)}. {s.description}".strip() for name, s in slots.items()},
+        "slots": {name: f"{s.expects()}. {s.description}".strip() for name, s in slots.items()},
         **({"other_flows": other_flows} if other_flows else {}),
         "asked_for": scene.asked,
         "question": hide(reply.question) if scene.asked else "",
@@ -84,7 +83,7 @@ async def read_with_model(
 
 
 def values_schema(slots: Mapping[str, Slot]) -> dict[str, Any]:
-    properties = {name: _schema_of(slot) for name, slot in slots.items() if slot.type != "file"}
+    properties = {name: slot.value_schema() for name, slot in slots.items() if slot.type != "file"}
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
@@ -101,9 +100,9 @@ def as_value(slot: Slot, proposed: Any, situation: Situation) -> SlotValue:
 def value_in_answer(slot: Slot, answer: str, situation: Situation) -> SlotValue:
     """For a flow step that asked the model for one value."""
     text = answer.rpartition("</think>")[2].strip()
-    if isinstance(slot, types.TextSlot):
+    if isinstance(slot, TextSlot):
         value: SlotValue = text[: slot.max_length]
-    elif isinstance(slot, types.JsonSlot):
+    elif isinstance(slot, JsonSlot):
         value = first_object(text)
     else:
         # A model wraps its answer in words of its own, and nobody is there to confirm it.
@@ -118,13 +117,6 @@ def _schema(slots: dict[str, Slot], flows: Mapping[str, object] | None) -> dict[
     properties = {"intent": {"enum": _INTENTS}, "values": values_schema(slots)}
     properties |= {"flow": {"enum": [*flows, "none"]}} if flows else {}
     return {"type": "object", "properties": properties, "required": list(properties)}
-
-
-def _schema_of(slot: Slot) -> dict[str, Any]:
-    if isinstance(slot, types.ChoiceSlot) and slot.choices:
-        one = {"enum": list(slot.choices)}
-        return {"type": "array", "items": one} if slot.multiple else one
-    return {"type": _JSON_TYPES.get(slot.type, "string")}
 
 
 def _checked(

@@ -6,9 +6,12 @@ from itertools import islice, pairwise
 from typing import Any
 
 from turnkeeper.documents.files import Reading
-from turnkeeper.flows import slots as types
-from turnkeeper.flows.slots import Slot, SlotValue
-from turnkeeper.flows.wording import expects
+from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.boolean import BooleanSlot
+from turnkeeper.flows.slots.brazilian_id import BrazilianIdSlot
+from turnkeeper.flows.slots.choice import ChoiceSlot
+from turnkeeper.flows.slots.email import EmailSlot
+from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.languages.tokens import fold
 from turnkeeper.models import context_window
 from turnkeeper.models.asking import ask_for_json
@@ -25,7 +28,7 @@ _INSTRUCTIONS = (
 )
 _LABELLED = re.compile(r"([^:\t]{2,60})[:\t](.*)")
 _LONGEST_VALUE = 300
-_UNMISTAKABLE = (types.EmailSlot, types.BrazilianIdSlot)
+_UNMISTAKABLE = (EmailSlot, BrazilianIdSlot)
 _MOST_LINES = 1000
 
 
@@ -53,7 +56,7 @@ async def read_by_model(
 ) -> dict[str, SlotValue] | None:
     """None if the model gave no answer."""
     request = {
-        "slots": {name: f"{expects(s)}. {s.description}".strip() for name, s in slots.items()},
+        "slots": {name: f"{s.expects()}. {s.description}".strip() for name, s in slots.items()},
         "document": context_window.clip(reading.text, model.llm.prompt_tokens * 2 // 3)
         or "(the image)",
     }
@@ -104,9 +107,9 @@ def _borne_out(slot: Slot, value: SlotValue, quote: Any, text: str, situation: S
 
     if occurs(value) and not isinstance(value, bool):
         return True
-    if isinstance(slot, types.TextSlot) or not isinstance(quote, str) or not occurs(quote):
+    if isinstance(slot, TextSlot) or not isinstance(quote, str) or not occurs(quote):
         return False
-    if isinstance(slot, types.BooleanSlot | types.ChoiceSlot):
+    if isinstance(slot, BooleanSlot | ChoiceSlot):
         return True
     return value in _values_in(slot, prepare(quote, situation))
 

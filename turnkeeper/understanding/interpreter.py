@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 
-from turnkeeper.flows import slots as types
 from turnkeeper.flows import wording
 from turnkeeper.flows.inputs import Answered
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.slots.base import Slot
+from turnkeeper.flows.slots.choice import ChoiceSlot
+from turnkeeper.flows.slots.integer import IntegerSlot
+from turnkeeper.flows.slots.name import NameSlot
 from turnkeeper.languages import language
 from turnkeeper.languages.locales import pick
 from turnkeeper.languages.phrases import Command
@@ -114,7 +116,7 @@ def load_ahead() -> None:
     """The first reply in each language would otherwise wait for its lists and patterns."""
     for code in language.codes():
         situation = Situation(datetime.now(UTC), code)
-        for slot in (types.NameSlot(type="name"), types.IntegerSlot(type="integer")):
+        for slot in (NameSlot(type="name"), IntegerSlot(type="integer")):
             try_slot(slot, prepare("Xanthippe 1", situation))
 
 
@@ -177,7 +179,7 @@ def _by_button(scene: Scene, reply: Reply) -> Found | None:
 def _answer(scene: Scene, reply: Reply) -> Answered:
     name = str(scene.asked)
     slot = scene.slots[name]
-    if isinstance(slot, types.ChoiceSlot) and (choice := exact_choice(reply, slot)):
+    if isinstance(slot, ChoiceSlot) and (choice := exact_choice(reply, slot)):
         return Answered(values={name: [choice] if slot.multiple else choice})
     if slot.type == "text" and _is_quick_reply(scene, reply):
         return Answered(values={name: reply.text})

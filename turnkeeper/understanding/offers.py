@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from turnkeeper.flows.inputs import Offer
-from turnkeeper.flows.slots import ChoiceSlot
+from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.understanding.reply import Situation, prepare
 from turnkeeper.understanding.values import read_value
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from turnkeeper.flows import slots as types
 from turnkeeper.flows.inputs import Values
+from turnkeeper.flows.slots.name import NameSlot
+from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.understanding.readers.names import is_own_name
 from turnkeeper.understanding.reply import SMALL_WORDS, Found, Reply, Target, places_of, prepared
 from turnkeeper.understanding.scenes import Scene
-from turnkeeper.understanding.values import SHAPED, Candidates, ValueOrGuess, candidates, settle
+from turnkeeper.understanding.values import Candidates, ValueOrGuess, candidates, settle
 from turnkeeper.understanding.words.harmless import COUNTS, WARNINGS
 
 _UNTYPED = ("text", "boolean", "file", "json")
@@ -38,8 +39,8 @@ def typed_target(scene: Scene, name: str, reply: Reply) -> Target:
     """A text slot that asks for the visitor's own name is read as a name."""
     target = scene.target(name, reply)
     slot = target.slot
-    if isinstance(slot, types.TextSlot) and not slot.verbatim and is_own_name(target):
-        return replace(target, slot=types.NameSlot(type="name", private=slot.private))
+    if isinstance(slot, TextSlot) and not slot.verbatim and is_own_name(target):
+        return replace(target, slot=NameSlot(type="name", private=slot.private))
     return target
 
 
@@ -61,7 +62,7 @@ class Picker:
 
     def pick(self) -> Picked:
         asked = self._scene.asked
-        if asked in self._targets and self._targets[asked].slot.type in SHAPED:
+        if asked in self._targets and self._targets[asked].slot.is_shaped:
             self._claim(asked, self._free(asked))
         # Digits inside a date or a phone number are not counts.
         for name in sorted(self._targets, key=lambda n: self._targets[n].slot.type in COUNTS):

@@ -12,9 +12,10 @@ from turnkeeper.flows import templates
 from turnkeeper.flows.definition import Flow, Flows
 from turnkeeper.flows.hints import Guess
 from turnkeeper.flows.inputs import Values
-from turnkeeper.flows.ledger import askable_slots
-from turnkeeper.flows.nodes import End, Question
-from turnkeeper.flows.slots import Slot, SlotValue
+from turnkeeper.flows.nodes.end import End
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.running.ledger import askable_slots
+from turnkeeper.flows.slots.base import Slot, SlotValue
 from turnkeeper.flows.state import FlowState, Run
 from turnkeeper.languages.locales import pick
 from turnkeeper.understanding.reply import (

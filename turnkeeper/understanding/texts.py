@@ -1,7 +1,7 @@
 """Text slots. Any words could be an answer, so what matters is whether they were meant as one."""
 
-from turnkeeper.flows import slots as types
 from turnkeeper.flows.inputs import Answered, Values
+from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.understanding.picker import Picked, Picker, is_correcting, typed_target
 from turnkeeper.understanding.questions import questions_in
 from turnkeeper.understanding.reply import SMALL_WORDS, Reply, prepare
@@ -140,7 +140,7 @@ def _beside_other_values(scene: Scene, reply: Reply) -> Values:
 
 def _without_introduction(scene: Scene, reply: Reply) -> str:
     slot = scene.slots[str(scene.asked)]
-    assert isinstance(slot, types.TextSlot)
+    assert isinstance(slot, TextSlot)
     start = next((i for i in reply.places if not _is_greeting(reply, i)), 0)
     if scene.guess and reply.is_a(start, "no") and reply.is_sign(start + 1):
         start += 2

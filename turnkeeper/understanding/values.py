@@ -1,13 +1,15 @@
 """One slot's value in a reply, with no model: a value, a guess, or nothing."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from turnkeeper.flows import slots
-from turnkeeper.flows.slots import Slot, SlotValue
+from turnkeeper.flows.slots.base import ShapedSlot, Slot, SlotValue
+from turnkeeper.flows.slots.boolean import BooleanSlot
+from turnkeeper.flows.slots.choice import ChoiceSlot
+from turnkeeper.flows.slots.money import MoneySlot
+from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.understanding import accounting
-from turnkeeper.understanding.readers import contacts
 from turnkeeper.understanding.readers.addresses import find_addresses
 from turnkeeper.understanding.readers.choices import exact_choice, find_choices
 from turnkeeper.understanding.readers.dates import find_dates
@@ -15,12 +17,24 @@ from turnkeeper.understanding.readers.money import find_money
 from turnkeeper.understanding.readers.names import find_names
 from turnkeeper.understanding.readers.numbers import find_numbers
 from turnkeeper.understanding.readers.times import find_times
+from turnkeeper.understanding.readers.web_addresses import find_emails, find_urls
 from turnkeeper.understanding.readers.yes_no import read_yes_or_no
 from turnkeeper.understanding.reply import Found, Reply, Target, places_of, target_of
 
 _MOST_CANDIDATES = 12
-# Values that do not depend on any language's words.
-SHAPED = ("email", "url", "phone", "pattern", "cpf", "cnpj", "cep")
+# For the types that are read from a language's words. A `ShapedSlot` finds its own values.
+_READERS: dict[str, Callable[[Reply, Target], Iterable[Found]]] = {
+    "integer": find_numbers,
+    "number": find_numbers,
+    "date": find_dates,
+    "time": find_times,
+    "name": find_names,
+    "address": find_addresses,
+    "email": lambda reply, _: find_emails(reply),
+    "url": lambda reply, _: find_urls(reply),
+    # These have no place within a reply.
+    **dict.fromkeys(("text", "boolean", "file", "json"), lambda _reply, _target: ()),
+}
 
 
 class ValueOrGuess(NamedTuple):
@@ -45,11 +59,11 @@ class Candidates(NamedTuple):
 def read_value(slot: Slot, reply: Reply) -> ValueOrGuess:
     """The answer to a question for this slot alone."""
     target = target_of(slot, reply)
-    if isinstance(slot, slots.TextSlot):
+    if isinstance(slot, TextSlot):
         return ValueOrGuess.of(slot, reply.text, sure=True)
     if reply.is_too_long:
         return ValueOrGuess()
-    if isinstance(slot, slots.BooleanSlot):
+    if isinstance(slot, BooleanSlot):
         return ValueOrGuess.of(
             slot, (answer := read_yes_or_no(reply, target)).value, sure=answer.sure
         )
@@ -59,7 +73,7 @@ def read_value(slot: Slot, reply: Reply) -> ValueOrGuess:
 def candidates(reply: Reply, target: Target) -> Candidates:
     """Each place in the reply that reads as this type."""
     whole = 0, len(reply.tokens)
-    if isinstance(target.slot, slots.ChoiceSlot) and (choice := exact_choice(reply, target.slot)):
+    if isinstance(target.slot, ChoiceSlot) and (choice := exact_choice(reply, target.slot)):
         return Candidates([Found(choice, *whole, fitting=True)], [])
     found = sorted(_find(reply, target), key=lambda place: place.start)
     if len(found) > _MOST_CANDIDATES and not getattr(target.slot, "multiple", False):
@@ -74,7 +88,7 @@ def settle(
     """`others` are places that belong to other slots."""
     slot, chosen = target.slot, given.found
     explained = set(others)
-    if isinstance(slot, slots.ChoiceSlot) and slot.multiple:
+    if isinstance(slot, ChoiceSlot) and slot.multiple:
         picked = [found.value for found in chosen]
         value: SlotValue = [choice for choice in slot.choices if choice in picked]
         value = None if None in picked else value
@@ -98,22 +112,16 @@ def settle(
 
 def _find(reply: Reply, target: Target) -> Iterable[Found]:
     match slot := target.slot:
-        case slots.IntegerSlot() | slots.NumberSlot():
-            return find_numbers(reply, target)
-        case slots.MoneySlot():
+        case ShapedSlot():
+            spans = slot.find(reply.text, reply.situation.country)
+            return [reply.found_at(s.value, s.start, s.end, sure=s.sure) for s in spans]
+        case MoneySlot():
             return find_money(reply, target, slot)
-        case slots.ChoiceSlot():
+        case ChoiceSlot():
             return find_choices(reply, target, slot)
-        case slots.DateSlot():
-            return find_dates(reply, target)
-        case slots.TimeSlot():
-            return find_times(reply, target)
-        case slots.NameSlot():
-            return find_names(reply, target)
-        case slots.AddressSlot():
-            return find_addresses(reply, target)
-        case _:
-            return contacts.find(slot, reply)
+    if slot.type not in _READERS:
+        raise TypeError(f"Nothing reads a {slot.type} slot. Make it a ShapedSlot")
+    return _READERS[slot.type](reply, target)
 
 
 def _differ(found: Sequence[Found]) -> bool:
@@ -163,6 +171,6 @@ def _is_a_span(reply: Reply, found: list[Found]) -> bool:
 
 def _may_be_misread(reply: Reply, target: Target, chosen: list[Found]) -> bool:
     """In a language with no file, "pet" and "once" need not be what they seem."""
-    if not reply.is_foreign or target.slot.type in (*SHAPED, "choice", "name"):
+    if not reply.is_foreign or target.slot.is_shaped or target.slot.type in ("choice", "name"):
         return False
     return any(reply.word(place).isalpha() for place in reply.places)

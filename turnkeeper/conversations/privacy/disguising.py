@@ -7,8 +7,8 @@ from pydantic import JsonValue
 from turnkeeper.conversations.privacy.masking import Masker
 from turnkeeper.conversations.privacy.personal_values import MASK
 from turnkeeper.conversations.privacy.spellings import as_text
-from turnkeeper.flows.definition import NodeRef
 from turnkeeper.flows.inputs import Returned, Values
+from turnkeeper.flows.refs import NodeRef
 from turnkeeper.flows.state import FlowState, Passed, Run
 
 

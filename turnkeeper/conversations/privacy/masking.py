@@ -14,9 +14,9 @@ from turnkeeper.conversations.privacy import spellings
 from turnkeeper.conversations.privacy.personal_values import MASK, Personal
 from turnkeeper.conversations.privacy.spellings import Form, as_text
 from turnkeeper.documents.files import Reading
-from turnkeeper.flows.definition import NodeRef
 from turnkeeper.flows.personal_slots import is_pii
-from turnkeeper.flows.slots import ChoiceSlot
+from turnkeeper.flows.refs import NodeRef
+from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.models.records import ToolCall
 
 # A loop may replace a large value thousands of times.

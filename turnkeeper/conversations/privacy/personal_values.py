@@ -8,11 +8,13 @@ from pydantic import JsonValue
 
 from turnkeeper.conversations.state import ConversationState, Transition
 from turnkeeper.flows import templates
-from turnkeeper.flows.definition import Flow, FlowRef, Flows, NodeRef
+from turnkeeper.flows.definition import Flow, Flows
 from turnkeeper.flows.inputs import Amended, Answered, Returned, Started
-from turnkeeper.flows.nodes import Node, Question
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.nodes.question import Question
 from turnkeeper.flows.personal_slots import is_pii
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.refs import FlowRef, NodeRef
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.state import FlowState
 
 MASK = "[masked]"
@@ -124,7 +126,8 @@ def uses_of_personal_slots(flow: Flow, personal: Collection[str]) -> set[str]:
     used = {
         f"{name} {slot.model_dump_json(exclude={'label', 'description'})}"
         for name, slot in flow.slots.items()
-        if name in personal or _used_in([f"{{{{{getattr(slot, 'choices_from', '')}}}}}"], personal)
+        if name in personal
+        or _used_in((f"{{{{{e}}}}}" for e in slot.expressions().values()), personal)
     }
     for node in flow.nodes.values():
         tags = templates.tags_in(
@@ -133,6 +136,6 @@ def uses_of_personal_slots(flow: Flow, personal: Collection[str]) -> set[str]:
         for source in (*node.expressions().values(), *tags):
             if source not in personal and set(re.findall(r"\w+", source)) & {*personal}:
                 used.add(source)
-            elif source in personal and node.type in ("set", "condition", "switch"):
+            elif source in personal and node.decides_by_values:
                 used.add(f"{source} {node.model_dump_json(include={'slot'})} {[*node.edges()]}")
     return used

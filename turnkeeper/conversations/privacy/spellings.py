@@ -11,7 +11,7 @@ from babel.dates import get_month_names
 from pydantic import JsonValue
 
 from turnkeeper.flows import templates
-from turnkeeper.flows.slots import Slot
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.languages import language
 
 # Anything shorter turns up in any text.

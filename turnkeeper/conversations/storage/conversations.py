@@ -10,7 +10,7 @@ from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.references import reference_to
 from turnkeeper.conversations.state import Conversation, ConversationState, Transition
 from turnkeeper.flows import machine
-from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.infra.mongo.driver import Database, patience
 from turnkeeper.infra.mongo.records import find, find_all, insert_once
 from turnkeeper.models.records import Summary

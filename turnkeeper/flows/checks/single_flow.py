@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from turnkeeper.base.problems import Finding, Location, choose_from
-from turnkeeper.flows import expressions, graph, nodes, templates
+from turnkeeper.flows import expressions, graph, templates
 from turnkeeper.flows.definition import Flow
-from turnkeeper.flows.slots import BooleanSlot, ChoiceSlot, JsonSlot, NumberSlot, SlotValue
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.slots.json_value import JsonSlot
 from turnkeeper.languages.phrases import PHRASE_VARIABLES
 
 _CEL_REMEDY = "Write it like: seats >= 50 && plan == 'Team'. Text needs its own quotes."
@@ -15,15 +16,15 @@ _CEL_REMEDY = "Write it like: seats >= 50 && plan == 'Team'. Text needs its own 
 def check_flow(flow: Flow) -> Iterator[Finding]:
     yield from list(_check_edges(flow)) or list(_check_loops(flow)) or _check_paths(flow)
     for name, slot in flow.slots.items():
-        if isinstance(slot, ChoiceSlot) and slot.choices_from:
-            yield from _check_expression(flow, ("slots", name, "choices_from"), slot.choices_from)
+        for key, source in slot.expressions().items():
+            yield from _check_expression(flow, ("slots", name, key), source)
     for phrase, texts in flow.wording.items():
         yield from _check_texts(flow, ("wording", phrase), texts, PHRASE_VARIABLES)
     for node_id, node in flow.nodes.items():
         yield from _check_node(flow, ("nodes", node_id), node)
 
 
-def _check_node(flow: Flow, at: Location, node: nodes.Node) -> Iterator[Finding]:
+def _check_node(flow: Flow, at: Location, node: Node) -> Iterator[Finding]:
     for key, name in node.writes().items():
         yield from _check_slots_exist(flow, (*at, *key), {name})
     for key, texts in node.texts().items():
@@ -31,24 +32,7 @@ def _check_node(flow: Flow, at: Location, node: nodes.Node) -> Iterator[Finding]
         yield from _check_texts(flow, (*at, *key), texts, extra)
     for key, source in node.expressions().items():
         yield from _check_expression(flow, (*at, *key), source, node)
-    if isinstance(node, nodes.Question) and isinstance(flow.slots.get(node.slot), JsonSlot):
-        yield Finding((*at, "slot"), "A visitor cannot be asked for JSON.", "Use another slot.")
-    if isinstance(node, nodes.Switch):
-        yield from _check_cases(flow, at, node)
-    if isinstance(node, nodes.Extract | nodes.ModelStep):
-        yield from _check_files(flow, at, node)
-
-
-def _check_files(
-    flow: Flow, at: Location, node: nodes.Extract | nodes.ModelStep
-) -> Iterator[Finding]:
-    source = flow.slots.get(node.source) if isinstance(node, nodes.Extract) else None
-    if source and source.type != "file":
-        cause = f"Type error: this is a {source.type} slot."
-        yield Finding((*at, "from"), cause, "Name a slot of the type file.")
-    for key, name in node.writes().items():
-        if name in flow.slots and flow.slots[name].type == "file":
-            yield Finding((*at, *key), f"Type error: {name!r} holds a file.", "Use another slot.")
+    yield from node.check(flow, at)
 
 
 def _check_edges(flow: Flow) -> Iterator[Finding]:
@@ -82,7 +66,7 @@ def _check_paths(flow: Flow) -> Iterator[Finding]:
     for id, node in flow.nodes.items():
         for target in node.edges().values():
             sources[target].append(id)
-    ends = [id for id, node in flow.nodes.items() if isinstance(node, nodes.End)]
+    ends = [id for id, node in flow.nodes.items() if node.ends_with]
     finishing = graph.closure(ends, sources.__getitem__)
     if trapped := [id for id in flow.nodes if id in reached - finishing]:
         cause = f"{trapped[-1]!r} is a dead end: no path from it reaches an end node."
@@ -119,7 +103,7 @@ def _check_texts(
 
 
 def _check_expression(
-    flow: Flow, at: Location, source: str, node: nodes.Node | None = None
+    flow: Flow, at: Location, source: str, node: Node | None = None
 ) -> Iterator[Finding]:
     """Tries it on made-up values, ignoring errors that other values might not cause."""
     examples = {name: slot.example() for name, slot in flow.slots.items()}
@@ -129,42 +113,11 @@ def _check_expression(
             yield from unknown
         elif any(isinstance(flow.slots[name], JsonSlot) for name in names):
             return
-        elif isinstance(node, nodes.Condition):
-            expressions.holds(source, examples)
         else:
             value = expressions.evaluate(source, examples)
-            if isinstance(node, nodes.SetSlot) and node.slot in flow.slots:
-                yield from _check_assignment(flow, at, node.slot, value, constant=not names)
+            yield from node.check_value(flow, at, value) if node else ()
     except expressions.ExpressionError as error:
         if error.certain:
             yield Finding(
                 at, f"The expression has a type error or is broken: {error}.", _CEL_REMEDY
             )
-
-
-def _check_assignment(
-    flow: Flow, at: Location, name: str, value: SlotValue, *, constant: bool
-) -> Iterator[Finding]:
-    slot = flow.slots[name]
-    if value is None or isinstance(slot, JsonSlot) or getattr(slot, "choices_from", None):
-        return
-    kinds = (int, float) if isinstance(slot, NumberSlot) else (type(slot.example()),)
-    if type(value) not in kinds or (constant and not slot.accepts(value)):
-        cause = f"Type error: this gives a value that the {slot.type} slot {name!r} cannot hold."
-        yield Finding(at, cause, "Change the value or the slot; int() and string() convert.")
-
-
-def _check_cases(flow: Flow, at: Location, node: nodes.Switch) -> Iterator[Finding]:
-    slot = flow.slots.get(node.on.strip())
-    if isinstance(slot, BooleanSlot):
-        possible = ["true", "false"]
-    elif isinstance(slot, ChoiceSlot) and slot.choices and not slot.multiple:
-        possible = list(slot.choices)
-    else:
-        return
-    if impossible := [case for case in node.cases if case not in (*possible, "null")]:
-        cause = f"{node.on} can never be {impossible[0]!r}."
-        yield Finding((*at, "cases", impossible[0]), cause, choose_from(impossible[0], possible))
-    elif not node.default and (missing := [v for v in possible if v not in node.cases]):
-        cause = f"The switch is a dead end when {node.on} is {missing[0]!r}."
-        yield Finding((*at, "cases"), cause, "Add that case, or a 'default'.")

@@ -3,23 +3,16 @@
 import asyncio
 from datetime import UTC, datetime
 from functools import cache
-from typing import NamedTuple
 
 import httpx
 from standardwebhooks import Webhook
 
+from turnkeeper.base.deliveries import Delivery
 from turnkeeper.base.version import __version__
 from turnkeeper.infra.http.cookies import no_cookies
 from turnkeeper.infra.http.retry_after import pause_asked_for
 
 _MAX_RESPONSE_BYTES = 64 * 1024
-
-
-class Delivery(NamedTuple):
-    problem: str = ""
-    transient: bool = False
-    retry_after: float | None = None
-    body: bytes = b""
 
 
 @cache

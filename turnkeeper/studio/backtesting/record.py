@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import Conversation, Transition
-from turnkeeper.flows.definition import Flows, NodeRef
+from turnkeeper.flows.definition import Flows
 from turnkeeper.flows.inputs import FlowInput, Returned
+from turnkeeper.flows.refs import NodeRef
 from turnkeeper.flows.state import Effect, Ending, FlowState, Step
 
 # A visitor cannot tell that these were passed, only where they led.

@@ -12,8 +12,9 @@ from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.flows import machine
-from turnkeeper.flows.definition import Flow, FlowRef
+from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.personal_slots import personal_slots
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.projects.catalog import Catalog, Key, Version
 from turnkeeper.studio.backtesting.record import Past
 from turnkeeper.studio.backtesting.rerun import Difference, Rerun, Result, Verdict

@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from turnkeeper.conversations.state import Transition
-from turnkeeper.flows import machine, nodes
-from turnkeeper.flows.definition import FlowRef, Flows
+from turnkeeper.flows import machine
+from turnkeeper.flows.definition import Flows
 from turnkeeper.flows.inputs import (
     Answered,
     Decided,
@@ -20,8 +20,12 @@ from turnkeeper.flows.inputs import (
     Started,
     TimeUp,
 )
-from turnkeeper.flows.ledger import askable_slots
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.nodes.parking import Expiring
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.nodes.wait import Wait
+from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.running.ledger import askable_slots
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Effect, Step
 from turnkeeper.flows.wording import word_step
 from turnkeeper.studio.backtesting.record import Beat, Past, Stop, endings_of, path_of
@@ -31,7 +35,6 @@ from turnkeeper.understanding.interpreter import interpret
 Verdict = Literal["diverged", "undetermined"]
 
 _ONLY_WORDS = ("speak", "aside", "reminder")
-_WHAT_A_CALL_IS = ("type", "tool", "url", "url_env", "instruction", "tools", "slots", "into")
 _MOST_PROJECTED_STEPS = 200
 
 
@@ -120,11 +123,7 @@ class Rerun:
             reason = f"{place.node} waits for something else, which the record does not have."
         elif isinstance(event, Resumed) and set(new.writes().values()) - set(event.values):
             reason = f"{place.node} expects data that the recorded call did not have."
-        elif (
-            isinstance(event, TimeUp)
-            and isinstance(new, nodes.Expiring)
-            and self._waits_longer(beat)
-        ):
+        elif isinstance(event, TimeUp) and isinstance(new, Expiring) and self._waits_longer(beat):
             reason = f"{place.node} would wait longer, and what would have come is not recorded."
         return Difference("undetermined", place.node, reason) if reason else None
 
@@ -198,7 +197,7 @@ class Rerun:
             return (recorded.kind, recorded.place.node) == (call.kind, call.place.node)
         old = self._past.flows[recorded.place.flow].nodes[recorded.place.node]
         new = self._flows[call.place.flow].nodes[call.place.node]
-        alike = all(getattr(old, key, None) == getattr(new, key, None) for key in _WHAT_A_CALL_IS)
+        alike = old.effect_settings() == new.effect_settings()
         return alike and recorded.arguments == call.arguments
 
     def _parting(
@@ -257,10 +256,10 @@ class Rerun:
             )
         place = state.runs[-1].place
         node = self._flows[place.flow].nodes[place.node]
-        if isinstance(node, nodes.Question):
+        if isinstance(node, Question):
             value = _last_held(node.slot, self._beats)
             return None if value is None else Answered(values={node.slot: value})
-        if isinstance(node, nodes.Wait):
+        if isinstance(node, Wait):
             return TimeUp()
         for later in (one for one in self._beats if one.at >= beat.at):
             event, then = later.event, later.before.waiting_at

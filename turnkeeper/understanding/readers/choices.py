@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
-from turnkeeper.flows.slots import ChoiceSlot
+from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.languages.tokens import ORDINAL
 from turnkeeper.understanding.readers.yes_no import read_yes_or_no
 from turnkeeper.understanding.reply import Found, Reply, Target, Text, places_of, prepared

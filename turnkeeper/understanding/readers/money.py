@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from babel.numbers import get_currency_precision, get_territory_currencies
 
-from turnkeeper.flows.slots import MoneySlot
+from turnkeeper.flows.slots.money import MoneySlot
 from turnkeeper.understanding.readers.amounts import Amount, find_amounts
 from turnkeeper.understanding.readers.numbers import change_beside, moments
 from turnkeeper.understanding.readers.people import count_people

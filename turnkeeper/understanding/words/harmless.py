@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from turnkeeper.flows.slots import ChoiceSlot
+from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.understanding.reply import SMALL_WORDS, Found, Reply, Target, prepared
 from turnkeeper.understanding.words import frequencies
 

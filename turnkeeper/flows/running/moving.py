@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from turnkeeper.flows import expressions, graph, templates
-from turnkeeper.flows.definition import Flow, Flows, NodeRef
+from turnkeeper.flows.definition import Flow, Flows
 from turnkeeper.flows.inputs import Moved
-from turnkeeper.flows.slots import is_hidden
+from turnkeeper.flows.refs import NodeRef
 from turnkeeper.flows.state import FlowState, Passed, Run
 
 
@@ -26,7 +26,7 @@ def moved(flows: Flows, state: FlowState, move: Moved) -> FlowState:
         return state
     runs = tuple(_moved(flows, run, move) if is_affected(run, move) else run for run in state.runs)
     declared = (item for run in runs for ref in run.pinned for item in flows[ref].slots.items())
-    hidden = {*state.hidden, *(name for name, slot in declared if is_hidden(slot))}
+    hidden = {*state.hidden, *(name for name, slot in declared if slot.is_hidden)}
     return state.but(runs=runs, hidden=tuple(sorted(hidden)))
 
 
@@ -52,10 +52,7 @@ def _obstacles(flows: Flows, state: FlowState, run: Run, move: Moved) -> Iterato
 
 
 def _is_same_step(old: Flow, new: Flow, node: str) -> bool:
-    return node in new.nodes and all(
-        getattr(old.nodes[node], key, None) == getattr(new.nodes[node], key, None)
-        for key in ("type", "slot", "flow")
-    )
+    return node in new.nodes and old.nodes[node].identity == new.nodes[node].identity
 
 
 def _lacking(flow: Flow, start: str, state: FlowState) -> set[str]:

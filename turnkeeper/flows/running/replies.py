@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 
-from turnkeeper.flows import rewind, walk
 from turnkeeper.flows.inputs import Answered
-from turnkeeper.flows.ledger import Ledger, askable_slots
-from turnkeeper.flows.nodes import Question
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.running import rewind, runs, walk
+from turnkeeper.flows.running.ledger import Ledger, askable_slots
+from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Ended, Origin, Parked
 from turnkeeper.languages.phrases import Command, PhraseName
 
@@ -22,7 +22,7 @@ def take_reply(ledger: Ledger, reply: Answered) -> None:
         else:
             # The visitor had stopped the flow here, and has now written again.
             walk.go(ledger)
-    elif ledger.run.parked and not (reply.command == "resume" or usable(ledger, reply.values)):
+    elif ledger.run.parked and not (reply.command == "resume" or ledger.usable(reply.values)):
         ledger.speak("person_pending")
     elif reply.refused and (ledger.run.submitted or {}).get(node.slot) is not None:
         # What came after the end was no correction after all.
@@ -46,12 +46,12 @@ def take_what_was_said(ledger: Ledger, node: Question, reply: Answered) -> bool:
         ledger.state = ledger.state.but(offers=reply.offers)
         ledger.drop_guess()
         ledger.speak("which_flow")
-    elif reply.revise and (index := rewind.last_asked(ledger, reply.revise)) is not None:
+    elif reply.revise and (index := ledger.last_asked(reply.revise)) is not None:
         _return_to(ledger, index)
     elif not _take_answers(ledger, node, reply):
         if not reply.outdated:
             return False
-        _interrupted(ledger, "outdated")
+        _interrupted(ledger, node, "outdated")
     return True
 
 
@@ -60,7 +60,7 @@ def amend(ledger: Ledger, reply: Answered) -> None:
     assert ledger.state.ended
     state = ledger.state.without_reminder()
     ledger.state = state.but(runs=(*state.runs, ledger.state.ended.run), ended=None)
-    values, guesses = usable(ledger, reply.values), usable(ledger, reply.other_guesses)
+    values, guesses = ledger.usable(reply.values), ledger.usable(reply.other_guesses)
     places = _earlier_questions(ledger, values or guesses or filter(None, [reply.revise]))
     if not places or _are_locked(ledger, places):
         _keep_submission(ledger, "locked")
@@ -69,15 +69,6 @@ def amend(ledger: Ledger, reply: Answered) -> None:
         _return_to(ledger, min(places.values()))
     elif not take_values(ledger, None, values, "extract"):
         _keep_submission(ledger, "noted")
-
-
-def usable(ledger: Ledger, values: Mapping[str, SlotValue]) -> dict[str, SlotValue]:
-    slots = askable_slots(ledger.flows, ledger.state)
-    return {
-        name: value
-        for name, value in values.items()
-        if name in slots and ledger.can_hold(name, slots[name], value)
-    }
 
 
 def take_values(
@@ -110,13 +101,13 @@ def take_values(
     if not changed and asked not in values:
         return False
     assert isinstance(ledger.node, Question)
-    walk.pass_question(ledger, ledger.node)
+    ledger.node.leave(ledger)
     walk.go(ledger)
     return True
 
 
 def _earlier_questions(ledger: Ledger, names: Iterable[str]) -> dict[str, int]:
-    places = ((name, rewind.last_asked(ledger, name)) for name in names)
+    places = ((name, ledger.last_asked(name)) for name in names)
     return {name: index for name, index in places if index is not None}
 
 
@@ -134,9 +125,9 @@ def _are_settled(
 
 
 def _take_answers(ledger: Ledger, node: Question, reply: Answered) -> bool:
-    values = usable(ledger, reply.values)
-    own = usable(ledger, {node.slot: reply.guess})
-    others = usable(ledger, reply.other_guesses)
+    values = ledger.usable(reply.values)
+    own = ledger.usable({node.slot: reply.guess})
+    others = ledger.usable(reply.other_guesses)
     corrections = _earlier_questions(ledger, others)
     later = {name: value for name, value in others.items() if name not in corrections}
     ledger.update(later_guesses=ledger.run.later_guesses | later | (own if values else {}))
@@ -144,10 +135,10 @@ def _take_answers(ledger: Ledger, node: Question, reply: Answered) -> bool:
         if not take_values(ledger, node.slot, values, "extract" if reply.by_model else None):
             _repeat(ledger, "noted")
     elif own:
-        walk.put_guess(ledger, node.slot, reply.guess, "guess")
+        node.put_guess(ledger, node.slot, reply.guess, "guess")
     elif corrections:
         name = min(corrections)
-        walk.put_guess(ledger, name, others[name], "guess_other")
+        node.put_guess(ledger, name, others[name], "guess_other")
     return bool(values or own or corrections)
 
 
@@ -167,24 +158,24 @@ def _obey(ledger: Ledger, node: Question, command: Command) -> None:
             ledger.update(parked=parked, remind_at=None)
             ledger.speak("person")
         case "wait" | "greet" | "why" | "repeat":
-            _interrupted(ledger, command)
+            _interrupted(ledger, node, command)
         case _:
-            walk.ask_again(ledger)
+            node.resume(ledger)
 
 
 def _repeat(ledger: Ledger, phrase: PhraseName) -> None:
     ledger.speak(phrase)
-    walk.ask(ledger)
+    ledger.node.put_again(ledger)
 
 
-def _interrupted(ledger: Ledger, phrase: PhraseName) -> None:
+def _interrupted(ledger: Ledger, node: Question, phrase: PhraseName) -> None:
     ledger.speak(phrase)
-    walk.ask_again(ledger)
+    node.resume(ledger)
 
 
 def _leave_unanswered(ledger: Ledger, node: Question, edge: str) -> None:
     ledger.put({node.slot: None})
-    walk.pass_question(ledger, node, edge)
+    node.leave(ledger, edge)
     walk.go(ledger)
 
 
@@ -203,7 +194,7 @@ def _return_to(ledger: Ledger, index: int) -> None:
     else:
         rewind.rewind(ledger, index)
         ledger.visits.append(ledger.run.place)
-        walk.ask(ledger)
+        ledger.node.put_again(ledger)
         rewind.restore_certain_answers(ledger)
 
 
@@ -220,13 +211,13 @@ def _retry(ledger: Ledger, node: Question, phrase: PhraseName) -> None:
 def _give_up(ledger: Ledger, phrase: PhraseName, outcome: str) -> None:
     if (submitted := ledger.run.submitted) is None:
         ledger.speak(phrase)
-        walk.end_run(ledger, outcome, submit=False)
+        runs.end_run(ledger, outcome, submit=False)
     else:
         ledger.speak("unchanged")
-        ledger.put(dict.fromkeys(walk.slot_names(ledger)) | submitted)
-        walk.leave_run(ledger, None)
+        ledger.put(dict.fromkeys(runs.slot_names(ledger)) | submitted)
+        runs.leave_run(ledger, None)
 
 
 def _keep_submission(ledger: Ledger, phrase: PhraseName) -> None:
     ledger.speak(phrase)
-    walk.leave_run(ledger, Ended(run=ledger.run))
+    runs.leave_run(ledger, Ended(run=ledger.run))

@@ -8,16 +8,8 @@ is passed as before, in silence. What is never reached again stays dropped.
 from collections.abc import Collection
 
 from turnkeeper.flows import graph
-from turnkeeper.flows.ledger import Ledger
-from turnkeeper.flows.nodes import Question
-from turnkeeper.flows.state import Passed
-
-
-def last_asked(ledger: Ledger, slot: str | None = None) -> int | None:
-    """Where on the trail that slot, or any slot, was last asked for."""
-    trail = ledger.run.trail
-    matching = (i for i, p in enumerate(trail) if p.asked and slot in (None, p.asked))
-    return max(matching, default=None)
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.running.ledger import Ledger
 
 
 def is_locked(ledger: Ledger, index: int, slots: Collection[str]) -> bool:
@@ -50,19 +42,6 @@ def forget(ledger: Ledger, slots: Collection[str]) -> None:
     ledger.update(undone=tuple(p for p in ledger.run.undone if p.asked not in slots))
 
 
-def pass_as_before(ledger: Ledger) -> bool:
-    """Pass the current node on its undone entry, if it has one that still holds."""
-    found = next((passed for passed in ledger.run.undone if _still_holds(ledger, passed)), None)
-    if found is None:
-        return False
-    ledger.update(undone=tuple(passed for passed in ledger.run.undone if passed is not found))
-    before = {name: ledger.slots.get(name) for name in found.values}
-    ledger.remember(found.edge, before, irreversible=found.locks is not None)
-    ledger.put(found.values)
-    ledger.follow(found.edge)
-    return True
-
-
 def restore_certain_answers(ledger: Ledger) -> None:
     """While an earlier question waits, give back the answers that no branch can drop."""
     if not ledger.run.undone:
@@ -78,17 +57,3 @@ def restore_certain_answers(ledger: Ledger) -> None:
             ledger.put(passed.values)
             ledger.offer(name)
             forget(ledger, [name])
-
-
-def _still_holds(ledger: Ledger, passed: Passed) -> bool:
-    node, run = ledger.node, ledger.run
-    same_node = (passed.place, passed.callers) == (run.place, run.callers)
-    if not isinstance(node, Question):
-        return same_node and (passed.locks is not None or passed.inputs == ledger.inputs_digest())
-    if passed.asked != node.slot or passed.inputs != ledger.inputs_digest():
-        return False
-    value = passed.values[node.slot]
-    # An answer serves any question for its slot; a skip serves only the question that was skipped.
-    if value is None or passed.edge != "next":
-        return same_node and (node.optional or passed.edge != "next")
-    return ledger.slot(node.slot).accepts(value) and (same_node or not passed.inputs)

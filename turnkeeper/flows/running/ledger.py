@@ -10,13 +10,14 @@ from typing import Any
 from turnkeeper.base.errors import Failure
 from turnkeeper.base.json_values import size_of
 from turnkeeper.flows import expressions, templates
-from turnkeeper.flows.definition import Flow, Flows, NodeRef
-from turnkeeper.flows.nodes import Node, Question
-from turnkeeper.flows.slots import BooleanSlot, Slot, SlotValue, as_stored
+from turnkeeper.flows.definition import Flow, Flows
+from turnkeeper.flows.nodes.base import Node, NodeError
+from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.refs import NodeRef
+from turnkeeper.flows.slots.base import Slot, SlotValue
 from turnkeeper.flows.state import (
     Edge,
     Effect,
-    EffectKind,
     Ending,
     FlowState,
     Origin,
@@ -25,6 +26,7 @@ from turnkeeper.flows.state import (
     SlotWrite,
     Speak,
     Step,
+    may_act,
 )
 from turnkeeper.languages.phrases import GUESS_PHRASES, PhraseName
 
@@ -98,7 +100,7 @@ class Ledger:
         self.state = self.state.but(slots=slots)
 
     def write(self, name: str, value: SlotValue, origin: Origin, slot: Slot | None = None) -> None:
-        value = as_stored(slot, value) if slot else value
+        value = slot.as_stored(value) if slot else value
         self.put({name: value})
         if (old := self._audited.get(name)) != value:
             place = self.state.waiting_at
@@ -114,19 +116,36 @@ class Ledger:
     def values_of(self, names: Iterable[str]) -> dict[str, SlotValue]:
         return {name: self.slots[name] for name in sorted(names) if name in self.slots}
 
+    def store(self, name: str, value: SlotValue, origin: Origin) -> None:
+        """Set a slot to what a node produced. None clears it."""
+        slot = self.slot(name)
+        if value is not None and not self.can_hold(name, slot, value):
+            raise NodeError(f"its result does not fit the {slot.type} slot {name!r}")
+        self.write(name, value, origin, slot)
+        if self.last_asked(name) is None:
+            self.offer(name)
+
+    def usable(self, values: Mapping[str, SlotValue]) -> dict[str, SlotValue]:
+        """Those that a reply may fill a slot with."""
+        slots = askable_slots(self.flows, self.state)
+        return {
+            name: value
+            for name, value in values.items()
+            if name in slots and self.can_hold(name, slots[name], value)
+        }
+
+    def last_asked(self, slot: str) -> int | None:
+        """Where on the trail that slot was last asked for."""
+        return max((i for i, p in enumerate(self.run.trail) if p.asked == slot), default=None)
+
+    def is_at(self, passed: Passed) -> bool:
+        return (passed.place, passed.callers) == (self.run.place, self.run.callers)
+
     def names_read(self, place: NodeRef | None = None) -> set[str]:
         """The slots that a node's result depends on; by default, the current node's."""
         place = place or self.run.place
         flow = self.flows[place.flow]
-        node = flow.nodes[place.node]
-        if isinstance(node, Question) and not node.confirm:
-            # "Book 8 seats?" is another question once the seats change. "Your email, Ana?" is not.
-            asks_about = isinstance(flow.slots[node.slot], BooleanSlot)
-            return _names_in_texts(flow, node) - {node.slot} if asks_about else set()
-        if node.type in ("question", "approval", "model") or getattr(node, "body", {}) is None:
-            return set(flow.slots) - set(node.writes().values())
-        used = [expressions.names_in(source) for source in node.expressions().values()]
-        return _names_in_texts(flow, node).union(*used)
+        return flow.nodes[place.node].reads(flow)
 
     def inputs_digest(self) -> str:
         if not (names := self.names_read()):
@@ -135,12 +154,12 @@ class Ledger:
         return hashlib.sha256(encoded).hexdigest()[:16]
 
     def speak(self, phrase: PhraseName | None = None, about: str | None = None) -> None:
-        names = _names_in_texts(self.flow, self.node) | ({about} if about else set())
+        names = self.node.slots_in_texts(self.flow) | ({about} if about else set())
         if phrase:
             names |= templates.words_in(self.flow.wording.get(phrase, {}).values())
         if isinstance(self.node, Question):
-            source = getattr(self.flow.slots[self.node.slot], "choices_from", None)
-            names |= expressions.names_in(source) if source else set()
+            for source in self.flow.slots[self.node.slot].expressions().values():
+                names |= expressions.names_in(source)
         speak = Speak(
             place=self.run.place,
             phrase=phrase,
@@ -152,23 +171,22 @@ class Ledger:
         self._speech.append(speak)
         self.recorded_bytes += size_of(speak.values)
 
-    def request(self, kind: EffectKind, arguments: dict[str, SlotValue] | None = None) -> None:
+    def request(self, kind: str, arguments: dict[str, SlotValue] | None = None) -> None:
         if arguments is None:
-            arguments = self.values_of(_names_in_texts(self.flow, self.node))
-        again = self.run.stopped_effect if kind in ("tool", "webhook") else None
+            arguments = self.values_of(self.node.slots_in_texts(self.flow))
+        again = self.run.stopped_effect if may_act(kind) else None
         effect = Effect(
             number=again or self.next_number(), kind=kind, place=self.run.place, arguments=arguments
         )
         self.state = self.state.but(effect=effect)
 
-    def remember(
+    def _remember(
         self,
         edge: str,
         before: Mapping[str, SlotValue] | None = None,
         *,
         irreversible: bool = False,
     ) -> None:
-        """Put the current node on the trail. `before` has what the slots that it sets held."""
         run, node = self.run, self.node
         passed = Passed(
             place=run.place,
@@ -181,12 +199,36 @@ class Ledger:
         )
         self.update(trail=(*run.trail, passed))
 
-    def follow(self, label: str) -> None:
-        place, to = self.run.place, self.node.edges()[label]
-        self._edges.append(Edge(place=place, label=label, to=to))
-        if self.node.type != "say":
+    def leave(
+        self,
+        edge: str,
+        before: Mapping[str, SlotValue] | None = None,
+        *,
+        irreversible: bool = False,
+    ) -> bool:
+        """`follow`, for a node that a correction has to undo. `before` is what its slots held."""
+        self._remember(edge, before, irreversible=irreversible)
+        return self.follow(edge)
+
+    def follow(self, edge: str) -> bool:
+        """Always true, for a node to return: the flow has moved on."""
+        place, to = self.run.place, self.node.edges()[edge]
+        self._edges.append(Edge(place=place, label=edge, to=to))
+        if self.node.relies_on_what_it_reads:
             self.update(used=tuple(sorted({*self.run.used, *self.names_read()})))
         self.move_to(place.but(node=to))
+        return True
+
+    def pass_as_before(self) -> bool:
+        """Pass the current node on an entry that a correction undid, if one still holds."""
+        found = next((p for p in self.run.undone if self.node.still_holds(self, p)), None)
+        if found is None:
+            return False
+        self.update(undone=tuple(passed for passed in self.run.undone if passed is not found))
+        before = {name: self.slots.get(name) for name in found.values}
+        self._remember(found.edge, before, irreversible=found.locks is not None)
+        self.put(found.values)
+        return self.follow(found.edge)
 
     def move_to(self, place: NodeRef) -> None:
         self.update(place=place, retries=0, reminders=0, remind_at=None, parked=None)
@@ -243,8 +285,3 @@ def _question_in(state: FlowState) -> object:
         (run.number, run.place.node, None if isinstance(run.guess, bool) else run.guess)
         for run in state.runs[-1:]
     ]
-
-
-def _names_in_texts(flow: Flow, node: Node) -> set[str]:
-    sources = (source for text in node.texts().values() for source in text.values())
-    return templates.words_in(sources) & set(flow.slots)
