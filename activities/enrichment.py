@@ -40,7 +40,9 @@ class Enrichment:
         ids = await (await self._rows.current()).unprocessed(skip, settings.enrichment.batch_size)
         return Batch(
             ids=tuple(ids),
-            at_once=1 if model.llm.vendor == "ollama" else settings.enrichment.concurrency,
+            at_once=1
+            if model.llm.provider.answers_one_at_a_time
+            else settings.enrichment.concurrency,
         )
 
     @implements(CLASSIFY)

@@ -8,8 +8,8 @@ from turnkeeper.agents.toolbox import Toolbox
 from turnkeeper.backend import Backend
 from turnkeeper.conversations import inbox
 from turnkeeper.conversations.model_choice import choose_model
+from turnkeeper.models.clients import chat_model
 from turnkeeper.models.local_embeddings import embedder
-from turnkeeper.models.vendors import chat_model
 from turnkeeper.understanding import interpreter
 from worker.repeating import repeat
 

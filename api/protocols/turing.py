@@ -25,7 +25,7 @@ from turnkeeper.conversations.model_choice import model_for
 from turnkeeper.conversations.starting import Address
 from turnkeeper.documents.files import File
 from turnkeeper.models.errors import ModelError
-from turnkeeper.models.instances import USUAL_WINDOW
+from turnkeeper.models.vendors.base import USUAL_WINDOW
 
 blueprint = Blueprint("turing", __name__, url_prefix="/api/v2")
 

@@ -12,9 +12,9 @@ from turnkeeper.base.errors import SetupError
 from turnkeeper.base.problems import Finding, choose_from
 from turnkeeper.flows import mermaid
 from turnkeeper.flows.state import Step
-from turnkeeper.infra.environment import settings_overrides
 from turnkeeper.projects.catalog import Catalog, Version
 from turnkeeper.projects.loader import Project
+from turnkeeper.settings import settings_overrides
 from turnkeeper.studio.flow_test_format import load_tests
 from turnkeeper.studio.schemas import SCHEMAS, json_schema
 from turnkeeper.tools.native.registry import NATIVE_SIGNATURES

@@ -7,10 +7,9 @@ from pathlib import Path
 import click
 
 from turnkeeper.base.errors import SetupError
-from turnkeeper.base.settings import Settings
 from turnkeeper.documents.files import plain_name
 from turnkeeper.documents.reader import read_file
-from turnkeeper.infra.environment import settings_overrides
+from turnkeeper.settings import Settings, settings_overrides
 
 
 @click.command()

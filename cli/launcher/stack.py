@@ -24,12 +24,12 @@ from turnkeeper.access.credentials import Credentials
 from turnkeeper.backend import Backend, open_backend
 from turnkeeper.base.errors import SetupError, UnreachableError
 from turnkeeper.base.problems import ProjectError
-from turnkeeper.base.settings import Settings
 from turnkeeper.conversations.model_choice import from_environment
-from turnkeeper.infra.environment import read_connections, settings_overrides
+from turnkeeper.infra.environment import read_connections
 from turnkeeper.infra.mongo.driver import OUTAGES
 from turnkeeper.projects.edit_guard import EditedError
 from turnkeeper.projects.publishing import apply_project
+from turnkeeper.settings import Settings, settings_overrides
 from turnkeeper.tools.project_tools import tool_files
 
 _CONNECT_SECONDS = 30

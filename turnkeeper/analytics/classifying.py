@@ -73,8 +73,10 @@ async def _transcript(stores: ConversationStores, id: str) -> list[Line]:
 
 
 async def _let_visitors_go_first(stores: ConversationStores, model: Chosen) -> None:
-    """Ollama answers one request at a time, so a backlog would stand in front of every visitor."""
-    for _ in range(_LONGEST_YIELD_SECONDS * (model.llm.vendor == "ollama")):
+    """Otherwise a backlog would stand in front of every visitor."""
+    if not model.llm.provider.answers_one_at_a_time:
+        return
+    for _ in range(_LONGEST_YIELD_SECONDS):
         if not await stores.messages.any_in_inbox():
             return
         await asyncio.sleep(1)

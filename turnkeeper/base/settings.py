@@ -1,13 +1,12 @@
-"""What `settings.yaml` can say."""
+"""The sections of `settings.yaml` that depend on no feature."""
 
-from collections.abc import Mapping
 from ipaddress import ip_network
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from turnkeeper.base.crons import for_temporal
-from turnkeeper.base.records import Authored, Name, VariableName, WebAddress
+from turnkeeper.base.records import Authored, WebAddress
 from turnkeeper.base.tool_names import NATIVE_GROUPS, ToolName
 
 MEGABYTE = 1024 * 1024
@@ -70,22 +69,6 @@ class RouterSettings(Authored):
     """The score from which a message starts a flow."""
 
 
-class SearchSettings(Authored):
-    embedding_model: Name = RouterSettings().embedding_model
-    """With no `vendor`: that one, a model that fastembed lists, or `none` for words alone."""
-    vendor: Literal["openai", "openai_compat", "gemini", "ollama"] | None = None
-    url: WebAddress | None = None
-    api_key_env: VariableName | None = None
-    threshold: float = Field(0.45, ge=0, le=2)
-    """How close a passage must be for an answer to rest on it."""
-
-    @model_validator(mode="after")
-    def _check_provider(self) -> Self:
-        if self.vendor == "openai_compat" and not self.url:
-            raise ValueError("has the vendor openai_compat but no url. Add the server's address")
-        return self
-
-
 def _check_cron(expression: str) -> str:
     for_temporal(expression)
     return expression
@@ -116,24 +99,3 @@ class RetentionSettings(Authored):
     dry_run: bool = False
     history_days: int = Field(30, ge=1, le=3650)
     """How long Temporal keeps a closed workflow's history."""
-
-
-Overrides = Mapping[str, Mapping[str, object]]
-"""Values by section, and then by key."""
-
-
-class Settings(Authored):
-    conversations: ConversationSettings = ConversationSettings()
-    limits: Limits = Limits()
-    router: RouterSettings = RouterSettings()
-    tools: ToolSettings = ToolSettings()
-    search: SearchSettings = SearchSettings()
-    analytics: AnalyticsSettings = AnalyticsSettings()
-    enrichment: EnrichmentSettings = EnrichmentSettings()
-    retention: RetentionSettings = RetentionSettings()
-
-    def overridden(self, overrides: Overrides) -> Self:
-        merged = self.model_dump()
-        for section, values in overrides.items():
-            merged[section] |= values
-        return self.model_validate(merged)

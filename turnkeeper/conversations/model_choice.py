@@ -6,29 +6,22 @@ from pydantic import SecretStr
 
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.models.errors import ModelError
-from turnkeeper.models.instances import USUAL_KEY_VARIABLES, Chosen, KeyedLlm, LlmInstance, Vendor
+from turnkeeper.models.instances import Chosen, KeyedLlm, LlmInstance
+from turnkeeper.models.known_vendors import VENDORS
 from turnkeeper.models.local_model_store import LocalModelStore
+from turnkeeper.models.vendors.base import Vendor
 from turnkeeper.projects.agents import Agent
 from turnkeeper.projects.catalog import Catalog, Key
 
-# Small and cheap, since nobody chose to pay for more.
-_FALLBACK_MODELS: dict[Vendor, str] = {
-    "openai": "gpt-5.4-mini",
-    "anthropic": "claude-haiku-4-5",
-    "gemini": "gemini-flash-latest",
-}
-_URL_VARIABLES: dict[Vendor, str] = {
-    "openai": "OPENAI_BASE_URL",
-    "anthropic": "ANTHROPIC_BASE_URL",
-    "gemini": "GOOGLE_GEMINI_BASE_URL",
-}
-
 
 def from_environment() -> Chosen | None:
-    for vendor, variables in USUAL_KEY_VARIABLES.items():
-        if any(os.environ.get(variable, "").strip() for variable in variables):
-            model = os.environ.get("TURNKEEPER_FALLBACK_MODEL") or _FALLBACK_MODELS[vendor]
-            return Chosen(model, _usual_instance(vendor, model))
+    with_keys = (v for v in VENDORS.values() if _key_variable_in_use(v))
+    if offers := sorted(
+        (v.fallback.rank, v.fallback.model, v.name) for v in with_keys if v.fallback
+    ):
+        _, usual, vendor = offers[0]
+        model = os.environ.get("TURNKEEPER_FALLBACK_MODEL") or usual
+        return Chosen(model, _usual_instance(VENDORS[vendor], model))
     return None
 
 
@@ -53,8 +46,8 @@ async def model_of(local: LocalModelStore, catalog: Catalog, agent: Agent | None
     if not (agent and agent.vendor and agent.model):
         return await choose_model(local, catalog, (agent and agent.llm) or catalog.default_llm_id)
     akin = [id for id, llm in catalog.llms.items() if llm.vendor == agent.vendor]
-    if not akin and agent.vendor != "openai_compat":
-        return Chosen(agent.model, _usual_instance(agent.vendor, agent.model))
+    if not akin and not VENDORS[agent.vendor].needs_url:
+        return Chosen(agent.model, _usual_instance(VENDORS[agent.vendor], agent.model))
     llms = catalog.llms
     best = max(
         akin, key=lambda id: (llms[id].enabled, llms[id].model == agent.model), default=agent.model
@@ -93,10 +86,13 @@ async def default_model_if_any(local: LocalModelStore, catalog: Catalog) -> Chos
 
 def _usual_instance(vendor: Vendor, model: str) -> LlmInstance:
     """With the address and the key that the vendor's own tools would use."""
-    url = os.environ.get(_URL_VARIABLES.get(vendor, "")) or None
-    variables = USUAL_KEY_VARIABLES.get(vendor, ())
-    variable = next((name for name in variables if os.environ.get(name, "").strip()), None)
-    return LlmInstance(vendor=vendor, model=model, url=url, api_key_env=variable)
+    url = os.environ.get(vendor.url_variable or "") or None
+    variable = _key_variable_in_use(vendor)
+    return LlmInstance(vendor=vendor.name, model=model, url=url, api_key_env=variable)
+
+
+def _key_variable_in_use(vendor: Vendor) -> str | None:
+    return next((name for name in vendor.key_variables if os.environ.get(name, "").strip()), None)
 
 
 async def _fallback(local: LocalModelStore) -> Chosen:

@@ -1,16 +1,14 @@
 """`TURNKEEPER_*` variables: where the services are, and overrides of `settings.yaml`."""
 
 import os
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from turnkeeper.base.errors import SetupError
-from turnkeeper.base.settings import Overrides, Settings
 
 PREFIX = "TURNKEEPER_"
 
@@ -45,12 +43,6 @@ class Connections(BaseSettings):
         return keys
 
 
-class _Overrides(BaseSettings, Settings):
-    model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True
-    )
-
-
 def cache_folder() -> Path:
     return Path(os.environ.get(f"{PREFIX}CACHE") or user_cache_path("turnkeeper")).resolve()
 
@@ -62,27 +54,17 @@ def read_connections(recorded: dict[str, Any]) -> Connections:
     except ValidationError as error:
         missing = [_variable(item["loc"]) for item in error.errors() if item["type"] == "missing"]
         if not missing:
-            raise _invalid(error) from None
+            raise invalid_variable(error) from None
         raise SetupError(
             "No services are known: start them with `turnkeeper up` and pass its --data folder, "
             f"or set {', '.join(missing)}."
         ) from None
 
 
-@cache
-def settings_overrides() -> Overrides:
-    try:
-        return _Overrides().model_dump(exclude_unset=True)
-    except ValidationError as error:
-        raise _invalid(error) from None
-    except SettingsError as error:
-        raise SetupError(f"A {PREFIX}* variable is not valid: {error}.") from None
-
-
 def _variable(location: tuple[int | str, ...]) -> str:
     return PREFIX + "__".join(map(str, location)).upper()
 
 
-def _invalid(error: ValidationError) -> SetupError:
+def invalid_variable(error: ValidationError) -> SetupError:
     first = error.errors()[0]
     return SetupError(f"{_variable(first['loc'])} is not valid: {first['msg']}.")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from turnkeeper.infra.http.retry_after import pause_asked_for
+from turnkeeper.models.clients import MissingKeyError, api_key, key_variable
 from turnkeeper.models.errors import ModelError, context_overflow
 from turnkeeper.models.instances import KeyedLlm, LlmInstance
-from turnkeeper.models.vendors import MissingKeyError, api_key, key_variable
 
 _OVERFLOW = re.compile(r"context[ _](length|window|size)|prompt is too long|too many tokens", re.I)
 _BAD_KEY = re.compile(r"API[ _]key[ _](not valid|invalid|expired)", re.I)

@@ -5,21 +5,12 @@ from typing import Literal, NamedTuple, Self
 from pydantic import Field, SecretStr, model_validator
 
 from turnkeeper.base.records import Name, Offered, Record, VariableName, WebAddress
-
-Vendor = Literal["openai", "openai_compat", "anthropic", "gemini", "ollama"]
-
-USUAL_WINDOW = 128_000
-
-# Where each vendor's own tools look for a key, in the order a fallback is chosen.
-USUAL_KEY_VARIABLES: dict[Vendor, tuple[str, ...]] = {
-    "openai": ("OPENAI_API_KEY",),
-    "anthropic": ("ANTHROPIC_API_KEY",),
-    "gemini": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-}
+from turnkeeper.models.known_vendors import VENDORS, VendorName, require_url
+from turnkeeper.models.vendors.base import Vendor
 
 
 class LlmInstance(Offered):
-    vendor: Vendor
+    vendor: VendorName
     model: Name
     name: Name | None = None
     url: WebAddress | None = None
@@ -39,16 +30,18 @@ class LlmInstance(Offered):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.vendor == "openai_compat" and not self.url:
-            raise ValueError("has the vendor openai_compat but no url. Add the server's address")
+        require_url(self.vendor, self.url)
         if self.max_tokens and self.max_tokens >= self.window:
             raise ValueError("leaves no room for a question. Set max_tokens below context_window")
         return self
 
     @property
+    def provider(self) -> Vendor:
+        return VENDORS[self.vendor]
+
+    @property
     def window(self) -> int:
-        # Ollama allocates memory for the whole window, so its default is modest.
-        return self.context_window or (8192 if self.vendor == "ollama" else USUAL_WINDOW)
+        return self.context_window or self.provider.usual_window
 
     @property
     def answer_tokens(self) -> int:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, cast
 from langchain_core.exceptions import IncompleteStreamError
 
 from turnkeeper.infra import metrics, telemetry
+from turnkeeper.models.clients import chat_model
 from turnkeeper.models.context_window import Line
 from turnkeeper.models.errors import ModelError
 from turnkeeper.models.failures import explain, lacking
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.models.records import ToolCall, Usage
 from turnkeeper.models.tracing import model_call, record_usage
-from turnkeeper.models.vendors import chat_model, constraint
 
 if TYPE_CHECKING:
     from langchain_core.messages import AIMessageChunk
@@ -60,7 +60,7 @@ async def complete(
     """Raises `ModelError`. Cancelling it closes the connection to the provider."""
     with model_call(llm) as span:
         try:
-            options = constraint(llm, schema) if schema else {}
+            options = llm.provider.constraint(schema) if schema else {}
             completion = await _stream(llm, lines, on_text, max_chars, options, tools)
         except Exception as error:
             images = any(line.images for line in lines)
@@ -127,7 +127,8 @@ async def _stream(
             if len(completion.text) + argument_chars // 2 > max_chars or now() > deadline:
                 completion.finish_reason = "length"
                 break
-    if llm.vendor == "ollama" and llm.require_finish_signal and not completion.finish_reason:
+    must_check = llm.require_finish_signal and not llm.provider.checks_finish_signal
+    if must_check and not completion.finish_reason:
         raise IncompleteStreamError
     completion.tool_calls, completion.provider_state = calls_in(
         received, cut_off=completion.truncated

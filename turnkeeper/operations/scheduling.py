@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from turnkeeper.analytics.activity_types import ENRICHMENT_WORKFLOW
 from turnkeeper.base.crons import for_temporal
-from turnkeeper.base.settings import Settings
 from turnkeeper.operations.schedules import Schedules
 from turnkeeper.retention.activity_types import RETENTION_WORKFLOW
+from turnkeeper.settings import Settings
 
 
 class Plan(NamedTuple):

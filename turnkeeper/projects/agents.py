@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from turnkeeper.base.records import Identifier, Name, Offered
 from turnkeeper.base.tool_names import ToolName
-from turnkeeper.models.instances import Vendor
+from turnkeeper.models.known_vendors import VendorName
 
 
 def _none_if_blank(value: object) -> object:
@@ -19,7 +19,7 @@ class Agent(Offered):
     """An emoji, or the address of an image."""
     system_prompt: str = Field("", max_length=100_000)
     llm: Identifier | None = None
-    vendor: Vendor | None = None
+    vendor: VendorName | None = None
     model: Name | None = None
     """With `vendor`, in place of `llm`. It borrows the address and key of the vendor's instance."""
     persona: Identifier | None = None

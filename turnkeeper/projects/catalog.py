@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 
 from turnkeeper.base.problems import Location
 from turnkeeper.base.records import Authored
-from turnkeeper.base.settings import Overrides, Settings
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.graph import called_by
 from turnkeeper.flows.inputs import Started
@@ -17,6 +16,7 @@ from turnkeeper.projects.agents import Agent, Team
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.personas import Persona
 from turnkeeper.search.sites import KNOWLEDGE_BASE, Site
+from turnkeeper.settings import Overrides, Settings
 from turnkeeper.tools.mcp_servers import McpServer
 
 Body = TypeVar("Body", bound=Authored)

@@ -10,15 +10,14 @@ from datetime import UTC, datetime
 from pymongo.errors import DuplicateKeyError
 
 from turnkeeper.base.records import Authored
-from turnkeeper.base.settings import Settings
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.refs import FlowRef
-from turnkeeper.infra.environment import settings_overrides
 from turnkeeper.infra.mongo.driver import Database, Document
 from turnkeeper.infra.sealing import Seal
 from turnkeeper.projects.catalog import KINDS, Catalog, Key, Version
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.personas import Persona
+from turnkeeper.settings import Settings, settings_overrides
 
 
 class DefinitionStore:

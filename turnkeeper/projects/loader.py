@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from turnkeeper.base.problems import Finding, Problem, ProjectError, choose_from
 from turnkeeper.base.records import ID_PATTERN, Authored
-from turnkeeper.base.settings import Settings
 from turnkeeper.base.tool_names import ungrouped
 from turnkeeper.flows.checks.linking import check_links
 from turnkeeper.flows.checks.single_flow import check_flow
@@ -32,6 +31,7 @@ from turnkeeper.projects.experiment_checks import check_experiment
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.schema_errors import explain
 from turnkeeper.projects.yaml_source import Source, invisible_space_in
+from turnkeeper.settings import Settings
 from turnkeeper.tools.interface import ToolSignature
 
 MAX_FILES = 2000

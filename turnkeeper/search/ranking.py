@@ -4,7 +4,6 @@ import logging
 import re
 from collections import defaultdict
 
-from turnkeeper.base.settings import SearchSettings
 from turnkeeper.infra import metrics
 from turnkeeper.languages.locales import language_of
 from turnkeeper.models.errors import ModelError
@@ -15,6 +14,7 @@ from turnkeeper.search.qdrant.points import Match, Query
 from turnkeeper.search.sites import Document, Filters, Hit, Site, tag
 from turnkeeper.search.stores import SearchStores
 from turnkeeper.search.vectors import collection_of, embed, language_in
+from turnkeeper.settings import SearchSettings
 
 log = logging.getLogger(__name__)
 

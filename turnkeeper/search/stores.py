@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from turnkeeper.base.settings import Settings
 from turnkeeper.search.document_store import DocumentStore
 from turnkeeper.search.indexing.job_store import JobStore
 from turnkeeper.search.sites import Site
 from turnkeeper.search.workflow_client import SearchWorkflows
+from turnkeeper.settings import Settings
 
 
 class SiteCatalog(Protocol):

@@ -2,7 +2,6 @@
 
 import hashlib
 
-from turnkeeper.base.settings import SearchSettings
 from turnkeeper.languages.locales import language_of
 from turnkeeper.models.errors import ModelError
 from turnkeeper.models.instances import LlmInstance
@@ -10,6 +9,7 @@ from turnkeeper.models.local_embeddings import embedder
 from turnkeeper.models.provider_embeddings import embed_remotely
 from turnkeeper.models.tracing import model_call
 from turnkeeper.search.sites import LOCALE, Content, Site
+from turnkeeper.settings import SearchSettings
 
 # A change to chunking or to terms needs a new number, which rebuilds every index.
 _INDEX_VERSION = 1

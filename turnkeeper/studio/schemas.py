@@ -3,13 +3,13 @@
 from typing import Any
 
 from turnkeeper.base.records import Authored
-from turnkeeper.base.settings import Settings
 from turnkeeper.flows.definition import Flow
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.personas import Persona
 from turnkeeper.search.sites import Site
+from turnkeeper.settings import Settings
 from turnkeeper.studio.flow_test_format import FlowTests
 from turnkeeper.tools.mcp_servers import McpServer
 

@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from pydantic_core import from_json
 
 from turnkeeper.base.errors import ToolError
-from turnkeeper.base.settings import Settings
 from turnkeeper.documents.files import plain_name
 from turnkeeper.documents.reader import CAPS, read_file
 from turnkeeper.infra.http import crawler, pages
@@ -19,6 +18,7 @@ from turnkeeper.search.document_store import Origin
 from turnkeeper.search.indexing import records, sitemaps
 from turnkeeper.search.sites import MAX_FILE_BYTES, Content, Job, JobInput, JobProblem
 from turnkeeper.search.stores import SearchStores
+from turnkeeper.settings import Settings
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")

@@ -1,0 +1,57 @@
+"""The LangChain client for an LLM instance, and the key that it is given."""
+
+import os
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from turnkeeper.models.instances import KeyedLlm, LlmInstance
+
+if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
+    from langchain_core.language_models import BaseChatModel
+
+# Keeps a client library from sending the environment's key to a server it was not meant for.
+_NO_KEY = "no-key"
+
+
+class MissingKeyError(Exception):
+    """Its argument is the variable that should hold the key."""
+
+
+def key_variable(llm: LlmInstance) -> str | None:
+    if llm.api_key_env or llm.url:
+        return llm.api_key_env
+    usual = llm.provider.key_variables
+    return next((name for name in (*filter(os.environ.get, usual), *usual)), None)
+
+
+def api_key(llm: LlmInstance) -> str | None:
+    if isinstance(llm, KeyedLlm):
+        return llm.api_key.get_secret_value()
+    variable = key_variable(llm)
+    if variable is None:
+        return None
+    if key := os.environ.get(variable, "").strip():
+        return key
+    raise MissingKeyError(variable)
+
+
+@lru_cache(maxsize=64)
+def chat_model(llm: LlmInstance) -> "BaseChatModel":
+    """Blocks while it imports, so call it in a thread."""
+    options: dict[str, Any] = {
+        "model": llm.model,
+        "api_key": api_key(llm) or _NO_KEY,
+        "require_finish_signal": llm.require_finish_signal and llm.provider.checks_finish_signal,
+    }
+    for name, value in {"base_url": llm.url, "temperature": llm.temperature}.items():
+        if value is not None:
+            options[name] = value
+    return llm.provider.chat_model(llm, options)
+
+
+@lru_cache(maxsize=4)
+def embedding_model(llm: LlmInstance) -> "Embeddings":
+    """Blocks while it imports, so call it in a thread."""
+    options = {"model": llm.model, "api_key": api_key(llm) or _NO_KEY, "base_url": llm.url}
+    return llm.provider.embeddings(options)
