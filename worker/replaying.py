@@ -10,6 +10,7 @@ from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.worker import Replayer
 
 from turnkeeper.operations.history_steps import type_of
+from worker.decision_log import DecisionLog, OtherDecision
 from worker.main import RUNNER, WORKFLOWS
 
 
@@ -23,19 +24,33 @@ class Divergence(NamedTuple):
         return f"event {self.event.event_id} ({what}): {self.cause}"
 
 
+class Verdict(NamedTuple):
+    divergence: Divergence | None
+    """Where the history stops running under this code."""
+    other_decisions: list[OtherDecision]
+    """Where this code would have decided otherwise. Empty if the history does not run."""
+
+
 class Checker:
     def __init__(self, converter: DataConverter) -> None:
+        self._converter = converter
+        self._log = DecisionLog()
         self._replayer = Replayer(
             workflows=WORKFLOWS,
             workflow_runner=RUNNER,
             data_converter=converter,
+            interceptors=[self._log],
             runtime=Runtime(telemetry=TelemetryConfig(logging=None)),
         )
 
-    async def first_divergence(self, history: WorkflowHistory) -> Divergence | None:
+    async def check(self, history: WorkflowHistory) -> Verdict:
+        if cause := await self._failure(history, len(history.events)):
+            # After a divergence, steps no longer pair up with the recorded ones.
+            return Verdict(await self._first_divergence(history, cause), [])
+        return Verdict(None, await self._log.other_decisions(history, self._converter))
+
+    async def _first_divergence(self, history: WorkflowHistory, cause: str) -> Divergence:
         events = history.events
-        if not (cause := await self._failure(history, len(events))):
-            return None
         # Temporal seldom names the event, so the first workflow task that fails is searched for.
         ends = [n for n, event in enumerate(events, 1) if type_of(event) == "WorkflowTaskStarted"]
         low, high = 0, len(ends)
@@ -58,6 +73,7 @@ class Checker:
         return Divergence(next(blamed, commands[0]), cause)
 
     async def _failure(self, history: WorkflowHistory, length: int) -> str | None:
+        self._log.clear()
         part = WorkflowHistory(history.workflow_id, history.events[:length])
         result = await self._replayer.replay_workflow(part, raise_on_replay_failure=False)
         if result.replay_failure is None:

@@ -1,4 +1,4 @@
-"""`replay`: whether workflows in flight would go on under the installed code."""
+"""`replay`: whether workflows in flight would go on, and decide alike, under this code."""
 
 import asyncio
 import json
@@ -30,8 +30,11 @@ Named = tuple[str, WorkflowHistory]
 @click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--conversation", help="Only the runs of this conversation.")
 @click.option("--limit", type=click.IntRange(1), default=1000, help="Running ones come first.")
+@click.option("--strict", is_flag=True, help="Also fail if a flow would be decided otherwise.")
 @options.data
-def replay(files: tuple[Path, ...], conversation: str | None, limit: int, data: DataFolder) -> None:
+def replay(
+    files: tuple[Path, ...], conversation: str | None, limit: int, strict: bool, data: DataFolder
+) -> None:
     """Replay Temporal's histories, or downloaded FILES and folders, against this code."""
     from worker.replaying import Checker
 
@@ -40,21 +43,29 @@ def replay(files: tuple[Path, ...], conversation: str | None, limit: int, data: 
     if not key:
         raise SetupError(f"Histories are encrypted: set {PREFIX}PAYLOAD_KEY, or pass --data.")
 
-    async def check_all() -> tuple[int, int]:
-        checker, checked, diverged = Checker(data_converter(key)), 0, 0
+    async def check_all() -> tuple[int, int, int]:
+        checker, checked, diverged, differing = Checker(data_converter(key)), 0, 0, 0
         async for name, history in (
             _in_files(files) if files else _stored(data, conversation, limit)
         ):
             _require_key(name, history, key)
             checked += 1
-            if divergence := await checker.first_divergence(history):
+            divergence, other_decisions = await checker.check(history)
+            if divergence:
                 diverged += 1
                 click.echo(f"{name} diverges at {divergence}")
-        return checked, diverged
+            elif other_decisions:
+                differing += 1
+                first, *rest = other_decisions
+                more = f" ({len(rest)} more after it)" if rest else ""
+                click.echo(f"{name} would be decided otherwise at {first}{more}")
+        return checked, diverged, differing
 
-    checked, diverged = asyncio.run(check_all())
-    click.echo(f"{checked - diverged} of {checked} histories replay.")
-    if diverged or (not checked and (files or conversation)):
+    checked, diverged, differing = asyncio.run(check_all())
+    replaying = checked - diverged
+    click.echo(f"This code decides as recorded in {replaying - differing} of {replaying} that run.")
+    click.echo(f"{replaying} of {checked} histories replay.")
+    if diverged or (strict and differing) or (not checked and (files or conversation)):
         raise SystemExit(1)
 
 

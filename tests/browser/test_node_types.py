@@ -1,21 +1,12 @@
 """The console knows node types, slot types and vendors only from the server's schemas."""
 
-import sys
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_console import field, step, view, visit
 from tests.support.browser import button
-from tests.support.deployment import DEMO_FLOW, Deployment
-from tests.support.processes import ROOT, Server
-
-
-class ExtendedDeployment(Deployment):
-    def start_api(self):
-        arguments = ("-m", "tests.support.extended_cli", "api", "--port=0")
-        api = Server(*arguments, command=sys.executable, cwd=ROOT, **self.variables)
-        return self.enter_context(api).ready()
+from tests.support.deployment import DEMO_FLOW
+from tests.support.extended import ExtendedDeployment
 
 
 @pytest.fixture(scope="module")

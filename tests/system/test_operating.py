@@ -83,7 +83,7 @@ def test_replay_checks_stored_and_downloaded_histories_and_names_the_event(share
     chat.say("3")
     assert (
         run("replay", "--conversation", chat.id, **shared.variables).stdout
-        == "1 of 1 histories replay.\n"
+        == "This code decides as recorded in 1 of 1 that run.\n1 of 1 histories replay.\n"
     )
     download = shared.admin.get(f"{chat.path}/history.json").json()
     assert "a@example.com" not in json.dumps(download)
