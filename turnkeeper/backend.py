@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Protocol, runtime_checkable
 
 from pymongo.errors import PyMongoError
 
@@ -50,11 +49,6 @@ from turnkeeper.understanding.routing_store import RoutingStore
 from turnkeeper.understanding.stores import UnderstandingStores
 
 _SECONDS_TO_PREPARE = 3600
-
-
-@runtime_checkable
-class _Indexed(Protocol):
-    async def create_indexes(self) -> None: ...
 
 
 class Backend:
@@ -144,7 +138,8 @@ class Backend:
             await self.rows.close()
 
     async def create_indexes(self) -> None:
-        indexed = (store for store in vars(self).values() if isinstance(store, _Indexed))
+        # The class is asked, because a Motor database answers to any name with a collection.
+        indexed = (store for store in vars(self).values() if hasattr(type(store), "create_indexes"))
         await asyncio.gather(*(store.create_indexes() for store in indexed))
 
     async def health(self) -> dict[str, bool]:
