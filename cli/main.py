@@ -21,7 +21,7 @@ _MODULES = {
         "chat": ["chat"],
         "extract": ["extract"],
         "index": ["index"],
-        "upkeep": ["enrich", "expire", "erase"],
+        "retention": ["enrich", "expire", "erase"],
         "demo": ["demo"],
         "backtest": ["backtest"],
         "replay": ["replay"],
