@@ -15,11 +15,11 @@ settings.load_profile("seeded")
 # Begun first, so that the others fill the time in which these wait.
 LONGEST = (
     "streaming",
-    "erasure",
+    "erasure_and_expiry",
     "providers",
     "console",
     "up",
-    "faults",
+    "fault_benchmark",
     "packaging",
     "fuzzing",
     "local_model",

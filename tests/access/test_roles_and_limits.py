@@ -8,11 +8,11 @@ import pytest
 
 from api.http.app import create_app
 from api.http.roles import allowed_on
+from tests.flows.test_approvals_and_timers import REVIEW
 from tests.support.client import Chat
 from tests.support.deployment import basic_project
 from tests.support.processes import http_client, run
 from tests.support.provider import Answer
-from tests.system.test_waits import REVIEW
 from turnkeeper.base.errors import RefusedError
 from turnkeeper.base.references import reference_to
 from turnkeeper.base.settings import Limits

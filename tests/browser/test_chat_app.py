@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 from playwright.sync_api import expect
 
+from tests.search.test_grounded_answers import RETURNS
 from tests.support.browser import (
     answers,
     button,
@@ -18,7 +19,6 @@ from tests.support.browser import (
 from tests.support.deployment import Deployment, basic_project
 from tests.support.processes import ADMIN_KEY
 from tests.support.provider import SUMMARY, TITLE, Answer, Refuse, Use
-from tests.system.test_grounding import RETURNS
 from turnkeeper.access.credentials import Credentials
 
 

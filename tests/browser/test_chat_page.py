@@ -4,6 +4,7 @@ from threading import Event
 
 from playwright.sync_api import expect
 
+from tests.flows.test_approvals_and_timers import REVIEW
 from tests.support.browser import (
     answers,
     button,
@@ -16,8 +17,7 @@ from tests.support.browser import (
 )
 from tests.support.client import Chat
 from tests.support.provider import TITLE, Answer, Refuse, Use
-from tests.system.test_second_thoughts import TRANSFER, UPSELL
-from tests.system.test_waits import REVIEW
+from tests.understanding.test_crossed_and_late_replies import TRANSFER, UPSELL
 
 BOOKING = """
 name: Booking

@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.flows.test_approvals_and_timers import REVIEW
+from tests.operations.test_operator_actions import ESCALATE, NOTIFY
 from tests.support.browser import (
     INERT_MARKUP,
     answers,
@@ -18,8 +20,6 @@ from tests.support.deployment import DEMO_FLOW, Deployment, basic_project
 from tests.support.provider import Answer
 from tests.support.waiting import eventually
 from tests.support.website import Page, Website
-from tests.system.test_operating import ESCALATE, NOTIFY
-from tests.system.test_waits import REVIEW
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.access.test_personal_values import CONTACT, EMAIL
 from tests.support.browser import answers, button, conversation_id, open_chat, send
 from tests.support.deployment import Deployment, basic_project
-from tests.system.test_personal_values import CONTACT, EMAIL
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from hatch_build import path_with_node
+from tests.flows.test_approvals_and_timers import PAUSE
 from tests.support.deployment import basic_project
 from tests.support.processes import ADMIN_KEY, ROOT, write_files
 from tests.support.provider import Answer, Refuse
 from tests.support.waiting import eventually
 from tests.support.website import Page
-from tests.system.test_waits import PAUSE
 
 STREAM = """(request) => {
   window.events = [];

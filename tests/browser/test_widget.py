@@ -6,6 +6,7 @@ from threading import Event
 import jwt
 from playwright.sync_api import expect
 
+from tests.flows.test_approvals_and_timers import REVIEW
 from tests.support.browser import (
     INERT_MARKUP,
     answers,
@@ -17,7 +18,6 @@ from tests.support.browser import (
 from tests.support.deployment import PAYLOAD_KEY
 from tests.support.provider import Answer
 from tests.support.website import Page
-from tests.system.test_waits import REVIEW
 
 HOSTILE = """<!doctype html><html lang="en"><title>Shop</title>
 <style>html { font-size: 40px } * { color: red !important; letter-spacing: 9px !important }

@@ -1,4 +1,4 @@
-"""Flows through the whole stack. The machine's rules are tested in `unit/test_machine.py`."""
+"""Flows through the whole stack. The machine's rules are tested in `test_machine.py`."""
 
 import pytest
 

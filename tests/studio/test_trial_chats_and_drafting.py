@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from pymongo import MongoClient
 
+from tests.studio.test_backtests import ORDER
 from tests.support.client import Chat
 from tests.support.deployment import DEMO_FLOW
 from tests.support.processes import run
 from tests.support.provider import Answer, Use
 from tests.support.receiver import Receiver
-from tests.system.test_backtest import ORDER
 
 
 def begin(shared, route, **body):
