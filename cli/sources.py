@@ -101,4 +101,5 @@ def _batches(files: dict[str, Path]) -> Iterator[list[str]]:
             batch, size = [], 0
         batch.append(name)
         size += path.stat().st_size
-    yield from [batch] * bool(batch)
+    if batch:
+        yield batch

@@ -34,7 +34,7 @@ class EnrichmentWorkflow:
             done = done.plus(outcomes, (workflow.now() - began) // timedelta(milliseconds=1))
             if not outcomes:
                 done = done.but(
-                    obstacle=batch.obstacle or "the model did not answer" * bool(done.left)
+                    obstacle=batch.obstacle or ("the model did not answer" if done.left else "")
                 )
                 break
             # A few failures may be those sessions' own. So many in a row are the model's.

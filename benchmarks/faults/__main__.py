@@ -32,7 +32,9 @@ from tests.support.client import types
 def main(log, **options):
     with redirect_stdout(log):
         logs, effects, faults = run(**options)
-    found = checker.violations(logs, effects) + checker.restarts(logs) * options["gentle"]
+    found = checker.violations(logs, effects) + (
+        checker.restarts(logs) if options["gentle"] else []
+    )
     seen = Counter(kind for one in logs for kind in types(one.events))
     repeats = len(effects) - len({effect[:2] for effect in effects})
     print(f"{sum(len(one.sent) for one in logs):,} messages in {len(logs)} conversations")

@@ -24,20 +24,20 @@ class Evidence(NamedTuple):
 
 
 def _plan(chance, faults, gentle):
-    kinds = ["worker", "worker", "API", *SERVICES * (not gentle)]
+    kinds = ["worker", "worker", "API", *(() if gentle else SERVICES)]
     usual = [("stop" if gentle else "kill", kind) for kind in kinds]
-    usual += [("freeze", kind) for kind in dict.fromkeys(kinds)] * (not gentle)
+    usual += [] if gentle else [("freeze", kind) for kind in dict.fromkeys(kinds)]
     chance.shuffle(usual)
     plan = list(islice(cycle(usual), faults))
     # Late enough for deadlines to be pending.
-    plan[faults * 2 // 3 : faults * 2 // 3] = [("wipe", "Temporal")] * (not gentle)
+    plan[faults * 2 // 3 : faults * 2 // 3] = [] if gentle else [("wipe", "Temporal")]
     return plan
 
 
 def run(seed, conversations, faults, *, gentle=False, sabotage=None):
     """`gentle` is a rolling deploy: SIGTERM to APIs and workers, and nothing else goes wrong."""
     chance = random.Random(seed)
-    statuses = [*chance.choices((200, 200, 503), k=conversations * (not gentle)), 200]
+    statuses = [*chance.choices((200, 200, 503), k=0 if gentle else conversations), 200]
     plan = _plan(chance, faults, gentle)
     struck = Counter()
 

@@ -41,7 +41,7 @@ class Log:
 def plan(number, chance):
     def chat(name, verb="say"):
         subject = f"{name}{number}"
-        text, effects = f"{verb} {subject}", [(verb, subject)] * (verb != "say")
+        text, effects = f"{verb} {subject}", ([(verb, subject)] if verb != "say" else [])
         return [Sent(subject, text, whole_answer(text), effects)]
 
     order = str(1000 + number)
@@ -80,7 +80,7 @@ class Visitor:
         try:
             for message, pause in zip(self._plan, self._pauses, strict=True):
                 # Some come in a burst, before the one before them is answered.
-                await asyncio.sleep(longest_pause * pause * (pause > 0.3))
+                await asyncio.sleep(longest_pause * pause if pause > 0.3 else 0)
                 self.log.sent.append(message)
                 await self._persist(self._stream if pause > 0.7 else self._post, message)
             while shown(self.log.events)[-len(message.later) :] != [*message.later]:  # noqa: ASYNC110

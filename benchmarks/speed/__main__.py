@@ -67,7 +67,9 @@ async def latencies(rig, long, samples):
             times["flow step"].append((await flow.flow_step()).whole * 1000)
     assert len(set(prompts.values())) == 1, prompts
     own = statistics.median(times.pop("provider"))
-    added = {name: [t - own * ("," in name) for t in values] for name, values in times.items()}
+    added = {
+        name: [t - (own if "," in name else 0) for t in values] for name, values in times.items()
+    }
     return added, prompts["ours, long"]
 
 
@@ -132,7 +134,7 @@ def main(**options):
         "Bytes stored, to the peer": (stored.ours / stored.peer, 0.02),
     }
     for name, (ratio, most) in ratios.items():
-        print(f"{name:36} {ratio:6.3f}  (at most {most}){'  MISSED' * (ratio > most)}")
+        print(f"{name:36} {ratio:6.3f}  (at most {most}){'  MISSED' if ratio > most else ''}")
     sys.exit(any(ratio > most for ratio, most in ratios.values()))
 
 

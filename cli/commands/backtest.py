@@ -62,7 +62,7 @@ def _in_words(report: dict[str, Any]) -> str:
             f"  {one['conversationId']}, turn {one['turn']}, version {one['version']}"
             for one in found["examples"][:_EXAMPLES]
         ]
-    lines += ["", "Replies that would be confirmed first:"] * bool(report["guesses"])
+    lines += ["", "Replies that would be confirmed first:"] if report["guesses"] else []
     lines += [
         "  {count:,} at {node}, for {slot}, as in {conversationId}, turn {turn}".format(
             **one, **one["examples"][0]
@@ -70,7 +70,7 @@ def _in_words(report: dict[str, Any]) -> str:
         for one in report["guesses"]
     ]
     changed = [one for one in report["outcomes"] if one["recorded"] != one["draft"]]
-    lines += ["", "Outcomes that change:"] * bool(changed)
+    lines += ["", "Outcomes that change:"] if changed else []
     lines += [
         f"  {one['count']:,} {one['recorded'] or 'unfinished'} -> {one['draft'] or 'unknown'}"
         for one in changed

@@ -204,7 +204,8 @@ class _Chat:
             self._end_line()
 
     def _end_line(self) -> None:
-        _show("\n" * self._mid_line)
+        if self._mid_line:
+            _show("\n")
         self._mid_line = False
 
     def _complain(self, message: str) -> None:

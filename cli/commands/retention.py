@@ -42,9 +42,8 @@ def erase(id: str, user: bool, url: str | None, data: DataFolder) -> None:
         raise SetupError(
             "Nobody can read it any more, but erasing is not done: see that a worker is running."
         )
-    click.echo(
-        f"Erased {result['conversations']} conversation{'s' * (result['conversations'] > 1)}."
-    )
+    erased = result["conversations"]
+    click.echo(f"Erased {erased} {'conversations' if erased > 1 else 'conversation'}.")
 
 
 def _patient(url: str | None, data: DataFolder) -> Server:

@@ -70,8 +70,9 @@ def _compile(terms: tuple[str, ...]) -> tuple["regex.Pattern[str]", "regex.Patte
 def _pattern_of(term: str) -> str:
     stem = term.rstrip("* ")
     words = (_UNSEEN.join(map(_character, word)) for word in regex.split(r"(?<=\w)-\b|\s+", stem))
-    start = f"(?<!{_LETTER})" * _is_letter(stem[0])
-    end = f"{_LETTER}*" if term.endswith("*") else f"(?!{_LETTER})" * _is_letter(stem[-1])
+    start = f"(?<!{_LETTER})" if _is_letter(stem[0]) else ""
+    boundary = f"(?!{_LETTER})" if _is_letter(stem[-1]) else ""
+    end = f"{_LETTER}*" if term.endswith("*") else boundary
     return start + _BETWEEN_WORDS.join(words) + end
 
 

@@ -24,7 +24,7 @@ def turns_of(
         results = {message.step: message for message in members if message.role == "tool"}
         lines: list[Line] = []
         speaker = None
-        for message in members * (not refused):
+        for message in [] if refused else members:
             own = _lines(message, results, readings or {}, model)
             follows = own and lines and own[0].role == lines[-1].role == "assistant"
             if follows and (message.tool_calls or message.agent != speaker):

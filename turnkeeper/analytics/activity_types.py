@@ -42,7 +42,7 @@ class Enriched(Record):
 
     def describe(self) -> str:
         counts = f"classified={self.classified} unclassified={self.unclassified}"
-        rest = f" (any others are left for later: {self.obstacle})" * bool(self.obstacle)
+        rest = f" (any others are left for later: {self.obstacle})" if self.obstacle else ""
         return f"processed={self.processed} {counts} elapsedMs={self.elapsed_ms}{rest}"
 
 

@@ -29,7 +29,8 @@ class Problem(Wire):
     """The keys that lead to it, as far as they are known."""
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {'warning: ' * self.warning}{self.cause} {self.remedy}"
+        mark = "warning: " if self.warning else ""
+        return f"{self.file}:{self.line}: {mark}{self.cause} {self.remedy}"
 
 
 class ProjectError(Exception):

@@ -116,9 +116,8 @@ def _retrace(catalog: Catalog, conversation: Conversation, exchanges: list[_Exch
     """
     start = state = conversation.starting_flows
     for exchange in exchanges[-_EXCHANGES_TO_RETRACE:]:
-        options = [None] * bool(state.runs or state.ended) + list(
-            topics_of(catalog, conversation, state)
-        )
+        going_on = [None] if state.runs or state.ended else []
+        options = [*going_on, *topics_of(catalog, conversation, state)]
         results = (_attempt(catalog, conversation, state, flow, exchange) for flow in options)
         state = next(filter(None, results), start)
     return state

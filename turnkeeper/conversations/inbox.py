@@ -40,7 +40,7 @@ async def send(
     uploads: Sequence[File] = (),
 ) -> Message:
     """Return the inbox entry, which for a repeated `id` is the one stored the first time."""
-    check_message(content * (not starts), uploads, limits)
+    check_message("" if starts else content, uploads, limits)
     answered = state.cursor
     question = await _question(stores, conversation, reply_to) if reply_to else None
     files = await ConversationFiles(stores.files, conversation.id, limits).accept(uploads)

@@ -49,7 +49,7 @@ def responder_of(
         # A value for a slot is not speech, so the agent's voice has no place in it.
         persona = catalog.persona(node.persona) or (None if node.into else persona)
         tools, servers = node.tools, node.mcp_servers
-        sites, grounded = node.sites or sites * _searches(tools), False
+        sites, grounded = node.sites or (sites if _searches(tools) else ()), False
     elif node:
         tools, servers, sites, grounded = (), (), (), False
     if sites and not _searches(tools):
@@ -69,7 +69,8 @@ def _sites_of(
     catalog: Catalog, conversation: Conversation, agent: Agent | None
 ) -> tuple[tuple[str, ...], bool]:
     if agent:
-        return agent.sites or (KNOWLEDGE_BASE,) * ("knowledge_base" in agent.tools), agent.grounded
+        implied = (KNOWLEDGE_BASE,) if "knowledge_base" in agent.tools else ()
+        return agent.sites or implied, agent.grounded
     if not (conversation.semantic or _searches(conversation.tools)):
         return (), False
     return tuple(

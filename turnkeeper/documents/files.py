@@ -66,7 +66,7 @@ class StoredFile(FileInfo):
 def link_to(name: str, media_type: str, url: str) -> str:
     """In Markdown."""
     label = re.sub(r"([\\\[\]*_`<>&!])", r"\\\1", name)
-    return f"{'!' * (media_type in PLAIN_IMAGES)}[{label}]({url})"
+    return f"{'!' if media_type in PLAIN_IMAGES else ''}[{label}]({url})"
 
 
 def plain_name(name: str) -> str:

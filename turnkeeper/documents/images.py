@@ -31,7 +31,7 @@ def read(content: bytes, media_type: str) -> Reading | None:
             return None
         notice = "is an image that is damaged or of an unknown kind. Send it as PNG or JPEG."
         return Reading(problem="unreadable", notice=notice)
-    notice = "has several pages or frames, and only the first is seen." * several
+    notice = "has several pages or frames, and only the first is seen." if several else ""
     return Reading(image=url, media_type=media_type, notice=notice)
 
 

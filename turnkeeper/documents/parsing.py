@@ -72,13 +72,13 @@ def _document(name: str, content: bytes, max_chars: int) -> Reading:
     return Reading(
         text=text,
         media_type=named if plausible else "text/plain",
-        notice=notice * (not sure or "\ufffd" in text),
+        notice=notice if not sure or "\ufffd" in text else "",
     )
 
 
 def _likelihood(guess: "chardet.DetectionDict") -> float:
     """A short file fits several code pages about equally, and this one is by far the commonest."""
-    return guess["confidence"] + 0.015 * (guess["encoding"] == "Windows-1252")
+    return guess["confidence"] + (0.015 if guess["encoding"] == "Windows-1252" else 0)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def _judged(text: str, metadata: Mapping[str, Any], most: int) -> Reading:
         text = f"{''.join(headers)}\n{text}"
     if not text.strip():
         return _why_empty(media_type, faults, bool(pages))
-    notices = ["is partly damaged or locked, so some of its text may be missing."] * bool(faults)
+    notices = ["is partly damaged or locked, so some of its text may be missing."] if faults else []
     ocr = "TesseractOCRParser" in str(values.get("X-TIKA:Parsed-By-Full-Set"))
     if (blank := pages.count(0)) and not ocr and len(text) < most:
         notices.append(f"has no text on {blank} of its {len(pages)} pages, which may be scans.")

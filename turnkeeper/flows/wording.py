@@ -62,7 +62,9 @@ def _word(flow: Flow, speak: Speak, locale: str | None) -> Worded:
     if speak.guess is not None and speak.about:
         buttons = button(flow, "yes", locale), button(flow, "no", locale)
         guess = Guess(slot=speak.about, value=speak.guess)
-        return Worded(speak.place, text, buttons * (speak.phrase != "yes_or_no"), guess=guess)
+        return Worded(
+            speak.place, text, buttons if speak.phrase != "yes_or_no" else (), guess=guess
+        )
     if speak.phrase or not isinstance(node, Question):
         return Worded(speak.place, text)
     asked = flow, node, speak.values, locale
@@ -89,7 +91,7 @@ def quick_replies(
         offered = [_shown(flow, slot, choice, locale) for choice in slot.choices]
     elif isinstance(slot, BooleanSlot):
         offered = [_shown(flow, slot, answer, locale) for answer in (True, False)]
-    return (*offered, *[button(flow, "skip", locale)] * node.optional)
+    return (*offered, *([button(flow, "skip", locale)] if node.optional else []))
 
 
 def input_hint(

@@ -113,7 +113,7 @@ class Persona(Authored):
             use and f"Use these exact terms wherever they apply: {use}.",
             avoid and f"Never write any of these: {avoid}.",
             brand and f"\nAbout the brand:\n{brand}",
-            "\nExamples of your voice:" * bool(examples),
+            "\nExamples of your voice:" if examples else "",
             *(f"Q: {example.question}\nA: {example.answer}" for example in examples),
         ]
         return "\n".join(str(rule) for rule in rules if rule)

@@ -173,7 +173,8 @@ async def remove(
         if await store.replace_catalog(
             Catalog(catalog.revision + 1, published, drafts, api_keys, edits, catalog.overrides)
         ):
-            await _empty_sites(stores, [key.id] * (key.kind == "sites" and not draft_only))
+            if key.kind == "sites" and not draft_only:
+                await _empty_sites(stores, [key.id])
             return
 
 

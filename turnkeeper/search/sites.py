@@ -33,7 +33,7 @@ class Site(Offered):
 
     @property
     def filterable(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*self.facets, *[LOCALE] * bool(self.locales))))
+        return tuple(dict.fromkeys((*self.facets, *([LOCALE] if self.locales else []))))
 
     def shown(self, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
         """Under the names that the site gives them, if it does."""

@@ -142,7 +142,7 @@ class _Runner:
     def _where(self) -> str:
         place = self.simulation.state.waiting_at
         guesses = _guesses(self.simulation.state)
-        guessing = f" with the guess {json.dumps(guesses, ensure_ascii=False)}" * bool(guesses)
+        guessing = f" with the guess {json.dumps(guesses, ensure_ascii=False)}" if guesses else ""
         return f"at {place.node!r}{guessing}" if place else "over"
 
     def _answer_call(self, call: Effect, node: Node) -> Returned:

@@ -84,7 +84,8 @@ def leftovers(
                 counts = reply.clauses[place].start == place
         else:
             counts = place not in asides | added and not is_harmless(reply, target, place, chosen)
-        left += [place] * counts
+        if counts:
+            left.append(place)
     return [*left, *_asked_back(reply, target, own), *_deadlines(reply, target, chosen)]
 
 
@@ -138,7 +139,8 @@ def _other_details(reply: Reply, target: Target, chosen: Sequence[Found]) -> Ite
                 and not reply.is_a(amount.start, "one")
                 and not reply.starting_at(noun, "starting", "before", "after", "ago", "later")
             )
-        details += [Found(0, amount.start, noun)] * is_other
+        if is_other:
+            details.append(Found(0, amount.start, noun))
     for detail in details:
         if detail.value is not None and own.isdisjoint(detail.places):
             yield from detail.places

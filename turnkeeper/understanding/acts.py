@@ -29,7 +29,7 @@ class Act(NamedTuple):
 
 def built_in(flow: Flow) -> list[Command]:
     """The acts for which the flow has no words of its own. To decline is a way to skip."""
-    replaced = {*flow.commands, *["decline"] * (flow.commands.get("skip") == ())}
+    replaced = {*flow.commands, *(["decline"] if flow.commands.get("skip") == () else [])}
     return [act for act in ACTS if act not in replaced]
 
 

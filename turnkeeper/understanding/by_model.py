@@ -67,7 +67,7 @@ async def read_with_model(
         "question": hide(reply.question) if scene.asked else "",
         "reply": hide(reply.text)[:_LONGEST_REPLY],
     }
-    instructions = _INSTRUCTIONS + _JUDGING * judge + _ROUTING * bool(other_flows)
+    instructions = _INSTRUCTIONS + (_JUDGING if judge else "") + (_ROUTING if other_flows else "")
     answer = await ask_for_json(model, instructions, request, _schema(slots, other_flows)) or {}
     proposed, intent, flow = answer.get("values") or {}, answer.get("intent"), answer.get("flow")
     if intent not in _INTENTS or not isinstance(proposed, dict):

@@ -63,7 +63,7 @@ async def read_by_model(
     quotes = {"type": "object", "properties": {name: {"type": "string"} for name in slots}}
     parts = {"values": values_schema(slots), "quotes": quotes}
     schema = {"type": "object", "properties": parts, "required": list(parts)}
-    images = (reading.image,) * bool(reading.image)
+    images = (reading.image,) if reading.image else ()
     answer = await ask_for_json(model, _INSTRUCTIONS, request, schema, images)
     if answer is None or not isinstance(proposed := answer.get("values"), dict):
         return None

@@ -118,7 +118,7 @@ class Text:
             if self._means_if(start):
                 chosen += [Phrase(start, start + 1, frozenset({"condition"}))]
             elif not chosen or start >= chosen[-1].end:
-                chosen += [phrase] * (not self._is_only_a_verb(phrase))
+                chosen += [] if self._is_only_a_verb(phrase) else [phrase]
         return chosen
 
     @cached_property

@@ -69,7 +69,7 @@ def close_flows(settings: RouterSettings, routing: Routing) -> tuple[str, ...]:
     ):
         least = max(settings.threshold - _NEAR_RIVAL, scores[0] - 3 * lead)
         return tuple(c.flow for c in routing.candidates[:_MOST_OFFERED] if c.score >= least)
-    return (routing.candidates[0].flow,) * (scores[0] < settings.threshold + _NEAR_THRESHOLD)
+    return (routing.candidates[0].flow,) if scores[0] < settings.threshold + _NEAR_THRESHOLD else ()
 
 
 def examples_of(topics: Mapping[str, Topic], ids: tuple[str, ...]) -> dict[str, list[str]]:

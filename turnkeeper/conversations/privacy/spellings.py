@@ -62,7 +62,7 @@ def leaves_of(value: object) -> Iterator[str]:
 def form_of(text: str) -> Form:
     digits = re.sub(r"[\s()./+-]", "", text)
     if digits.isdecimal() and _FEWEST_DIGITS <= len(digits) <= 30:
-        optional = min(3, len(digits) - _FEWEST_DIGITS) * text.startswith("+")
+        optional = min(3, len(digits) - _FEWEST_DIGITS) if text.startswith("+") else 0
         start = "".join(f"(?:{digit}{_BETWEEN_DIGITS})?" for digit in digits[:optional])
         return Form(text, rf"\+?{start}{_BETWEEN_DIGITS.join(digits[optional:])}")
     # A tool's result is JSON, in which quotes and line breaks are escaped.

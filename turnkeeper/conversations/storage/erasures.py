@@ -80,7 +80,7 @@ class ErasureStore:
 
     async def sweep(self, id: str, depth: Depth) -> None:
         with patience(_SECONDS_TO_DELETE):
-            for name in (*_CONTENT, *["submissions"] * (depth == "everything")):
+            for name in (*_CONTENT, *(["submissions"] if depth == "everything" else [])):
                 await self._database[name].delete_many({"conversation": id})
         async for blob in self._blobs.find({"metadata.conversation": id}):
             with suppress(NoFile):

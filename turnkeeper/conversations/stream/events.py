@@ -104,7 +104,7 @@ def opening(agent: str, invocation_message: str | None = None) -> list[Event]:
 
 def invoked(agent: str, invocation_message: str | None) -> list[Event]:
     message = event("agent-invocation-message", agentName=agent, message=invocation_message)
-    return [event("agent-invoked", agentName=agent), *[message] * bool(invocation_message)]
+    return [event("agent-invoked", agentName=agent), *([message] if invocation_message else [])]
 
 
 def status(agent: str, phase: str, description: str = "", cause: str = "") -> Event:
@@ -174,12 +174,12 @@ def _message(answer: Message, streamed: int) -> list[Event]:
     final = event("agent-message", **details, delta="", isFinal=True)
     cited = event("citations", id=answer.id, citations=details["citations"])
     text = delta(answer.agent or "", answer.id, answer.turn, rest)
-    return [*[text] * bool(rest), final, *[cited] * bool(answer.sources)]
+    return [*([text] if rest else []), final, *([cited] if answer.sources else [])]
 
 
 def flow_changes(before: ConversationState, after: ConversationState) -> list[Event]:
     place, slots = FlowView.of(after.flows.waiting_at), after.flows.public_slots
-    changed = [event("slots", slots=slots)] * (before.flows.public_slots != slots)
+    changed = [event("slots", slots=slots)] if before.flows.public_slots != slots else []
     return [*changed, event("flow-step", flow=place.model_dump() if place else None)]
 
 

@@ -32,7 +32,7 @@ class LiveAnswer:
         self._speaker = writer_for(turn, attempt)
         self._turn = turn
         self._reset = [events.reset(turn.answer_id)]
-        self._unsent = self._reset * retry
+        self._unsent = self._reset if retry else []
         self._sent_chars = 0
         self._sent_bytes: int | None = None
         """None until the stream is known to hold this attempt's text."""
@@ -83,7 +83,9 @@ class LiveAnswer:
             self._changed.clear()
             unsent, turn = self.text[self._sent_chars :], self._turn
             first, self._unsent = self._unsent, []
-            delta = [events.delta(self.agent, turn.answer_id, turn.number, unsent)] * bool(unsent)
+            delta = (
+                [events.delta(self.agent, turn.answer_id, turn.number, unsent)] if unsent else []
+            )
             continuing = self._sent_bytes is not None
             result = await self._streams.speak(
                 self._speaker, first + delta, offset=self._sent_bytes, text=unsent

@@ -149,10 +149,10 @@ async def _retell(
     elif following.answering == turn and (begun or draft or state.in_turn):
         _, *stored = await stores.messages.of_turn(conversation.id, turn)
         answers = [answer for answer in stored if answer.revision <= state.revision]
-        last = [events.delta(agent, following.answer_id, turn, draft)] * bool(draft)
+        last = [events.delta(agent, following.answer_id, turn, draft)] if draft else []
     else:
         return []
-    unfinished = [following.answer_id] * (following.answering == turn)
+    unfinished = [following.answer_id] if following.answering == turn else []
     shown = (answer.id for answer in answers if answer.is_shown)
     resets = [events.reset(id) for id in (*shown, *unfinished)]
     in_flow = state.flows.runs or any(answer.spoken_at for answer in answers)

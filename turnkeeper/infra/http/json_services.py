@@ -31,5 +31,5 @@ async def get_json(service: str, base: str, path: str, **query: str | float) -> 
     # Both explain a bad parameter or an unknown symbol in JSON.
     if isinstance(body, dict) and response.status_code in (200, 400, 404, 422):
         return body
-    busy = " It is limiting requests." * (response.status_code == 429)
+    busy = " It is limiting requests." if response.status_code == 429 else ""
     raise ToolError(f"{service} gave no usable answer (HTTP {response.status_code}).{busy}")

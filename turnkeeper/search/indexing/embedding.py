@@ -90,7 +90,7 @@ def _chunks(document: Document, site: Site) -> Iterator[tuple[Chunk, str]]:
         *((m.start(), m[1]) for m in re.finditer(r"^#{2,4} +(.{1,100})$", document.text, re.M)),
     ]
     locale, language = locale_of(document, site), language_in(document, site)
-    tags = list({*document.tags, *[tag(LOCALE, locale or "")] * bool(locale)})
+    tags = list({*document.tags, *([tag(LOCALE, locale)] if locale else [])})
     for number, (start, piece) in enumerate(_SPLITTER.chunk_indices(document.text)):
         heading = headings[bisect_right(headings, start, key=lambda found: found[0]) - 1][1]
         text = "\n".join(filter(None, (document.title, heading, piece)))

@@ -66,7 +66,7 @@ async def search_site(
     limit: Count = 5,
 ) -> dict[str, Any]:
     """Search one site, or all, by meaning and by words. Each filter is written facet=value."""
-    wanted = asking.parse_filters([*filters, *[f"locale={locale}"] * bool(locale)])
+    wanted = asking.parse_filters([*filters, *([f"locale={locale}"] if locale else [])])
     return _results(await context.site_search.search(query, site, wanted, limit))
 
 

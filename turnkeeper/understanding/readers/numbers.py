@@ -98,7 +98,7 @@ def _number(reply: Reply, target: Target, amount: Amount, subject: _Subject) -> 
         end += 1
     elif stem(reply.word(end) + reply.word(end + 1), reply.lexicon.code) in target.topic:
         # "Bed rooms".
-        end, fitting = end + 2 * reply.is_unknown(end), reply.is_unknown(end)
+        end, fitting = end + (2 if reply.is_unknown(end) else 0), reply.is_unknown(end)
     if subject == "people" and reply.is_a(start - 1, "link") and reply.is_a(start - 2, "group"):
         start, fitting = start - 2, True
     if not direction:

@@ -60,7 +60,7 @@ def is_harmless(reply: Reply, target: Target, place: int, chosen: Sequence[Found
     if reply.is_a(place, *_HARMLESS, *SMALL_WORDS) or _was_asked(reply, target, place):
         return True
     # "It is" may introduce a name, and is two harmless words all the same.
-    plain = (*_HARMLESS, *SMALL_WORDS, *["scheduling"] * (kind != "choice"))
+    plain = (*_HARMLESS, *SMALL_WORDS, *(["scheduling"] if kind != "choice" else []))
     is_plain = reply.is_a(place, *_OTHER_USES) or reply.is_unknown(place)
     if is_plain and place in reply.covered_by(*plain):
         return True
