@@ -5,14 +5,12 @@ last committed transition, which makes starting, continuing as new and reopening
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count
 from typing import TypeVar
 
 from temporalio import workflow
-from temporalio.common import SearchAttributeKey
 from temporalio.exceptions import ActivityError, ApplicationError
 
 from turnkeeper.base.activity_refs import Label
@@ -36,6 +34,8 @@ from turnkeeper.flows.inputs import (
 from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.state import MODEL_EFFECTS, Effect
 from workflows import activity_calls
+from workflows.digests import Digests
+from workflows.search_attributes import SearchAttributes
 
 Result = TypeVar("Result")
 
@@ -58,10 +58,9 @@ class ConversationWorkflow:
         self._wants_new_run = False
         self._idle_since: int | None = None
         self._flows: dict[FlowRef, Flow] = {}
-        self._chores: dict[str, asyncio.Task[None]] = {}
+        self._digests = Digests(start.conversation)
         self._outside_inputs: list[tuple[FlowInput | PersonInput, asyncio.Future[bool]]] = []
-        self._findable_by: dict[str, str] = {}
-        self._summarising = asyncio.Lock()
+        self._search_attributes = SearchAttributes()
 
     @workflow.signal(name=WAKE_SIGNAL)
     def wake(self, last_turn: int) -> None:
@@ -79,7 +78,7 @@ class ConversationWorkflow:
 
     @workflow.update(name=activity_types.COMPACT_UPDATE)
     async def compact(self) -> activity_types.SummaryResult:
-        return await self._summarise(keep_recent=False)
+        return await self._digests.summarise(keep_recent=False)
 
     @workflow.update(name=activity_types.ACT_UPDATE)
     async def act(self, request: activity_types.Input) -> bool:
@@ -132,9 +131,14 @@ class ConversationWorkflow:
         elif self._outside_inputs:
             await self._take_outside_input()
         else:
-            self._stay_findable()
-            with suppress(TimeoutError):
-                await workflow.wait_condition(self._needs_attention, timeout=self._time_left())
+            await self._rest()
+
+    async def _rest(self) -> None:
+        # Only now, so that no turn waits for it.
+        if (agent := self._loaded.searchable_as) is not None:
+            self._search_attributes.update(agent, self._state.flows.waiting_at)
+        with suppress(TimeoutError):
+            await workflow.wait_condition(self._needs_attention, timeout=self._time_left())
 
     async def _fail_turn(self, cause: str) -> None:
         """If this fails too, so does the run, and the workers' sweep begins another."""
@@ -149,25 +153,6 @@ class ConversationWorkflow:
         applied: asyncio.Future[bool] = asyncio.Future()
         self._outside_inputs.append((event, applied))
         return applied
-
-    def _stay_findable(self) -> None:
-        """Only while it rests, so that no turn waits for it. A finished flow's last step stays."""
-        if (agent := self._loaded.searchable_as) is None:
-            return
-        place = self._state.flows.waiting_at
-        now = {"agent": agent, **({"flow": place.flow.id, "node": place.node} if place else {})}
-        if changed := {
-            name: value for name, value in now.items() if value != self._findable_by.get(name, "")
-        }:
-            self._findable_by |= changed
-            workflow.upsert_search_attributes(
-                [
-                    SearchAttributeKey.for_keyword(
-                        activity_types.SEARCH_ATTRIBUTES[name]
-                    ).value_set(value)
-                    for name, value in changed.items()
-                ]
-            )
 
     def _needs_attention(self) -> bool:
         has_work = self._has_mail() or bool(self._outside_inputs)
@@ -191,8 +176,7 @@ class ConversationWorkflow:
         return self._state.cursor < self._last_turn
 
     def _is_quiet(self) -> bool:
-        chores_done = all(chore.done() for chore in self._chores.values())
-        return chores_done and workflow.all_handlers_finished()
+        return self._digests.are_done and workflow.all_handlers_finished()
 
     def _is_over(self) -> bool:
         state = self._state
@@ -379,9 +363,9 @@ class ConversationWorkflow:
         )
         place = step.state.waiting_at
         label = f"turn {commit.number}: " + (f"at {place.flow.id}/{place.node}" if place else "end")
-        call = activity_types.COMMIT_FLOW_STEP, commit, label
-        committed = await activity_calls.try_locally(*call) if locally else None
-        self._state = committed or await activity_calls.start(*call)
+        request = activity_types.COMMIT_FLOW_STEP, commit, label
+        committed = await activity_calls.try_locally(*request) if locally else None
+        self._state = committed or await activity_calls.start(*request)
 
     async def _reply(self, turn: Turn) -> Started | Amended | None:
         """Have the model answer, unless the turn turns out to start a flow or to correct one."""
@@ -396,9 +380,9 @@ class ConversationWorkflow:
         if replied := result.replied:
             self._state = replied.state
             if replied.wants_title:
-                self._start_chore("title", self._write_title)
+                self._digests.start_title()
             if replied.wants_summary:
-                self._start_chore("summary", lambda: self._summarise(keep_recent=True))
+                self._digests.start_summary()
         return result.started
 
     async def _try_reply(self, turn: Turn, failures: int) -> activity_types.ReplyResult:
@@ -414,24 +398,6 @@ class ConversationWorkflow:
                 return result
         stopped = request.but(stopped=True)
         return await activity_calls.start(activity_types.REPLY, stopped, f"{label}, stop")
-
-    def _start_chore(self, name: str, chore: Callable[[], Awaitable[object]]) -> None:
-        """Work that no turn waits for."""
-
-        async def run() -> None:
-            with suppress(ActivityError):
-                await chore()
-
-        if name not in self._chores or self._chores[name].done():
-            self._chores[name] = asyncio.create_task(run())
-
-    async def _write_title(self) -> None:
-        await activity_calls.start(activity_types.WRITE_TITLE, self._id, "title")
-
-    async def _summarise(self, *, keep_recent: bool) -> activity_types.SummaryResult:
-        request = activity_types.SummaryRequest(conversation=self._id, keep_recent=keep_recent)
-        async with self._summarising:
-            return await activity_calls.start(activity_types.SUMMARISE, request, "summarise")
 
 
 class _MachineError(Exception):

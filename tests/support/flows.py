@@ -27,11 +27,11 @@ class Visit(Simulation):
         super().__init__(catalog_of(**flows), state, NOW, locale, self._answer)
         self.start(next(iter(flows)))
 
-    def _answer(self, call, node):
-        self.calls.append((call.place.node, call.arguments))
-        repeatable = getattr(node, "tool", None) != "book" and call.kind != "webhook"
+    def _answer(self, effect, node):
+        self.calls.append((effect.place.node, effect.arguments))
+        repeatable = getattr(node, "tool", None) != "book" and effect.kind != "webhook"
         result = self._results.get(
-            call.place.node, Returned(value="Words." * (call.kind != "tool") or None)
+            effect.place.node, Returned(value="Words." * (effect.kind != "tool") or None)
         )
         return result.but(repeatable=repeatable)
 

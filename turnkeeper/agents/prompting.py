@@ -82,17 +82,17 @@ class History:
 
 
 async def load_history(stores: ConversationStores, turn: Turn, limit: int) -> History:
-    id, store, work = turn.conversation, stores.messages, turn.state.agent_loop
-    since = work.since if work else (turn.number, turn.first_step)
+    id, store, agent_loop = turn.conversation, stores.messages, turn.state.agent_loop
+    since = agent_loop.since if agent_loop else (turn.number, turn.first_step)
     summary, newest = await asyncio.gather(
-        stores.conversations.summary(id), store.newest(id, 0, since[0] - bool(work), limit)
+        stores.conversations.summary(id), store.newest(id, 0, since[0] - bool(agent_loop), limit)
     )
     after = min(summary.through if summary else 0, since[0] - 1)
     messages = [message for message in newest if message.turn > after]
     # The limit may have cut a long run of tool calls off from the question that it answers.
     if messages and (messages[0].result or messages[0].tool_calls):
         messages[:0] = filter(None, [await store.at(id, messages[0].turn, 0)])
-    if work:
+    if agent_loop:
         messages += await store.oldest(id, since[0] - 1, turn.number)
     messages = [m for m in messages if not m.unspoken or m.place >= since]
     attached = [file.id for m in messages if m.role == "user" for file in m.files]

@@ -130,12 +130,12 @@ def _attempt(
     flow: str | None,
     exchange: _Exchange,
 ) -> FlowState | None:
-    def answer_call(call: Effect, _: Node) -> Returned:
+    def answer_effect(call: Effect, _: Node) -> Returned:
         if call.kind not in ("speak", "aside"):
             raise _UnretraceableError
         return Returned(value="")
 
-    visit = Simulation(catalog, state, conversation.created_at, conversation.locale, answer_call)
+    visit = Simulation(catalog, state, conversation.created_at, conversation.locale, answer_effect)
     try:
         visit.start(flow, exchange.asked.text) if flow else visit.say(exchange.asked.text)
     except _UnretraceableError:

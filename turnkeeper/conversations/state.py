@@ -69,7 +69,7 @@ class ConversationState(Record):
 
 
 class StubResult(Record):
-    """What a call gives back without being made."""
+    """What an effect or a tool call gives back without being run."""
 
     returns: JsonValue = None
     status: Literal["ok", "failed", "unknown"] = "ok"

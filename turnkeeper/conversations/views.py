@@ -126,9 +126,9 @@ class ToolCallView(Wire):
 
     @classmethod
     def among(
-        cls, messages: Sequence[Message], work: AgentLoop | None, *, admin: bool
+        cls, messages: Sequence[Message], agent_loop: AgentLoop | None, *, admin: bool
     ) -> list[Self]:
-        waiting = bool(work and work.parked)
+        waiting = bool(agent_loop and agent_loop.parked)
         views = {v.call_id: v for m in messages for v in cls.asked_in(m, waiting=waiting)}
         views |= {call_id(*m.place): cls.of_result(m) for m in messages if m.result}
         return [view if admin else view.for_visitor() for view in views.values()]

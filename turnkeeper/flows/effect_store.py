@@ -1,4 +1,4 @@
-"""Calls that flows make: whether each was begun, how often, and what it returned."""
+"""The effects of flows: whether each was begun, how often, and what it returned."""
 
 from pymongo import ReturnDocument
 
@@ -8,11 +8,11 @@ from turnkeeper.infra.mongo.driver import Database, Document
 
 class EffectStore:
     def __init__(self, database: Database) -> None:
-        self._calls = database.calls
+        self._effects = database.calls
         self._attempts = database.activity_attempts
 
     async def create_indexes(self) -> None:
-        await self._calls.create_index(["conversation", "number"], unique=True)
+        await self._effects.create_index(["conversation", "number"], unique=True)
         await self._attempts.create_index("at", expireAfterSeconds=7 * 86_400)
 
     async def count_attempt(self, activity: str, by: int) -> int:
@@ -39,12 +39,12 @@ class EffectStore:
     async def finish(self, conversation: str, number: int, result: Returned) -> Returned:
         """The first result stands."""
         unfinished = {"conversation": conversation, "number": number, "result": None}
-        await self._calls.update_one(unfinished, {"$set": {"result": result.model_dump()}})
-        stored = await self._calls.find_one({"conversation": conversation, "number": number})
+        await self._effects.update_one(unfinished, {"$set": {"result": result.model_dump()}})
+        stored = await self._effects.find_one({"conversation": conversation, "number": number})
         return Returned.model_validate(stored["result"]) if stored else result
 
     async def _update(self, conversation: str, number: int, change: Document) -> Document:
-        stored: Document = await self._calls.find_one_and_update(
+        stored: Document = await self._effects.find_one_and_update(
             {"conversation": conversation, "number": number},
             change,
             upsert=True,

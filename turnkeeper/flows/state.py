@@ -18,6 +18,8 @@ WaitKind = Literal["approval", "suspension", "timer", "person"]
 TURNS_TO_AMEND = 5
 MODEL_EFFECTS = ("speak", "aside", "think")
 """Wording a step, answering a side question, and giving a value. The agent loop does these."""
+ONLY_WORDS = ("speak", "aside", "reminder")
+"""Effects whose result never changes the way that a flow goes."""
 
 
 def may_act(kind: str) -> bool:

@@ -10,8 +10,9 @@ from turnkeeper.conversations.privacy.masking import without_credentials
 from turnkeeper.conversations.state import Conversation, StubResult, Transition
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.flows.inputs import Amended, Answered, Decided, HandedBack, Resumed, Started, TimeUp
+from turnkeeper.flows.state import ONLY_WORDS
 from turnkeeper.projects.yaml_source import as_yaml
-from turnkeeper.studio.backtesting.record import Beat, Past, endings_of
+from turnkeeper.studio.backtesting.record import Past, PastInput, endings_of
 
 _WITH_VALUES = ("say", "attach", "resume", "slots", "guess")
 
@@ -35,29 +36,32 @@ async def as_flow_test(
             Code.INVALID_REQUEST, "Only a conversation that began a flow can be a test."
         )
     entries = (await stores.queries.inbox_entries([id]))[id]
-    beats = Past(conversation, transitions, entries, {}).beats()
-    steps = [_action(beat, entries.get(beat.turn)) | _expectations(beat) for beat in beats]
+    past_inputs = Past(conversation, transitions, entries, {}).past_inputs()
+    steps = [
+        _action(past_input, entries.get(past_input.turn)) | _expectations(past_input)
+        for past_input in past_inputs
+    ]
     given = conversation.starting_flows.slots | first.values
     if disguise:
         given = disguise.values(given)
-        pairs = zip(beats, steps, strict=True)
+        pairs = zip(past_inputs, steps, strict=True)
         steps = [
             s for b, step in pairs if (s := _disguised(step, b, entries.get(b.turn), disguise))
         ]
     steps[0].pop("start")
     stubs = {
-        call.place.node: StubResult.of(
-            disguise.result(call.place, result) if disguise else result
+        effect.place.node: StubResult.of(
+            disguise.result(effect.place, result) if disguise else result
         ).model_dump(exclude_defaults=True)
-        for beat in beats
-        for call, result in beat.results
-        if call.kind in ("tool", "webhook", "think", "extract")
+        for past_input in past_inputs
+        for effect, result in past_input.results
+        if effect.kind not in ONLY_WORDS
     }
     case = {
         "name": name,
         "locale": conversation.locale,
         "timezone": conversation.timezone,
-        "now": beats[0].at.isoformat(timespec="seconds"),
+        "now": past_inputs[0].at.isoformat(timespec="seconds"),
         "slots": given,
         "stubs": stubs,
         "steps": steps,
@@ -69,11 +73,11 @@ async def as_flow_test(
 
 
 def _disguised(
-    step: dict[str, Any], beat: Beat, entry: Message | None, disguise: Disguise
+    step: dict[str, Any], past_input: PastInput, entry: Message | None, disguise: Disguise
 ) -> dict[str, Any]:
     """Empty for a reply that only led up to a personal value, as a guess at one does."""
     shown = step | {k: disguise.json(step[k]) for k in step.keys() & {*_WITH_VALUES}}
-    event = beat.event.reply if isinstance(beat.event, Amended) else beat.event
+    event = past_input.event.reply if isinstance(past_input.event, Amended) else past_input.event
     values = event.values if isinstance(event, Answered) else {}
     # What the flow itself works out is not made up, so it cannot be expected without showing it.
     expected = shown.pop("slots", {}).items()
@@ -82,15 +86,15 @@ def _disguised(
     if not (entry and "say" in step):
         return shown
     is_hidden = disguise.hidden_whole(entry)
-    if is_hidden and not values and not any(t.edges for t in beat.transitions):
+    if is_hidden and not values and not any(t.edges for t in past_input.transitions):
         return {}
     is_a_yes = any(disguise.hides(name) for name in values) and shown["say"] == step["say"]
     said = ", ".join(map(as_answer, disguise.values(values).values())) or "?"
     return shown | {"say": said} if is_hidden or is_a_yes else shown
 
 
-def _action(beat: Beat, entry: Message | None) -> dict[str, Any]:
-    match beat.event:
+def _action(past_input: PastInput, entry: Message | None) -> dict[str, Any]:
+    match past_input.event:
         case Started(flow=flow):
             return {"start": flow.id}
         case Answered() if entry:
@@ -106,20 +110,22 @@ def _action(beat: Beat, entry: Message | None) -> dict[str, Any]:
         case TimeUp():
             return {"wait": "next"}
     raise RefusedError(
-        Code.INVALID_REQUEST, f"Turn {beat.turn} has a step that a test cannot take."
+        Code.INVALID_REQUEST, f"Turn {past_input.turn} has a step that a test cannot take."
     )
 
 
-def _expectations(beat: Beat) -> dict[str, Any]:
-    place, parked = beat.after.waiting_at, beat.after.parked
-    written = {write.slot for transition in beat.transitions for write in transition.writes}
+def _expectations(past_input: PastInput) -> dict[str, Any]:
+    place, parked = past_input.after.waiting_at, past_input.after.parked
+    written = {write.slot for transition in past_input.transitions for write in transition.writes}
     expected = {
         "node": place and place.node,
         "slots": {
-            n: v for n in sorted(written) if not isinstance(v := beat.after.slots.get(n), dict)
+            n: v
+            for n in sorted(written)
+            if not isinstance(v := past_input.after.slots.get(n), dict)
         },
-        "guess": {run.guessed: run.guess for run in beat.after.runs[-1:] if run.guessed},
+        "guess": {run.guessed: run.guess for run in past_input.after.runs[-1:] if run.guessed},
         "waiting": parked and parked.kind,
-        "outcome": next((ending.outcome for ending in endings_of(beat.transitions)), None),
+        "outcome": next((ending.outcome for ending in endings_of(past_input.transitions)), None),
     }
     return {key: value for key, value in expected.items() if value}

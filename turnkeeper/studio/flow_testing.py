@@ -72,7 +72,7 @@ class _Runner:
         self._stubs = tests.stubs | case.stubs
         now = case.now.replace(tzinfo=case.now.tzinfo or ZoneInfo(case.timezone))
         state = FlowState(timezone=case.timezone)
-        self.simulation = Simulation(catalog, state, now, case.locale, self._answer_call)
+        self.simulation = Simulation(catalog, state, now, case.locale, self._answer_effect)
         self._calls: list[tuple[str, dict[str, SlotValue]]] = []
         self._steps_seen = 0
 
@@ -145,20 +145,20 @@ class _Runner:
         guessing = f" with the guess {json.dumps(guesses, ensure_ascii=False)}" if guesses else ""
         return f"at {place.node!r}{guessing}" if place else "over"
 
-    def _answer_call(self, call: Effect, node: Node) -> Returned:
-        name = node.tool_name or call.place.node
-        stub = self._stubs.get(call.place.node) or self._stubs.get(name)
-        if call.kind in ("aside", "speak"):
+    def _answer_effect(self, effect: Effect, node: Node) -> Returned:
+        name = node.tool_name or effect.place.node
+        stub = self._stubs.get(effect.place.node) or self._stubs.get(name)
+        if effect.kind in ("aside", "speak"):
             # With no model, a step falls back on its fixed wording.
-            worded = stub and call.kind == "speak" and stub.status == "ok"
+            worded = stub and effect.kind == "speak" and stub.status == "ok"
             return Returned(value=stub.returns) if stub and worded else Returned(status="failed")
-        self._calls.append((name, call.arguments))
-        if stub is None and call.kind not in ("webhook", "reminder"):
+        self._calls.append((name, effect.arguments))
+        if stub is None and effect.kind not in ("webhook", "reminder"):
             raise _UnmetError(
                 f"The flow called {name!r}, which has no stub. Add one under 'stubs'."
             )
-        safe = call.kind in ("think", "extract") or name in self._safe_tools
-        if stub is None or call.kind == "reminder":
+        safe = effect.kind in ("think", "extract") or name in self._safe_tools
+        if stub is None or effect.kind == "reminder":
             return Returned(repeatable=safe)
         return Returned(
             status=stub.status, value=stub.returns, cause="its stub failed", repeatable=safe

@@ -15,7 +15,7 @@ from turnkeeper.flows import machine
 from turnkeeper.flows.inputs import Moved, Returned, Started
 from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.running import moving
-from turnkeeper.flows.state import FlowState
+from turnkeeper.flows.state import FlowState, may_act
 from turnkeeper.projects.catalog import Catalog, Key
 
 Copied = TypeVar("Copied", bound=Record)
@@ -125,14 +125,14 @@ async def _recorded_results(
         if message.result and message.result.status == "ok":
             returned = disguise.text(message.content) if disguise else message.content
             stubs[message.result.call.name] = StubResult(returns=returned)
-    call = None
+    effect = None
     for transition in await stores.conversations.outlines(conversation.id):
         result = transition.input
-        if call and call.kind in ("tool", "webhook") and isinstance(result, Returned):
-            stubs[call.place.node] = StubResult.of(
-                disguise.result(call.place, result) if disguise else result
+        if effect and may_act(effect.kind) and isinstance(result, Returned):
+            stubs[effect.place.node] = StubResult.of(
+                disguise.result(effect.place, result) if disguise else result
             )
-        call = transition.state.flows.effect
+        effect = transition.state.flows.effect
     return stubs
 
 

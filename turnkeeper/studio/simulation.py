@@ -27,7 +27,7 @@ class Simulation:
     state: FlowState
     now: datetime
     locale: str | None
-    answer_call: Callable[[Effect, Node], Returned]
+    answer_effect: Callable[[Effect, Node], Returned]
     said: list[str] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
 
@@ -36,7 +36,7 @@ class Simulation:
         self._flows: dict[FlowRef, Flow] = {ref: self.catalog.flows[id] for id, ref in pins.items()}
 
     def give(self, event: FlowInput) -> None:
-        """Apply an input, and answer the calls that follow from it."""
+        """Apply an input, and answer the effects that follow from it."""
         while True:
             step = machine.advance(self._flows, self.state, event, self.now)
             step, worded = word_step(self._flows, step, self.locale)
@@ -44,10 +44,12 @@ class Simulation:
             self.steps.append(step)
             self.said += [message.text for message in worded]
             self.said += [step.failure.message] if step.failure else []
-            if (call := self.state.effect) is None:
+            if (effect := self.state.effect) is None:
                 return
-            event = self.answer_call(call, self._flows[call.place.flow].nodes[call.place.node])
-            if call.kind in ("speak", "aside") and event.status == "ok":
+            event = self.answer_effect(
+                effect, self._flows[effect.place.flow].nodes[effect.place.node]
+            )
+            if effect.kind in ("speak", "aside") and event.status == "ok":
                 self.said.append(str(event.value))
 
     def start(self, flow: str, text: str) -> None:

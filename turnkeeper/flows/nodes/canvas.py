@@ -23,7 +23,7 @@ class OnCanvas:
     new_slot: str | None = None
     """A new step comes with a slot of this type, which its `slot` key names."""
     takes_stubs: bool = False
-    """It may make a call that a test answers with a stub."""
+    """It may have an effect that a test answers with a stub."""
 
     def schema_entry(
         self, properties: dict[str, Any], exits: tuple[str, ...], exit_maps: tuple[str, ...]

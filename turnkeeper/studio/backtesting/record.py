@@ -26,8 +26,8 @@ class Stop(NamedTuple):
 
 
 @dataclass
-class Beat:
-    """One input from outside, and the calls that followed until the flow came to rest."""
+class PastInput:
+    """One input from outside, and the effects that followed until the flow came to rest."""
 
     event: FlowInput
     before: FlowState
@@ -49,19 +49,19 @@ class Past:
     flows: Flows
     """The versions that it ran on."""
 
-    def beats(self) -> list[Beat]:
-        beats: list[Beat] = []
+    def past_inputs(self) -> list[PastInput]:
+        past_inputs: list[PastInput] = []
         state = self.conversation.starting_flows
         for transition in self.transitions:
             event = transition.input
             if isinstance(event, Returned) and state.effect:
-                beats[-1].results.append((state.effect, event))
+                past_inputs[-1].results.append((state.effect, event))
             elif event:
                 turn = transition.turn or transition.state.cursor
-                beats.append(Beat(event, state, turn, transition.at))
-            beats[-1].transitions.append(transition)
+                past_inputs.append(PastInput(event, state, turn, transition.at))
+            past_inputs[-1].transitions.append(transition)
             state = transition.state.flows
-        return beats
+        return past_inputs
 
 
 def path_of(flows: Flows, steps: Iterable[Step | Transition]) -> list[Stop]:
