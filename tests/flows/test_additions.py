@@ -4,6 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from tests.support.extended import ExtendedDeployment
+from tests.support.processes import ROOT
 from tests.support.provider import Answer
 from turnkeeper.flows.definition import Flow
 from turnkeeper.models.instances import LlmInstance
@@ -62,3 +63,8 @@ def test_the_vendor_answers(site, provider):
 def test_without_its_module_a_type_is_an_error(kind, fields, unknown):
     with pytest.raises(ValidationError, match=unknown):
         kind.model_validate(fields)
+
+
+def test_the_guide_shows_the_node_type_that_is_tested():
+    source = (ROOT / "tests/support/additions/nodes/raffle.py").read_text()
+    assert source in (ROOT / "CONTRIBUTING.md").read_text()

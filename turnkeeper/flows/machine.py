@@ -8,7 +8,8 @@ effect, so the workflow, flow tests and replay all run it.
 
 This is workflow code. On replay its step is worked out again and then dropped for the one that was
 committed, so a change needs `workflow.patched` only if it alters `flows_needed` or `applies`, or
-makes `advance` raise, for an input that a history may hold.
+makes `advance` raise, for an input that a history may hold. Any other change of decision is
+reported by `turnkeeper replay` and by the replay tests.
 """
 
 from datetime import datetime
