@@ -8,9 +8,10 @@ from activities.attempts import attempt_number, stop_was_requested, waiting_out_
 from activities.registering import implements
 from activities.tool_calls import cancel_unfinished
 from turnkeeper.agents.toolbox import Toolbox
-from turnkeeper.conversations import activity_types, allowances
+from turnkeeper.conversations import activity_types
 from turnkeeper.conversations.agent_loop import AgentLoop, PendingCall
 from turnkeeper.conversations.commit import TurnChange, commit
+from turnkeeper.conversations.intake import allowances
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.turn_context import TurnContext

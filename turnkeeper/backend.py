@@ -36,6 +36,7 @@ from turnkeeper.models.local_model_store import LocalModelStore
 from turnkeeper.operations.operator_log import OperatorLog
 from turnkeeper.operations.operator_tasks import OperatorTasks
 from turnkeeper.operations.schedules import Schedules
+from turnkeeper.operations.stores import OperationStores
 from turnkeeper.projects.definition_store import DefinitionStore
 from turnkeeper.projects.stores import ProjectStores
 from turnkeeper.retention.erasing import Eraser
@@ -123,6 +124,9 @@ class Backend:
             histories=self.histories,
         )
         self.for_understanding = UnderstandingStores(self.routing, self.rows)
+        self.for_operations = OperationStores(
+            self.for_conversations, self.rows, self.operator_log, self.operator_tasks, temporal
+        )
         self.eraser = Eraser(
             self.for_conversations, self.rows, self.flow_tests, ErasureWorkflows(temporal)
         )

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from turnkeeper.agents.toolbox import Toolbox
 from turnkeeper.backend import Backend
-from turnkeeper.conversations import inbox
+from turnkeeper.conversations.intake import inbox
 from turnkeeper.conversations.model_choice import choose_model
 from turnkeeper.models.local_embeddings import embedder
 from turnkeeper.models.vendors import chat_model

@@ -8,7 +8,7 @@ from temporalio.service import RPCError
 from turnkeeper.analytics import recording
 from turnkeeper.backend import Backend
 from turnkeeper.base.settings import Settings
-from turnkeeper.conversations import reviving
+from turnkeeper.conversations.intake import reviving
 from turnkeeper.operations import scheduling
 from turnkeeper.retention.activity_types import RETENTION_WORKFLOW
 from worker.repeating import repeat

@@ -2,34 +2,37 @@
 
 import asyncio
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from datetime import datetime
-from typing import Any, cast, get_args
+from typing import Annotated, Any, get_args
+from zoneinfo import ZoneInfo
 
 from pydantic import RootModel
-from quart import Response, request
-from quart_schema import document_querystring, document_response
 
 from api.analytics.selecting import (
     DIMENSIONS,
-    analytics_blueprint,
-    filters,
+    PREFIX,
+    RecentSessions,
     fresh_store,
     one_of,
-    selection,
     zone,
 )
-from api.http.bodies import query_limit, query_number
+from api.http.arguments.query import (
+    Limit,
+    Parsed,
+    whole_number,
+)
+from api.http.arguments.signature import From
 from api.http.context import current_backend
-from api.http.responses import json_response
-from api.http.roles import allow
-from api.studio.flows import known_flow
+from api.http.endpoint import Routes
 from turnkeeper.analytics import figures
 from turnkeeper.analytics.figures import METRICS, Interval, StepCount, ToolCount, ratio
 from turnkeeper.base.records import Wire
 from turnkeeper.flows import graph
 from turnkeeper.flows.definition import FlowRef
+from turnkeeper.projects import flow_versions
 
-blueprint = analytics_blueprint("figures")
+routes = Routes("figures", prefix=PREFIX)
 
 
 class Count(Wire):
@@ -87,61 +90,50 @@ class Funnel(Wire):
     steps: list[FunnelStep]
 
 
-Counts, Points, Scores, Latencies = (
-    RootModel[list[Count]],
-    RootModel[list[Point]],
-    RootModel[list[Score]],
-    RootModel[list[Latency]],
-)
+Counts = RootModel[list[Count]]
+Points = RootModel[list[Point]]
+Scores = RootModel[list[Score]]
+Latencies = RootModel[list[Latency]]
 
 
-@blueprint.get("/aggregate")
-@allow("monitor")
-@document_querystring(filters("by", "limit"))
-@document_response(Counts)
-async def aggregate() -> Response:
+Dimension = Annotated[str, one_of(DIMENSIONS)]
+
+
+@routes.get("/aggregate", "monitor")
+async def aggregate(
+    *, by: Dimension = "outcome", chosen: RecentSessions, limit: Limit = 20
+) -> Counts:
     """Count sessions `by` a column, the commonest first."""
-    by = one_of("by", DIMENSIONS, "outcome")
-    counts = await (await fresh_store()).counts(selection("by", "limit"), by)
+    counts = await (await fresh_store()).counts(chosen, by)
     listed = [Count(key=key, count=count) for (key,), count in counts.items()]
-    return json_response(
-        Counts(sorted(listed, key=lambda c: (-c.count, c.key or ""))[: query_limit(20)])
-    )
+    return Counts(sorted(listed, key=lambda c: (-c.count, c.key or ""))[:limit])
 
 
-@blueprint.get("/timeseries")
-@allow("monitor")
-@document_querystring(filters("metric", "interval"))
-@document_response(Points)
-async def timeseries() -> Response:
+@routes.get("/timeseries", "monitor")
+async def timeseries(
+    *,
+    metric: Annotated[str, one_of(METRICS)] = "sessions",
+    tz: Annotated[ZoneInfo, From(zone)],
+    interval: Annotated[Interval, one_of(get_args(Interval))] = "day",
+    chosen: RecentSessions,
+) -> Points:
     """One `metric`, by the `interval` (hour or day) in which sessions started."""
-    metric, tz = METRICS[one_of("metric", METRICS, "sessions")], zone()
-    interval = cast("Interval", one_of("interval", get_args(Interval), "day"))
-    quarters = await (await fresh_store()).totals(selection("metric", "interval"), figures.QUARTER)
-    buckets = figures.in_buckets(quarters, interval, tz).items()
-    return json_response(
-        Points(
-            [
-                Point(bucket=at.astimezone(tz), value=metric(t), sessions=t.sessions)
-                for at, t in buckets
-            ]
-        )
-    )
+    quarters = await (await fresh_store()).totals(chosen, figures.QUARTER)
+    points = [
+        Point(bucket=at.astimezone(tz), value=METRICS[metric](totals), sessions=totals.sessions)
+        for at, totals in figures.in_buckets(quarters, interval, tz).items()
+    ]
+    return Points(points)
 
 
-@blueprint.get("/scorecard")
-@allow("monitor")
-@document_querystring(filters("dimension", "limit"))
-@document_response(Scores)
-async def scorecard() -> Response:
+@routes.get("/scorecard", "monitor")
+async def scorecard(
+    *, dimension: Dimension = "agentId", chosen: RecentSessions, limit: Limit = 100
+) -> Scores:
     """Compare the values of a `dimension`, the busiest first."""
-    store, by, chosen = (
-        await fresh_store(),
-        one_of("dimension", DIMENSIONS, "agentId"),
-        selection("dimension", "limit"),
-    )
+    store = await fresh_store()
     totals, intents = await asyncio.gather(
-        store.totals(chosen, by), store.counts(chosen, by, "intentLabel")
+        store.totals(chosen, dimension), store.counts(chosen, dimension, "intentLabel")
     )
     # The commonest comes last, and so is the one that stays.
     ranked = sorted(
@@ -165,44 +157,43 @@ async def scorecard() -> Response:
         )
         for key, group in totals.items()
     ]
-    return json_response(
-        Scores(sorted(scores, key=lambda s: (-s.sessions, s.key or ""))[: query_limit()])
-    )
+    return Scores(sorted(scores, key=lambda s: (-s.sessions, s.key or ""))[:limit])
 
 
-@blueprint.get("/tool-latency")
-@allow("monitor")
-@document_querystring(filters("limit"))
-@document_response(Latencies)
-async def tool_latency() -> Response:
+@routes.get("/tool-latency", "monitor")
+async def tool_latency(chosen: RecentSessions, limit: Limit = 50) -> Latencies:
     """Each tool's latency and errors, the slowest p95 first."""
     by_tool: dict[str, list[ToolCount]] = defaultdict(list)
-    for count in await (await fresh_store()).tool_counts(selection("limit")):
+    for count in await (await fresh_store()).tool_counts(chosen):
         by_tool[count.name].append(count)
     listed = sorted(map(_latency, by_tool.values()), key=lambda tool: (-tool.p95_ms, tool.tool))
-    return json_response(Latencies(listed[: query_limit(50)]))
+    return Latencies(listed[:limit])
 
 
-@blueprint.get("/funnel/<flow>")
-@allow("monitor")
-@document_querystring(filters("version"))
-@document_response(Funnel)
-async def funnel(flow: str) -> Response:
+async def _versions(flow: str) -> Collection[int]:
+    return await flow_versions.history(current_backend().definitions, flow)
+
+
+@routes.get("/funnel/<flow>", "monitor")
+async def funnel(
+    *,
+    flow: str,
+    versions: Annotated[Collection[int], From(_versions)],
+    version: Annotated[
+        int | None, Parsed(lambda text: whole_number(text) if text else None)
+    ] = None,
+    chosen: RecentSessions,
+) -> Funnel:
     """Where visitors leave a flow: in one `version`, or by default across all."""
-    backend, versions = current_backend(), await known_flow(flow)
-    version = query_number("version", default=0) if request.args.get("version") else None
+    backend = current_backend()
     by_node: dict[str, list[StepCount]] = defaultdict(list)
-    for count in await (await fresh_store()).step_counts(
-        selection("version"), flow, version or None
-    ):
+    for count in await (await fresh_store()).step_counts(chosen, flow, version or None):
         by_node[count.node].append(count)
     drawn = (await backend.definitions.catalog()).flows.get(flow)
-    if version in versions:
+    if version is not None and version in versions:
         drawn = await backend.definitions.flow(FlowRef(id=flow, version=version))
     nodes = dict.fromkeys([*(graph.in_order(drawn) if drawn else ()), *sorted(by_node)])
-    return json_response(
-        Funnel(flow=flow, version=version, steps=[_step(node, by_node[node]) for node in nodes])
-    )
+    return Funnel(flow=flow, version=version, steps=[_step(node, by_node[node]) for node in nodes])
 
 
 def _latency(counts: list[ToolCount]) -> Latency:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, get_args
+from functools import partial
+from typing import Annotated, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import BaseModel, create_model
-from quart import Blueprint, request
+from quart import request
 from redis.exceptions import RedisError
 
-from api.http.bodies import query_number
+from api.http.arguments.query import Parsed, RestOfQuery, parse_parameter, whole_number
+from api.http.arguments.signature import From
 from api.http.context import current_backend, require_role
 from turnkeeper.analytics import recording
 from turnkeeper.analytics.engines.session_store import SessionStore
@@ -43,19 +45,7 @@ _COLUMNS = (
 DIMENSIONS = (*_COLUMNS, "experimentKey", "variantLabel")
 _USUAL_WINDOW = timedelta(days=7)
 _ZONES = frozenset(available_timezones())
-
-
-_OPTIONS = ("from", "to", "tz", "droppedAt", "flowVersion")
-
-
-def filters(*own: str) -> type[BaseModel]:
-    """The parameters, for the OpenAPI document."""
-    fields: dict[str, Any] = dict.fromkeys((*_OPTIONS, *DIMENSIONS, *own), (str, ""))
-    return create_model("Filters", **fields)
-
-
-def analytics_blueprint(name: str) -> Blueprint:
-    return Blueprint(name, __name__, url_prefix=PREFIX)
+_FILTERS = ("from", "to", "droppedAt", "flowVersion", *DIMENSIONS)
 
 
 async def fresh_store() -> SessionStore:
@@ -66,67 +56,88 @@ async def fresh_store() -> SessionStore:
     return await current_backend().rows.current()
 
 
-def one_of(name: str, options: Collection[str], default: str = "") -> str:
-    given = request.args.get(name) or default
-    found = next((option for option in options if option.lower() == given.lower()), None)
-    if found is None:
-        raise RefusedError(Code.INVALID_REQUEST, f"{name}: must be one of {', '.join(options)}.")
-    return found
+def one_of(options: Collection[str]) -> Parsed:
+    """In any case. A blank one is the default."""
+    return Parsed(lambda text: _option(options, text) if text else None)
 
 
-def zone() -> ZoneInfo:
-    if (name := request.args.get("tz") or "UTC") not in _ZONES:
+def _option(options: Collection[str], text: str) -> str:
+    if found := next((option for option in options if option.lower() == text.lower()), None):
+        return found
+    raise ValueError(f"must be one of {', '.join(options)}")
+
+
+def zone(tz: str = "") -> ZoneInfo:
+    if (name := tz or "UTC") not in _ZONES:
         raise RefusedError(
             Code.INVALID_REQUEST, "tz: must be an IANA time zone, like Asia/Kolkata."
         )
     return ZoneInfo(name)
 
 
-def selection(*own: str, window: timedelta | None = _USUAL_WINDOW) -> Selection:
-    """A parameter that is neither a filter nor the route's `own` is refused, not ignored."""
-    given = {name: value for name, value in request.args.items() if value}
+def _selection(rest: Annotated[dict[str, str], RestOfQuery(_FILTERS)], tz: str = "") -> Selection:
+    """A parameter that is neither a filter nor the route's own is refused, not ignored."""
+    given = {name: value for name, value in rest.items() if value}
     tags = {name: value for name, value in given.items() if name.startswith("metadata.")}
-    if unknown := given.keys() - {*DIMENSIONS, *tags, *_OPTIONS, *own}:
+    if unknown := given.keys() - {*_FILTERS, *tags}:
         raise RefusedError(
             Code.INVALID_REQUEST, f"{min(unknown)[:80]}: is not a parameter of this route."
         )
-    if tags or "userid" in (word.lower() for pair in given.items() for word in pair):
+    # The route's own parameters count too, since `by=userId` lists users.
+    words = (
+        word.lower() for name, value in request.args.items() if value for word in (name, value)
+    )
+    if tags or "userid" in words:
         require_role("viewer", "select by user or by metadata")
-    end = _moment("to") if "to" in given else None
-    start = _moment("from") if "from" in given else window and (end or datetime.now(UTC)) - window
+    end = _moment("to", given["to"], tz) if "to" in given else None
+    start = _moment("from", given["from"], tz) if "from" in given else None
     if start and end and end < start:
         raise RefusedError(Code.INVALID_REQUEST, "to: is before from.")
     flow, _, node = given.get("droppedAt", "").partition("/")
+    version = given.get("flowVersion")
     return Selection(
-        start=start or None,
+        start=start,
         end=end,
-        equal={
-            c: one_of(c, _LABELLED[c]) if c in _LABELLED else given[c]
-            for c in _COLUMNS
-            if c in given
-        },
+        equal={column: _value_of(column, given[column]) for column in _COLUMNS if column in given},
         tags=tuple(tag(name.removeprefix("metadata."), value) for name, value in tags.items()),
         experiment=given.get("experimentKey"),
         variant=given.get("variantLabel"),
         dropped_at=(flow, node) if flow else None,
-        dropped_in=query_number("flowVersion", default=0) if "flowVersion" in given else None,
+        dropped_in=parse_parameter("flowVersion", version, whole_number) if version else None,
     )
 
 
-def _moment(name: str) -> datetime:
+AllSessions = Annotated[Selection, From(_selection)]
+"""Those that the query selects, however old."""
+
+
+def _recent(chosen: AllSessions) -> Selection:
+    return replace(chosen, start=chosen.start or (chosen.end or datetime.now(UTC)) - _USUAL_WINDOW)
+
+
+RecentSessions = Annotated[Selection, From(_recent)]
+"""The same, but without `from` they go back only a week."""
+
+
+def _value_of(column: str, text: str) -> str:
+    if column in _LABELLED:
+        return parse_parameter(column, text, partial(_option, _LABELLED[column]))
+    return text
+
+
+def _moment(name: str, given: str, tz: str) -> datetime:
     # In a query, the plus of an offset that was not escaped arrives as a space.
-    text = re.sub(r"(T\S+) ", r"\1+", request.args[name][:64])
+    text = re.sub(r"(T\S+) ", r"\1+", given[:64])
     try:
         if text.isdigit() and len(text) > 10:
             moment = datetime.fromtimestamp(int(text) / 1000, UTC)
         else:
             moment = datetime.fromisoformat(text)
         # A day given as `to` is included whole.
-        moment += (timedelta(days=1) - timedelta(milliseconds=1)) * (
-            name == "to" and len(text) <= 10
-        )
+        if name == "to" and len(text) <= 10:
+            moment += timedelta(days=1) - timedelta(milliseconds=1)
         if 1971 <= moment.year < 3000:
-            return moment.replace(tzinfo=moment.tzinfo or zone())
+            return moment.replace(tzinfo=moment.tzinfo or zone(tz))
     except (ValueError, OverflowError, OSError):
         pass
     detail = f"{name}: must be an ISO date or time, or milliseconds since 1970."

@@ -2,9 +2,6 @@
 
 from typing import Literal
 
-from quart import Blueprint, Response
-from quart_schema import document_response
-
 from api.http import origins
 from api.http.context import (
     chat_as_visitor_unless_designer,
@@ -12,8 +9,7 @@ from api.http.context import (
     is_staff,
     visitor_locale,
 )
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.endpoint import Routes
 from turnkeeper.base.records import Offered, Wire
 from turnkeeper.base.tool_names import ungrouped
 from turnkeeper.conversations.model_choice import model_of
@@ -23,7 +19,7 @@ from turnkeeper.models.errors import ModelError
 from turnkeeper.projects.agents import Agent
 from turnkeeper.projects.catalog import Catalog
 
-blueprint = Blueprint("catalog", __name__)
+routes = Routes("catalog")
 
 
 class Named(Wire):
@@ -85,10 +81,8 @@ class CatalogView(Wire):
     max_files_per_message: int
 
 
-@blueprint.get("/catalog")
-@allow("viewer", visitors=True)
-@document_response(CatalogView)
-async def catalog() -> Response:
+@routes.get("/catalog", "viewer", visitors=True)
+async def catalog() -> CatalogView:
     """List the agents, teams and models that a conversation can be started with."""
     backend = current_backend()
     chat_as_visitor_unless_designer()
@@ -98,7 +92,7 @@ async def catalog() -> Response:
         no_sandbox = "It is switched off."
     default = catalog.llms.get(catalog.default_llm_id or "")
     has_default = is_staff() or (default and _is_listed(default))
-    view = CatalogView(
+    return CatalogView(
         agents=[
             AgentEntry(**dict(await _entry(catalog, Address(agent_id=id))), avatar=agent.avatar)
             for id, agent in catalog.agents.items()
@@ -132,7 +126,6 @@ async def catalog() -> Response:
         max_file_bytes=settings.limits.file_bytes,
         max_files_per_message=settings.limits.files_per_message,
     )
-    return json_response(view)
 
 
 def _is_listed(party: Offered) -> bool:

@@ -2,22 +2,19 @@
 
 from io import BytesIO
 
-from quart import Blueprint, Response
 from werkzeug.utils import send_file
 
 from api.http.context import act_as_visitor_or_refuse, current_backend, current_sight, is_staff
-from api.http.openapi import downloads
-from api.http.roles import allow
+from api.http.endpoint import Routes
+from api.http.responses import Download
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.documents.files import PLAIN_IMAGES
 
-blueprint = Blueprint("files", __name__)
+routes = Routes("files")
 
 
-@blueprint.get("/files/<id>/<name>")
-@allow("viewer", visitors=True)
-@downloads
-async def download(id: str, name: str) -> Response:
+@routes.get("/files/<id>/<name>", "viewer", visitors=True)
+async def download(id: str, name: str) -> Download:
     """A file, by the `url` that a message gives. In a public conversation, that is the only key."""
     backend = current_backend()
     file = await backend.files.get(id)
@@ -40,7 +37,7 @@ async def download(id: str, name: str) -> Response:
         as_attachment=file.media_type not in PLAIN_IMAGES,
         download_name=file.name,
     )
-    response = Response(await backend.files.content(file), content_type=file.media_type)
+    response = Download(await backend.files.content(file), content_type=file.media_type)
     response.headers["Content-Disposition"] = described.headers["Content-Disposition"]
     # Whatever it holds must not run as a page of this origin.
     response.headers["Content-Security-Policy"] = "sandbox; default-src 'none'"

@@ -1,16 +1,21 @@
 """Searching a site."""
 
-from dataclasses import dataclass
+from typing import Annotated
 
 from pydantic import JsonValue
-from quart import Blueprint, Response, request
-from quart_schema import document_querystring, document_response
 
 from api.http import origins
-from api.http.bodies import query_number
-from api.http.context import current_backend, is_staff
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.arguments.query import (
+    Parsed,
+    RestOfQuery,
+    limit_up_to,
+)
+from api.http.arguments.signature import From
+from api.http.context import (
+    current_backend,
+    is_staff,
+)
+from api.http.endpoint import Routes
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
 from turnkeeper.search import asking
@@ -19,15 +24,7 @@ from turnkeeper.search.sites import Site
 
 _FACET_VALUES = 100
 
-blueprint = Blueprint("search", __name__)
-
-
-@dataclass
-class SearchOptions:
-    q: str
-    limit: int = 10
-    filter: str = ""
-    locale: str = ""
+routes = Routes("search")
 
 
 class Result(Wire):
@@ -53,61 +50,66 @@ class Facets(Wire):
     facets: dict[str, dict[str, int]]
 
 
-@blueprint.get("/sites/<id>/search")
-@allow("viewer", visitors=True)
-@document_querystring(SearchOptions)
-@document_response(Results)
-async def search(id: str) -> Response:
-    """Search by meaning and by words. Repeat `filter=facet=value` to narrow it."""
-    backend, site, query = (
-        current_backend(),
-        await reachable_site(id),
-        request.args.get("q", "").strip(),
-    )
-    if not 0 < len(query) <= asking.MAX_QUERY_CHARS:
-        raise RefusedError(
-            Code.INVALID_REQUEST, f"q: must have 1 to {asking.MAX_QUERY_CHARS:,} characters."
-        )
-    pairs = [
-        *request.args.getlist("filter"),
-        *(f"locale={one}" for one in request.args.getlist("locale")),
-    ]
+async def reachable_site(id: str) -> Site:
+    site = (await current_backend().definitions.catalog()).sites.get(id)
+    if site is None and is_staff():
+        detail = f"There is no site {id!r}. Create sites/{id}.yaml and apply it."
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
+    if site is None or not (site.public or is_staff()):
+        raise RefusedError(Code.DEFINITION_NOT_FOUND, f"There is no public site {id!r}.")
+    if not is_staff():
+        origins.require_admitted([site])
+    return site
+
+
+async def _enabled_site(id: str) -> Site:
+    if not (site := await reachable_site(id)).enabled:
+        raise RefusedError(Code.DISABLED, f"The site {id!r} is disabled.")
+    return site
+
+
+EnabledSite = Annotated[Site, From(_enabled_site)]
+
+
+def _words(text: str) -> str:
+    if not 0 < len(text.strip()) <= asking.MAX_QUERY_CHARS:
+        raise ValueError(f"must have 1 to {asking.MAX_QUERY_CHARS:,} characters")
+    return text.strip()
+
+
+def _filter_pairs(
+    filter: list[str], locale: list[str], unknown: Annotated[dict[str, str], RestOfQuery()]
+) -> list[str]:
+    pairs = [*filter, *(f"locale={one}" for one in locale)]
     if len(pairs) > 20:
         raise RefusedError(Code.INVALID_REQUEST, "filter: may be given 20 times.")
-    if unknown := set(request.args) - set(SearchOptions.__annotations__):
+    if unknown:
         detail = f"{min(unknown)[:80]}: is not a parameter. Write a filter as filter=facet=value."
         raise RefusedError(Code.INVALID_REQUEST, detail)
-    filters = await asking.checked_filters(
-        backend.for_search, id, site, asking.parse_filters(pairs)
-    )
-    limit = max(query_number("limit", default=10, most=100), 1)
-    hits = await asking.search(
-        backend.for_search, SearchRequest(query=query, sites={id: filters}, limit=limit)
-    )
-    return json_response(Results(results=[Result(**dict(hit)) for hit in hits]))
+    return pairs
 
 
-@blueprint.get("/sites/<id>/facets")
-@allow("viewer", visitors=True)
-@document_response(Facets)
-async def facets(id: str) -> Response:
+@routes.get("/sites/<id>/search", "viewer", visitors=True)
+async def search(
+    id: str,
+    site: EnabledSite,
+    q: Annotated[str, Parsed(_words)],
+    pairs: Annotated[list[str], From(_filter_pairs)],
+    limit: Annotated[int, limit_up_to(100)] = 10,
+) -> Results:
+    """Search by meaning and by words. Repeat `filter=facet=value` to narrow it."""
+    stores = current_backend().for_search
+    filters = await asking.checked_filters(stores, id, site, asking.parse_filters(pairs))
+    hits = await asking.search(stores, SearchRequest(query=q, sites={id: filters}, limit=limit))
+    return Results(results=[Result(**dict(hit)) for hit in hits])
+
+
+@routes.get("/sites/<id>/facets", "viewer", visitors=True)
+async def facets(id: str, site: EnabledSite) -> Facets:
     """What a search can be filtered by."""
-    backend, site = current_backend(), await reachable_site(id)
+    backend = current_backend()
     values = {
         f: await asking.values_of(backend.for_search, id, site, f, _FACET_VALUES)
         for f in site.filterable
     }
-    return json_response(Facets(facets=values))
-
-
-async def reachable_site(id: str) -> Site:
-    site = (await current_backend().definitions.catalog()).sites.get(id)
-    if site is None or not (site.public or is_staff()):
-        remedy = f" Create sites/{id}.yaml and apply it." * is_staff()
-        detail = f"There is no {'' if is_staff() else 'public '}site {id!r}.{remedy}"
-        raise RefusedError(Code.DEFINITION_NOT_FOUND, detail)
-    if not is_staff():
-        origins.require_admitted([site])
-    if not site.enabled and request.blueprint == blueprint.name:
-        raise RefusedError(Code.DISABLED, f"The site {id!r} is disabled.")
-    return site
+    return Facets(facets=values)

@@ -1,29 +1,29 @@
 """Turns: send a message, start a flow, stop an answer."""
 
 import json
-from dataclasses import dataclass
+from typing import Annotated
 
-from quart import Blueprint, Response
-from quart_schema import document_querystring, document_request, document_response
-
-from api.chat.sending import Sent, send
-from api.http import problems, sse, uploads
+from api.http import sse
+from api.http.arguments.body import Form, MaxBytes, Upload, parse_body
 from api.http.bodies import (
     FlowStart,
     MessageWithFiles,
     NewMessage,
     Stop,
-    parse_body,
-    query_flag,
-    read_body,
 )
-from api.http.context import current_backend, current_catalog, is_staff, reachable_conversation
-from api.http.openapi import streams
-from api.http.responses import json_response
-from api.http.roles import allow
-from turnkeeper.base.errors import Code, RefusedError
+from api.http.context import (
+    Reachable,
+    current_backend,
+    current_catalog,
+    is_staff,
+)
+from api.http.endpoint import Routes
+from api.http.problems import NoAnswerError
+from api.http.responses import EventStream, Pending
 from turnkeeper.base.records import Wire
 from turnkeeper.conversations import starting, transcript
+from turnkeeper.conversations.actions import controls
+from turnkeeper.conversations.intake.sending import Sent, send
 from turnkeeper.conversations.messages import Message, failure_among, reply_text
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.stream import events
@@ -35,18 +35,13 @@ from turnkeeper.conversations.views import (
     ToolCallView,
     WaitingView,
 )
+from turnkeeper.documents.files import File
 from turnkeeper.flows.slots import SlotValue
-from turnkeeper.projects.catalog import Catalog
 
 # JSON may spend twelve bytes on one character.
 _BYTES_PER_CHARACTER = 12
 
-blueprint = Blueprint("turns", __name__)
-
-
-@dataclass
-class WaitOption:
-    wait: bool = True
+routes = Routes("turns")
 
 
 class Accepted(Wire):
@@ -76,92 +71,85 @@ class Stopping(Wire):
     turn: int | None
 
 
-@blueprint.post("/conversations/<id>/messages")
-@allow("designer", visitors=True)
-@document_querystring(WaitOption)
-@document_request(NewMessage)
-@document_response(TurnResult)
-@document_response(Accepted, 202)
-@streams
-async def send_message(id: str) -> Response:
+TurnResponse = TurnResult | Pending[Accepted] | EventStream
+
+
+async def _message_bytes() -> int:
+    return (await current_catalog()).settings.limits.message_chars * _BYTES_PER_CHARACTER + 4096
+
+
+def _message_in_form(texts: dict[str, str], files: list[File]) -> NewMessage:
+    return parse_body(MessageWithFiles if files else NewMessage, json.dumps(texts))
+
+
+MessageUpload = Annotated[
+    Upload[NewMessage], MaxBytes(_message_bytes), Form(("text", "id", "replyTo"), _message_in_form)
+]
+
+
+@routes.post("/conversations/<id>/messages", "designer", visitors=True)
+async def send_message(
+    *, wait: bool = True, conversation: Reachable, upload: MessageUpload
+) -> TurnResponse:
     """Send a message, as JSON or as a multipart form that also has `files`.
 
     With `Accept: text/event-stream`, streams the turn. With `wait=false`, answers 202 at once.
     Otherwise waits for the reply, and answers 202 if there is none after five minutes.
     """
-    return await _take_turn(id, NewMessage)
+    sent = await send(
+        current_backend().for_conversations,
+        await current_catalog(),
+        conversation,
+        upload.body.text,
+        admin=is_staff(),
+        id=upload.body.id,
+        reply_to=upload.body.reply_to,
+        uploads=upload.files,
+    )
+    return await _follow(sent, wait=wait)
 
 
-@blueprint.post("/conversations/<id>/flows")
-@allow("designer", visitors=True)
-@document_querystring(WaitOption)
-@document_request(FlowStart)
-@document_response(TurnResult)
-@document_response(Accepted, 202)
-@streams
-async def start_flow(id: str) -> Response:
+@routes.post("/conversations/<id>/flows", "designer", visitors=True)
+async def start_flow(
+    *,
+    wait: bool = True,
+    conversation: Reachable,
+    body: Annotated[FlowStart, MaxBytes(_message_bytes)],
+) -> TurnResponse:
     """Start one of the agent's flows. This is a turn, and is answered like a message."""
-    return await _take_turn(id, FlowStart)
+    stores, catalog = current_backend().for_conversations, await current_catalog()
+    flow = starting.pin_flow(catalog, starting.Address.of(conversation), body.flow)
+    sent = await send(stores, catalog, conversation, "", admin=is_staff(), id=body.id, starts=flow)
+    return await _follow(sent, wait=wait)
 
 
-@blueprint.post("/conversations/<id>/stop")
-@allow("designer", visitors=True)
-@document_request(Stop)
-@document_response(Stopping, 202)
-async def stop(id: str) -> Response:
+@routes.post("/conversations/<id>/stop", "designer", visitors=True)
+async def stop(conversation: Reachable, body: Stop) -> Pending[Stopping]:
     """Stop one turn's answer, keeping what was written. Other turns are not affected."""
-    backend, conversation = current_backend(), await reachable_conversation(id)
-    body = await read_body(Stop)
-    cursor = (await backend.conversations.state(conversation)).cursor
-    turn = body.turn or cursor + 1
-    if body.message_id:
-        named = await backend.messages.by_id(id, body.message_id)
-        if named is None:
-            raise RefusedError(Code.MESSAGE_NOT_FOUND, "No message here has that messageId.")
-        turn = named.turn
-    if not cursor < turn <= await backend.messages.last_turn(id):
-        return json_response(Stopping(turn=None), 202)
-    await backend.workflows.stop(id, turn)
-    return json_response(Stopping(turn=turn), 202)
+    stores = current_backend().for_conversations
+    turn = await controls.stop(stores, conversation, body.turn, body.message_id)
+    return Pending(Stopping(turn=turn))
 
 
-async def _take_turn(id: str, kind: type[NewMessage | FlowStart]) -> Response:
-    wait, conversation = query_flag("wait", default=True), await reachable_conversation(id)
-    sent = await _send(await current_catalog(), conversation, kind)
-    entry = sent.entry
+async def _follow(sent: Sent, *, wait: bool) -> TurnResponse:
+    conversation, entry = sent.conversation, sent.entry
     if wait and sse.is_requested():
-        confirmed = events.event("conversation", id=id, messageId=entry.id, turn=entry.turn)
+        confirmed = events.event(
+            "conversation", id=conversation.id, messageId=entry.id, turn=entry.turn
+        )
         return sse.respond(sent.batches(), confirmed, events.event("close"))
     if wait and await sent.ends_within():
         return await _result(conversation, entry)
-    return json_response(Accepted(id=entry.id, turn=entry.turn), 202)
+    return Pending(Accepted(id=entry.id, turn=entry.turn))
 
 
-async def _send(
-    catalog: Catalog, conversation: Conversation, kind: type[NewMessage | FlowStart]
-) -> Sent:
-    if kind is NewMessage and uploads.is_multipart():
-        texts, files = await uploads.read_multipart("text", "id", "replyTo")
-        form = parse_body(MessageWithFiles if files else NewMessage, json.dumps(texts))
-        assert isinstance(form, MessageWithFiles | NewMessage)
-        return await send(
-            catalog, conversation, form.text, id=form.id, reply_to=form.reply_to, uploads=files
-        )
-    most = catalog.settings.limits.message_chars * _BYTES_PER_CHARACTER + 4096
-    body = await read_body(kind, most)
-    if isinstance(body, NewMessage):
-        return await send(catalog, conversation, body.text, id=body.id, reply_to=body.reply_to)
-    flow = starting.pin_flow(catalog, starting.Address.of(conversation), body.flow)
-    return await send(catalog, conversation, "", id=body.id, starts=flow)
-
-
-async def _result(conversation: Conversation, entry: Message) -> Response:
+async def _result(conversation: Conversation, entry: Message) -> TurnResult:
     transition, answers = await transcript.settled_turn(
         current_backend().for_conversations, conversation, entry.turn
     )
     if failure := failure_among(answers, admin=is_staff()):
-        return problems.failed_turn(failure, messageId=entry.id, turn=entry.turn)
-    view = TurnResult(
+        raise NoAnswerError(failure, messageId=entry.id, turn=entry.turn)
+    return TurnResult(
         id=entry.id,
         turn=entry.turn,
         reply=reply_text(answers),
@@ -173,4 +161,3 @@ async def _result(conversation: Conversation, entry: Message) -> Response:
         flow=FlowView.of(transition.state.flows.waiting_at),
         waiting=WaitingView.of(transition.state.parked),
     )
-    return json_response(view)

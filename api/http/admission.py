@@ -29,7 +29,7 @@ from turnkeeper.access.roles import Holder
 from turnkeeper.backend import Backend
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.references import is_reference
-from turnkeeper.conversations import allowances
+from turnkeeper.conversations.intake import allowances
 from turnkeeper.infra.mongo.driver import OUTAGES
 
 _GUARDED = ("/api/", "/aisvc/", "/metrics", "/actuator/", OPENAI_PREFIX)

@@ -1,30 +1,19 @@
 """The Quart application."""
 
+import importlib
+import pkgutil
+from collections.abc import Iterator
 from typing import Any
 
 from quart import Quart, Response
 from quart_schema import HttpSecurityScheme, Info, QuartSchema
 
-from api.analytics import experiments, figures, sessions
-from api.chat import catalog, conversations, files, search, slots, turns, waits
-from api.http import health, observing, pages, problems
+from api import analytics, chat, operations, protocols, service, studio
+from api.http import observing, problems
 from api.http.admission import attach
 from api.http.bodies import MAX_BODY_BYTES, MAX_HISTORY_BYTES
-from api.http.openapi import Documentation, for_the_repository, serve
-from api.operations import (
-    audit,
-    handoffs,
-    histories,
-    keys,
-    operators,
-    repairs,
-    retention,
-    schedules,
-    session,
-    submissions,
-)
-from api.protocols import ag_ui, aisvc, openai, turing
-from api.studio import definitions, designing, flows, indexing, project, routing, sandboxes, trials
+from api.http.endpoint import Routes
+from api.http.openapi import Documentation, for_the_repository
 from turnkeeper.backend import Backend
 from turnkeeper.base.version import __version__
 
@@ -56,52 +45,20 @@ def _with_routes() -> Quart:
         conversion_preference="pydantic",
         openapi_provider_class=Documentation,
     )
-    serve(app)
     observing.observe(app)
     problems.register(app)
-    for resource in (
-        catalog,
-        conversations,
-        turns,
-        slots,
-        audit,
-        waits,
-        files,
-        search,
-        indexing,
-        retention,
-        project,
-        definitions,
-        flows,
-        submissions,
-        routing,
-        trials,
-        designing,
-        sandboxes,
-        handoffs,
-        histories,
-        repairs,
-        operators,
-        schedules,
-        keys,
-    ):
-        app.register_blueprint(resource.blueprint, url_prefix="/api/v1")
-    for other in (
-        ag_ui,
-        aisvc,
-        openai,
-        turing,
-        sessions,
-        figures,
-        experiments,
-        observing,
-        session,
-        health,
-        pages,
-    ):
-        app.register_blueprint(other.blueprint)
+    for routes in _discover_routes():
+        app.register_blueprint(routes.blueprint)
     app.after_request(_add_safety_headers)
     return app
+
+
+def _discover_routes() -> Iterator[Routes]:
+    """The `routes` of each module directly in these packages."""
+    for package in (chat, operations, studio, protocols, analytics, service):
+        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            if routes := getattr(importlib.import_module(found.name), "routes", None):
+                yield routes
 
 
 async def _add_safety_headers(response: Response) -> Response:

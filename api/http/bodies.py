@@ -1,21 +1,18 @@
-"""Request bodies, and reading them."""
+"""What several routes' requests have in common."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     ConfigDict,
     Field,
     JsonValue,
-    ValidationError,
+    RootModel,
     model_validator,
 )
-from quart import request
 
-from turnkeeper.base.errors import Code, RefusedError
+from api.http.arguments.signature import From
+from api.http.arguments.sources import Header
 from turnkeeper.base.json_values import MAX_INTEGER, check_json
 from turnkeeper.base.records import Identifier, Name, Wire
 from turnkeeper.base.settings import MEGABYTE
@@ -23,46 +20,15 @@ from turnkeeper.base.tool_names import ToolName
 from turnkeeper.conversations.messages import ANSWER_ID_PREFIX
 from turnkeeper.flows.fields import SlotName, TimeZone
 from turnkeeper.languages.locales import Locale
-from turnkeeper.projects.catalog import Key
 
 MAX_BODY_BYTES = 64 * MEGABYTE
 MAX_HISTORY_BYTES = 16 * MEGABYTE
 MAX_METADATA_BYTES = 4096
 MAX_METADATA_DEPTH = 5
-_USUAL_MAX_BYTES = 256 * 1024
 
 
 class Body(Wire):
     model_config = ConfigDict(extra="forbid")
-
-
-AnyBody = TypeVar("AnyBody", bound=BaseModel)
-
-
-async def read_body(kind: type[AnyBody], max_bytes: int = _USUAL_MAX_BYTES) -> AnyBody:
-    declared = request.content_length or 0
-    if declared > max_bytes or len(raw := await request.get_data()) > max_bytes:
-        raise RefusedError(Code.REQUEST_TOO_LARGE, f"The body is over {max_bytes:,} bytes.")
-    return parse_body(kind, raw)
-
-
-def parse_body(kind: type[AnyBody], raw: str | bytes) -> AnyBody:
-    """Pydantic parses the bytes itself, which bounds nesting and refuses lone surrogates."""
-    try:
-        return kind.model_validate_json(raw or b"{}")
-    except ValidationError as error:
-        raise RefusedError(Code.INVALID_REQUEST, explain(error)) from error
-
-
-def explain(error: ValidationError, spell: Callable[[str], str] = str) -> str:
-    sentences = []
-    for item in error.errors()[:5]:
-        place = ".".join(spell(str(part)[:80]) for part in item["loc"]) or "The body"
-        message = item["msg"].removeprefix("Value error, ")
-        if item["type"] == "json_invalid" and ("hex escape" in message or "surrogate" in message):
-            message = "holds a lone surrogate or a broken \\u escape, which is not valid Unicode"
-        sentences.append(f"{place}: {message}.")
-    return " ".join(sentences)
 
 
 def check_text(text: str) -> str:
@@ -137,12 +103,10 @@ class NewMessage(Body):
     """The id of the question that it answers. A yes then never counts for a later question."""
 
 
-class MessageWithFiles(Body):
+class MessageWithFiles(NewMessage):
     """The text parts of a multipart message."""
 
     text: str = ""
-    id: MessageId | None = None
-    reply_to: ReplyTo | None = None
 
 
 class FlowStart(Body):
@@ -163,15 +127,16 @@ class Signed(Body):
     note: str = Field("", max_length=2000)
 
 
-@dataclass
-class Precondition:
-    if_match: str = ""
+class Fields(RootModel[dict[str, Any]]):
+    pass
 
 
-def expecting(key: Key) -> dict[Key, str]:
-    """The `etag` that an editor started from, if it says so in If-Match."""
-    tag = request.headers.get("If-Match", "").strip('" ')
-    return {key: tag} if tag else {}
+def _etag(if_match: Annotated[str, Header("If-Match")]) -> str:
+    return if_match.strip('" ')
+
+
+IfMatch = Annotated[str, From(_etag)]
+"""The `etag` that an editor started from. Blank if it does not say."""
 
 
 class ProjectFiles(Body):
@@ -189,21 +154,3 @@ class ProjectFiles(Body):
         if self.prune and not self.files:
             raise ValueError("has no files, so pruning would remove everything")
         return self
-
-
-def query_flag(name: str, *, default: bool) -> bool:
-    value = request.args.get(name, str(default)).lower()
-    if value not in ("true", "false", "1", "0"):
-        raise RefusedError(Code.INVALID_REQUEST, f"{name}: must be true or false.")
-    return value in ("true", "1")
-
-
-def query_number(name: str, *, default: int, most: int = MAX_INTEGER) -> int:
-    value = request.args.get(name, str(default))
-    if not (value.isascii() and value.isdigit() and len(value) < 17 and int(value) <= most):
-        raise RefusedError(Code.INVALID_REQUEST, f"{name}: must be a whole number up to {most:,}.")
-    return int(value)
-
-
-def query_limit(default: int = 100) -> int:
-    return max(query_number("limit", default=default, most=1000), 1)

@@ -3,12 +3,14 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from ipaddress import IPv6Address, IPv6Network
+from typing import Annotated
 from urllib.parse import urlsplit
 
 from quart import current_app, g, request
 
 from api.http import origins
-from api.http.bodies import query_flag
+from api.http.arguments.signature import From
+from api.http.bodies import Signed
 from api.http.roles import Allowed, allowed_on
 from api.http.staff_view import StaffView
 from turnkeeper.access.credentials import Credentials
@@ -22,6 +24,7 @@ from turnkeeper.conversations.starting import Address
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.storage.conversations import not_found
 from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.operations.operator_log import Operator
 from turnkeeper.projects.catalog import Catalog
 
 OPENAI_PREFIX = "/v1/"
@@ -49,6 +52,11 @@ def current_credentials() -> Credentials:
 def current_holder() -> Holder | None:
     holder: Holder | None = g.holder
     return holder
+
+
+def current_operator(signed: Signed) -> Operator:
+    holder = current_holder()
+    return Operator(signed.by, holder.name if holder else None, signed.note)
 
 
 def access_check() -> Callable[[], Awaitable[bool]] | None:
@@ -113,12 +121,14 @@ def named_conversation() -> Conversation | None:
     return conversation
 
 
-async def conversation_filter() -> str | None:
-    """The `conversationId` in the query, which may be a reference."""
-    name = request.args.get("conversationId") or None
-    if name and is_reference(name):
-        return await current_backend().conversations.id_of(name) or name
-    return name
+async def _conversation_filter(conversation_id: str = "") -> str | None:
+    if conversation_id and is_reference(conversation_id):
+        return await current_backend().conversations.id_of(conversation_id) or conversation_id
+    return conversation_id or None
+
+
+ConversationFilter = Annotated[str | None, From(_conversation_filter)]
+"""The `conversationId` in the query, which may be a reference."""
 
 
 def require_role(role: Role, to: str) -> None:
@@ -126,20 +136,10 @@ def require_role(role: Role, to: str) -> None:
         raise RefusedError(Code.ROLE_TOO_LOW, f"It takes the role {role} to {to}.")
 
 
-def require_operator_unless_own_test(conversation: Conversation) -> None:
-    if not (
-        conversation.sandbox and (staff_view := current_sight()) and staff_view.owns(conversation)
-    ):
-        require_role("operator", "do this outside a test chat of your own")
-
-
-async def wants_unmasked(conversation: Conversation | None = None) -> bool:
-    if not query_flag("unmask", default=False):
-        return False
+async def require_may_unmask(conversation: Conversation | None = None) -> None:
     staff_view = current_sight()
     if staff_view and not (conversation and await staff_view.is_whole(conversation)):
         require_role("admin", "see personal values")
-    return True
 
 
 def act_as_visitor_or_refuse(what: str) -> None:
@@ -167,6 +167,22 @@ async def reachable_conversation(id: str) -> Conversation:
     if origins.foreign_origin() and not is_staff():
         origins.require_admitted(Address.of(conversation).parties(await current_catalog()).values())
     return conversation
+
+
+Reachable = Annotated[Conversation, From(reachable_conversation)]
+"""The conversation that `<id>` names. A caller who may not reach it is refused."""
+
+
+async def operable_conversation(id: str) -> Conversation:
+    conversation = await reachable_conversation(id)
+    staff_view = current_sight()
+    if not (conversation.sandbox and staff_view and staff_view.owns(conversation)):
+        require_role("operator", "do this outside a test chat of your own")
+    return conversation
+
+
+Operable = Annotated[Conversation, From(operable_conversation)]
+"""The same for an operator. A designer reaches only a test chat of their own."""
 
 
 def allowed_here() -> Allowed:

@@ -1,47 +1,12 @@
-"""A span and a timing for each request, and the metrics for Prometheus."""
+"""A span and a timing for each request."""
 
 import time
-from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
 
 from opentelemetry.trace import SpanKind
-from prometheus_client import Metric, generate_latest
-from prometheus_client.core import GaugeMetricFamily
-from quart import Blueprint, Quart, Response, g, request
-from quart_schema import hide
+from quart import Quart, Response, g, request
 
-from api.http.context import current_backend
-from api.http.roles import allow
-from turnkeeper.analytics.figures import Selection
 from turnkeeper.infra import metrics, telemetry
-
-blueprint = Blueprint("metrics", __name__)
-
-
-@dataclass
-class _Collected:
-    families: list[Metric]
-
-    def collect(self) -> Iterable[Metric]:
-        return self.families
-
-
-@blueprint.get("/metrics")
-@blueprint.get("/actuator/prometheus")
-@allow("monitor")
-@hide
-async def prometheus() -> Response:
-    backend = current_backend()
-    await backend.metrics.save()
-    unfinished = await (await backend.rows.current()).counts(
-        Selection(equal={"outcome": "IN_PROGRESS"}), "outcome"
-    )
-    gauge = GaugeMetricFamily(
-        "turing_chat_analytics_inflight_size", "Open sessions.", sum(unfinished.values())
-    )
-    text = generate_latest(_Collected([*await backend.metrics.read(), gauge]))
-    return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 def observe(app: Quart) -> None:

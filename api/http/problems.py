@@ -35,8 +35,18 @@ class ProblemDocument(Wire):
     code: str
 
 
+class NoAnswerError(Exception):
+    """The request was in order, but a model or a flow failed."""
+
+    def __init__(self, failure: Failure, **extensions: Any) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+        self.extensions = extensions
+
+
 def register(app: Quart) -> None:
     app.register_error_handler(RefusedError, _refused)
+    app.register_error_handler(NoAnswerError, _failed_turn)
     app.register_error_handler(ProjectError, _invalid_project)
     app.register_error_handler(RPCError, _temporal_failure)
     app.register_error_handler(HTTPException, _http_error)
@@ -45,10 +55,11 @@ def register(app: Quart) -> None:
         app.register_error_handler(outage, _store_outage)
 
 
-def failed_turn(failure: Failure, **extensions: Any) -> Response:
+async def _failed_turn(error: NoAnswerError) -> Response:
+    failure = error.failure
     status = 500 if failure.code in ("flow_failed", "turn_failed") else 502
     return _document(
-        status, failure.code, "No answer could be given", failure.message, **extensions
+        status, failure.code, "No answer could be given", failure.message, **error.extensions
     )
 
 

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Literal
 
-from quart import Response, request
+from quart import request
 
 from api.http.context import access_check, current_sight, named_conversation
 from api.http.masked_streams import masked_batches, masked_event
+from api.http.responses import EventStream
 from api.http.staff_view import StaffView
 from turnkeeper.base.errors import RefusedError
 from turnkeeper.conversations.state import Conversation
@@ -33,7 +34,7 @@ def respond(
     first: Event,
     last: Event | None = None,
     channel: Channel | None = None,
-) -> Response:
+) -> EventStream:
     frames = _frames(batches, first, last)
     staff_view, conversation = current_sight(), named_conversation()
     if staff_view and conversation and not staff_view.owns(conversation):
@@ -41,11 +42,13 @@ def respond(
     return stream(frames, channel)
 
 
-def stream(frames: AsyncIterator[str], channel: Channel | None = None) -> Response:
+def stream(frames: AsyncIterator[str], channel: Channel | None = None) -> EventStream:
     """An empty frame means that nothing has happened."""
     if still_holds := access_check():
         frames = _while_allowed(frames, still_holds)
-    response = Response(_kept_alive(frames, channel), content_type=f"{MEDIA_TYPE}; charset=utf-8")
+    response = EventStream(
+        _kept_alive(frames, channel), content_type=f"{MEDIA_TYPE}; charset=utf-8"
+    )
     response.headers["Cache-Control"] = "no-store, no-transform"
     response.headers["X-Accel-Buffering"] = "no"
     # Quart would otherwise cut the stream, silently, after a minute.

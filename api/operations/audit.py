@@ -1,26 +1,16 @@
 """How a conversation's slots came to hold what they do."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
-from quart import Blueprint, Response
-from quart_schema import document_querystring, document_response
-
-from api.http.context import current_backend, reachable_conversation, wants_unmasked
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.context import Reachable, current_backend, require_may_unmask
+from api.http.endpoint import Routes
 from turnkeeper.base.records import Wire
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.views import FlowView
 from turnkeeper.flows.slots import SlotValue
 from turnkeeper.flows.state import Origin, SlotWrite
 
-blueprint = Blueprint("audit", __name__)
-
-
-@dataclass
-class UnmaskOption:
-    unmask: bool = False
+routes = Routes("audit")
 
 
 class Entry(Wire):
@@ -45,14 +35,11 @@ class Audit(Wire):
     visits: list[Entry]
 
 
-@blueprint.get("/conversations/<id>/audit")
-@allow("viewer")
-@document_querystring(UnmaskOption)
-@document_response(Audit)
-async def audit(id: str) -> Response:
+@routes.get("/conversations/<id>/audit", "viewer")
+async def audit(conversation: Reachable, unmask: bool = False) -> Audit:
     """Every slot write and node visit. `pii_` slots are masked unless `unmask=true`."""
-    conversation = await reachable_conversation(id)
-    unmask = await wants_unmasked(conversation)
+    if unmask:
+        await require_may_unmask(conversation)
 
     def entry(write: SlotWrite, revision: int, turn: int | None, at: datetime) -> WriteEntry:
         old, new = (
@@ -71,7 +58,7 @@ async def audit(id: str) -> Response:
             origin=write.origin,
         )
 
-    transitions = await current_backend().conversations.outlines(id)
+    transitions = await current_backend().conversations.outlines(conversation.id)
     writes = [
         entry(
             SlotWrite(slot=name, old=None, new=value, origin="endpoint"),
@@ -87,4 +74,4 @@ async def audit(id: str) -> Response:
         for t in transitions
         for place in t.visits
     ]
-    return json_response(Audit(writes=writes, visits=visits))
+    return Audit(writes=writes, visits=visits)

@@ -1,36 +1,29 @@
 """A person takes a conversation over, replies in it, and hands it back."""
 
-import uuid
 from datetime import datetime
-from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator
-from quart import Blueprint, Response
-from quart_schema import document_request, document_response
 
 from api.chat.conversations import view_of
-from api.http.bodies import Body, MessageId, Signed, check_text, query_limit, read_body
+from api.http.arguments.query import (
+    Limit,
+)
+from api.http.bodies import Body, MessageId, Signed, check_text
 from api.http.context import (
+    Operable,
+    Reachable,
     as_shown,
     current_backend,
-    current_holder,
+    current_operator,
     current_sight,
-    reachable_conversation,
-    require_operator_unless_own_test,
 )
-from api.http.responses import json_response
-from api.http.roles import allow
-from api.operations.operators import log_action
-from turnkeeper.base.errors import Code, RefusedError
+from api.http.endpoint import Routes
 from turnkeeper.base.records import Wire
-from turnkeeper.conversations import inbox
-from turnkeeper.conversations.people import PersonSaid, TakenOver
-from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.views import ConversationView, HandoffView
-from turnkeeper.flows.inputs import HandedBack
+from turnkeeper.operations import takeovers
 
-blueprint = Blueprint("handoffs", __name__)
+routes = Routes("handoffs")
 
 
 class PersonReply(Body):
@@ -55,12 +48,10 @@ class Handoffs(Wire):
     handoffs: list[HandoffEntry]
 
 
-@blueprint.get("/handoffs")
-@allow("viewer")
-@document_response(Handoffs)
-async def handoffs() -> Response:
+@routes.get("/handoffs", "viewer")
+async def handoffs(limit: Limit = 100) -> Handoffs:
     """List requested and active takeovers."""
-    backend, limit = current_backend(), query_limit()
+    backend = current_backend()
     asked = {
         wait.conversation: wait
         for wait in await backend.waits.listed("person", "pending", None, limit)
@@ -80,72 +71,30 @@ async def handoffs() -> Response:
                 unanswered=not (state.person and state.steps),
             )
             entries.append(entry)
-    return json_response(Handoffs(handoffs=sorted(entries, key=lambda entry: entry.since)))
+    return Handoffs(handoffs=sorted(entries, key=lambda entry: entry.since))
 
 
-@blueprint.post("/conversations/<id>/takeover")
-@allow("operator")
-@document_request(Signed)
-@document_response(ConversationView)
-async def take_over(id: str) -> Response:
+@routes.post("/conversations/<id>/takeover", "operator")
+async def take_over(body: Signed, conversation: Reachable) -> ConversationView:
     """Answer in the agent's place, once any answer under way has ended. Visitors see `by`."""
-    backend, body = current_backend(), await read_body(Signed)
-    conversation = await reachable_conversation(id)
-    key = holder.name if (holder := current_holder()) else None
-    handler = await backend.takeovers.handler_of(id)
-    if (
-        current_sight()
-        and handler != key
-        and (await backend.conversations.state(conversation)).person
-    ):
-        raise await _refusal(conversation)
-    claim = partial(backend.takeovers.set_handler, id, body.by, key)
-    # Before, so that their stream is whole from the first event. After, in case two raced.
-    await claim()
-    if not await backend.workflows.attend(id, TakenOver(by=body.by)):
-        raise await _refusal(conversation)
-    await claim()
-    await log_action(id, body, "take over")
-    return json_response(await view_of(conversation))
+    stores, operator = current_backend().for_operations, current_operator(body)
+    await takeovers.take_over(stores, conversation, operator, admin=not current_sight())
+    return await view_of(conversation)
 
 
-@blueprint.post("/conversations/<id>/replies")
-@allow("operator")
-@document_request(PersonReply)
-@document_response(ConversationView)
-async def reply(id: str) -> Response:
+@routes.post("/conversations/<id>/replies", "operator")
+async def reply(body: PersonReply, conversation: Reachable) -> ConversationView:
     """Write to the visitor, as the person who has taken over."""
-    backend, body = current_backend(), await read_body(PersonReply)
-    conversation, reply_id = await reachable_conversation(id), body.id or uuid.uuid4().hex
     if (staff_view := current_sight()) and not await staff_view.is_whole(conversation):
-        raise RefusedError(Code.NOT_WAITING, "Take the conversation over first.")
-    inbox.check_message(body.text, (), (await backend.definitions.settings()).limits)
-    await backend.takeovers.keep_reply(id, reply_id, body.text)
-    if not await backend.workflows.attend(id, PersonSaid(reply=reply_id)):
-        raise RefusedError(Code.NOT_WAITING, "Take the conversation over first.")
-    return json_response(await view_of(conversation))
+        raise takeovers.not_taken_over()
+    await takeovers.reply(current_backend().for_conversations, conversation.id, body.text, body.id)
+    return await view_of(conversation)
 
 
-@blueprint.post("/conversations/<id>/handback")
-@allow("operator", "designer")
-@document_request(Signed)
-@document_response(ConversationView)
-async def hand_back(id: str) -> Response:
+@routes.post("/conversations/<id>/handback", "operator", "designer")
+async def hand_back(body: Signed, conversation: Operable) -> ConversationView:
     """Give it back to the agent. A flow leaves its `handoff` node, or asks again."""
-    backend, body = current_backend(), await read_body(Signed)
-    conversation = await reachable_conversation(id)
-    require_operator_unless_own_test(conversation)
-    if await backend.workflows.act(id, HandedBack()):
-        await log_action(id, body, "hand back")
-    elif (await backend.conversations.state(conversation)).agent_loop:
-        raise await _refusal(conversation)
-    return json_response(await view_of(conversation))
-
-
-async def _refusal(conversation: Conversation) -> RefusedError:
-    state = await current_backend().conversations.state(conversation)
-    if state.agent_loop:
-        return RefusedError(Code.WAITING_FOR_APPROVAL, "Decide its pending approval first.")
-    if state.person:
-        return RefusedError(Code.ALREADY_SETTLED, f"{state.person} has taken it over.")
-    return RefusedError(Code.NOT_WAITING, "The visitor has not written yet.")
+    await takeovers.hand_back(
+        current_backend().for_operations, conversation, current_operator(body)
+    )
+    return await view_of(conversation)

@@ -2,20 +2,25 @@
 
 import json
 import re
-from dataclasses import dataclass
 from datetime import datetime
+from typing import Annotated
 
 from google.protobuf import json_format
-from quart import Blueprint, Response, request
-from quart_schema import document_querystring, document_response
+from quart import Response
 from temporalio.api.common.v1 import Payloads
 from temporalio.client import WorkflowExecution
 
-from api.http.bodies import query_limit
-from api.http.context import current_backend, reachable_conversation
-from api.http.openapi import downloads
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.arguments.query import (
+    Limit,
+    Parsed,
+    exactly_one_of,
+)
+from api.http.context import (
+    Reachable,
+    current_backend,
+)
+from api.http.endpoint import Routes
+from api.http.responses import Download
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import ID_PATTERN, Wire
 from turnkeeper.base.workflow_ids import conversation_workflow_id
@@ -25,16 +30,7 @@ from turnkeeper.operations.history_steps import HistoryStep, StepReader
 _FILTERS = {**activity_types.SEARCH_ATTRIBUTES, "status": "ExecutionStatus"}
 _STATUSES = ("Running", "Completed", "Failed", "Terminated", "ContinuedAsNew")
 
-blueprint = Blueprint("histories", __name__)
-
-
-@dataclass
-class WorkflowFilter:
-    agent: str = ""
-    flow: str = ""
-    node: str = ""
-    status: str = ""
-    limit: int = 100
+routes = Routes("histories")
 
 
 class RunLink(Wire):
@@ -65,68 +61,67 @@ class History(Wire):
     steps: list[HistoryStep]
 
 
-@blueprint.get("/workflows")
-@allow("viewer")
-@document_querystring(WorkflowFilter)
-@document_response(WorkflowRuns)
-async def search_workflows() -> Response:
+def _id_or_blank(text: str) -> str:
+    if text and not re.fullmatch(ID_PATTERN, text):
+        raise ValueError("is not an id")
+    return text
+
+
+IdFilter = Annotated[str, Parsed(_id_or_blank)]
+StatusFilter = Annotated[str, Parsed(lambda text: text and exactly_one_of(_STATUSES, text))]
+
+
+@routes.get("/workflows", "viewer")
+async def search_workflows(
+    agent: IdFilter = "",
+    flow: IdFilter = "",
+    node: IdFilter = "",
+    status: StatusFilter = "",
+    limit: Limit = 100,
+) -> WorkflowRuns:
     """Find conversations' runs by agent, and by the flow and node that they last waited at."""
-    given = {name: value for name in _FILTERS if (value := request.args.get(name))}
-    for name, value in given.items():
-        if name == "status" and value not in _STATUSES:
-            raise RefusedError(
-                Code.INVALID_REQUEST, f"status: must be one of {', '.join(_STATUSES)}."
-            )
-        if not re.fullmatch(ID_PATTERN, value):
-            raise RefusedError(Code.INVALID_REQUEST, f"{name}: is not an id.")
-    terms = {_FILTERS[name]: value for name, value in given.items()}
+    given = {"agent": agent, "flow": flow, "node": node, "status": status}
+    terms = {_FILTERS[name]: value for name, value in given.items() if value}
     found = await current_backend().histories.search(
-        {"WorkflowType": activity_types.CONVERSATION_WORKFLOW, **terms}, query_limit()
+        {"WorkflowType": activity_types.CONVERSATION_WORKFLOW, **terms}, limit
     )
-    return json_response(WorkflowRuns(runs=list(map(_run, found))))
+    return WorkflowRuns(runs=list(map(_run, found)))
 
 
-@blueprint.get("/conversations/<id>/history")
-@allow("viewer")
-@document_response(History)
-async def history(id: str) -> Response:
+@routes.get("/conversations/<id>/history", "viewer")
+async def history(conversation: Reachable) -> History:
     """A conversation's Temporal events, as steps that each name their turn."""
-    await reachable_conversation(id)
     backend = current_backend()
     store, reader = backend.histories, StepReader(backend.temporal.client.data_converter)
-    histories = await store.of_conversation(id)
+    histories = await store.of_conversation(conversation.id)
     for one in histories:
         await reader.read(one)
-    if latest := await store.describe(id):
+    if latest := await store.describe(conversation.id):
         await reader.add_pending(latest)
     runs = [
         RunLink(run_id=h.run_id, temporal_url=store.link(h.workflow_id, h.run_id))
         for h in histories
     ]
-    return json_response(History(runs=runs, steps=reader.steps))
+    return History(runs=runs, steps=reader.steps)
 
 
-@blueprint.get("/conversations/<id>/history.json")
-@allow("admin")
-@downloads
-async def download_history(id: str) -> Response:
+@routes.get("/conversations/<id>/history.json", "admin")
+async def download_history(conversation: Reachable) -> Download:
     """Every run's history for `turnkeeper replay`. Payloads stay encrypted."""
-    await reachable_conversation(id)
-    store = current_backend().histories
+    id, store = conversation.id, current_backend().histories
     runs = [(await store.whole(one)).to_json_dict() for one in await store.of_conversation(id)]
     content = json.dumps({"workflowId": conversation_workflow_id(id), "runs": runs})
     disposition = {"Content-Disposition": f'attachment; filename="history-{id}.json"'}
-    return Response(content, content_type="application/json", headers=disposition)
+    return Download(content, content_type="application/json", headers=disposition)
 
 
-@blueprint.post("/codec/decode")
-@allow("admin")
-async def decode() -> Response:
+@routes.post("/codec/decode", "admin")
+async def decode(body: bytes) -> Response:
     """Decrypt payloads, as Temporal's UI and command line ask a codec server to."""
     codec = current_backend().temporal.client.data_converter.payload_codec
     assert codec
     try:
-        given = json_format.Parse(await request.get_data(), Payloads())
+        given = json_format.Parse(body, Payloads())
         decoded = Payloads(payloads=await codec.decode(given.payloads))
     except (json_format.ParseError, ValueError) as error:
         raise RefusedError(Code.INVALID_REQUEST, f"payloads: {str(error)[:200]}") from error

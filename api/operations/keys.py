@@ -2,18 +2,15 @@
 
 from datetime import datetime
 
-from quart import Blueprint, Response
-from quart_schema import document_request, document_response
-
-from api.http.bodies import Body, read_body
+from api.http.bodies import Body
 from api.http.context import current_backend, current_credentials
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.endpoint import Routes
+from api.http.responses import Created
 from turnkeeper.access.roles import Role
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Identifier, Wire
 
-blueprint = Blueprint("keys", __name__)
+routes = Routes("keys")
 
 
 class NewKey(Body):
@@ -39,31 +36,21 @@ class KeyList(Wire):
     keys: list[KeyEntry]
 
 
-@blueprint.post("/keys")
-@allow("admin")
-@document_request(NewKey)
-@document_response(IssuedKey, 201)
-async def create_key() -> Response:
+@routes.post("/keys", "admin")
+async def create_key(body: NewKey) -> Created[IssuedKey]:
     """Make a key."""
-    body = await read_body(NewKey)
-    return json_response(
-        IssuedKey(key=await current_credentials().create_key(body.name, body.role)), 201
-    )
+    return Created(IssuedKey(key=await current_credentials().create_key(body.name, body.role)))
 
 
-@blueprint.get("/keys")
-@allow("admin")
-@document_response(KeyList)
-async def keys() -> Response:
+@routes.get("/keys", "admin")
+async def keys() -> KeyList:
     """List the keys' names and roles."""
     holders = await current_backend().credentials.key_holders()
-    return json_response(KeyList(keys=[KeyEntry(**dict(holder)) for holder in holders]))
+    return KeyList(keys=[KeyEntry(**dict(holder)) for holder in holders])
 
 
-@blueprint.delete("/keys/<name>")
-@allow("admin")
-@document_response(KeyList)
-async def remove_key(name: str) -> Response:
+@routes.delete("/keys/<name>", "admin")
+async def remove_key(name: str) -> KeyList:
     """Revoke a key, and the sessions that it opened."""
     if not await current_backend().credentials.remove_key(name):
         raise RefusedError(Code.DEFINITION_NOT_FOUND, f"There is no key named {name[:80]!r}.")

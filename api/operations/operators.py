@@ -1,25 +1,18 @@
 """The log of what operators did to conversations."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
-from quart import Blueprint, Response
-from quart_schema import document_querystring, document_response
-
-from api.http.bodies import Signed, query_limit
-from api.http.context import conversation_filter, current_backend, current_holder
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.arguments.query import (
+    Limit,
+)
+from api.http.context import (
+    ConversationFilter,
+    current_backend,
+)
+from api.http.endpoint import Routes
 from turnkeeper.base.records import Wire
-from turnkeeper.operations.operator_log import LogEntry
 
-blueprint = Blueprint("operators", __name__)
-
-
-@dataclass
-class LogFilter:
-    conversationId: str = ""  # noqa: N815 - a query parameter
-    limit: int = 100
+routes = Routes("operators")
 
 
 class LogView(Wire):
@@ -38,29 +31,9 @@ class OperatorLog(Wire):
     entries: list[LogView]
 
 
-@blueprint.get("/operator-log")
-@allow("viewer")
-@document_querystring(LogFilter)
-@document_response(OperatorLog)
-async def operator_log() -> Response:
+@routes.get("/operator-log", "viewer")
+async def operator_log(only: ConversationFilter, limit: Limit = 100) -> OperatorLog:
     """List repairs, takeovers and moves."""
-    only = await conversation_filter()
-    found = await current_backend().operator_log.newest(only, query_limit())
+    found = await current_backend().operator_log.newest(only, limit)
     entries = [LogView(**dict(entry), conversation_id=entry.conversation) for entry in found]
-    return json_response(OperatorLog(entries=entries))
-
-
-async def log_action(
-    conversation: str, signed: Signed, action: str, subject: str = "", result: str = ""
-) -> None:
-    key = (holder := current_holder()) and holder.name
-    entry = LogEntry(
-        conversation=conversation,
-        at=datetime.now(UTC),
-        by=f"{signed.by} (key {key})" if key else signed.by,
-        note=signed.note,
-        action=action,
-        subject=subject,
-        result=result,
-    )
-    await current_backend().operator_log.add(entry)
+    return OperatorLog(entries=entries)

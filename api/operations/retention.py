@@ -1,13 +1,13 @@
 """Erasure, and running enrichment or retention now."""
 
-import asyncio
-from dataclasses import dataclass
 from datetime import datetime
+from typing import Annotated
 
-from quart import Blueprint, Response
-from quart_schema import document_querystring, document_response
-
-from api.http.bodies import query_flag
+from api.http.arguments.query import (
+    Parsed,
+    flag,
+)
+from api.http.arguments.signature import From
 from api.http.context import (
     current_backend,
     current_holder,
@@ -15,24 +15,19 @@ from api.http.context import (
     reachable_conversation,
     require_role,
 )
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.endpoint import Routes
+from api.http.responses import Pending
 from turnkeeper.analytics.activity_types import ENRICHMENT_WORKFLOW, Enriched
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
+from turnkeeper.conversations.state import Depth
 from turnkeeper.conversations.storage.conversations import not_found
 from turnkeeper.operations.activity_types import Cycle
 from turnkeeper.retention.activity_types import RETENTION_WORKFLOW, Expired
 
 _SECONDS_TO_WAIT = 120
 
-blueprint = Blueprint("upkeep", __name__)
-
-
-@dataclass
-class ErasureOptions:
-    wait: bool = False
-    asVisitor: bool = False  # noqa: N815 - a query parameter
+routes = Routes("upkeep")
 
 
 class Erasing(Wire):
@@ -65,56 +60,58 @@ class RetentionResult(Wire):
     summary: str
 
 
-@blueprint.delete("/conversations/<id>")
-@allow("designer", visitors=True)
-@document_querystring(ErasureOptions)
-@document_response(Erasing, 202)
-async def erase_conversation(id: str) -> Response:
+async def _permitted_depth(
+    id: str,
+    as_visitor: Annotated[bool, Parsed(lambda text: bool(current_holder()) and flag(text))] = False,
+) -> Depth:
+    backend = current_backend()
+    if current_holder() and not as_visitor:
+        require_role("admin", "erase a conversation")
+    if as_visitor or not is_staff():
+        await reachable_conversation(id)
+        return "content"
+    if not (await backend.erasures.tombstone(id) or await backend.conversations.find(id)):
+        raise not_found()
+    return "everything"
+
+
+StaffFlag = Annotated[bool, Parsed(lambda text: is_staff() and flag(text))]
+"""A visitor's is ignored."""
+
+
+@routes.delete("/conversations/<id>", "designer", visitors=True)
+async def erase_conversation(
+    id: str, depth: Annotated[Depth, From(_permitted_depth)], wait: StaffFlag = False
+) -> Pending[Erasing]:
     """Erase a conversation. A visitor's delete keeps its submissions and a row without text.
 
     With `wait=true`, an admin's request waits up to two minutes for it to be done. With
     `asVisitor=true`, it keeps what a visitor's would.
     """
-    backend = current_backend()
-    as_visitor = not is_staff() or query_flag("asVisitor", default=False)
-    if current_holder() and not query_flag("asVisitor", default=False):
-        require_role("admin", "erase a conversation")
-    if as_visitor:
-        await reachable_conversation(id)
-    elif not (await backend.erasures.tombstone(id) or await backend.conversations.find(id)):
-        raise not_found()
-    return await _erase([id], as_visitor=as_visitor)
+    return await _erase([id], depth, wait=wait)
 
 
-@blueprint.delete("/users/<path:id>")
-@allow("admin")
-@document_response(Erasing, 202)
-async def erase_user(id: str) -> Response:
+@routes.delete("/users/<path:id>", "admin")
+async def erase_user(id: str, wait: bool = False) -> Pending[Erasing]:
     """Erase everything of every conversation with that `userId`. For admins."""
-    return await _erase(await current_backend().erasures.of_user(id))
+    return await _erase(await current_backend().erasures.of_user(id), "everything", wait=wait)
 
 
-@blueprint.post("/enrichment")
-@allow("admin")
-@document_response(EnrichmentResult)
-async def enrich() -> Response:
+@routes.post("/enrichment", "admin")
+async def enrich() -> EnrichmentResult:
     """Classify every closed session that has no verdict, and wait for that. For admins."""
     await _require_worker()
     done = await current_backend().schedules.run_cycle(ENRICHMENT_WORKFLOW, Cycle(), Enriched)
-    return json_response(
-        EnrichmentResult(**dict(done), processed=done.processed, summary=done.describe())
-    )
+    return EnrichmentResult(**dict(done), processed=done.processed, summary=done.describe())
 
 
-@blueprint.post("/retention")
-@allow("admin")
-@document_response(RetentionResult)
-async def apply_retention() -> Response:
+@routes.post("/retention", "admin")
+async def apply_retention(dry_run: bool = False) -> RetentionResult:
     """Erase what has expired now; with `dryRun=true`, only count it. For admins."""
     await _require_worker()
-    cycle = Cycle(dry_run=query_flag("dryRun", default=False))
+    cycle = Cycle(dry_run=dry_run)
     done = await current_backend().schedules.run_cycle(RETENTION_WORKFLOW, cycle, Expired)
-    return json_response(RetentionResult(**dict(done), summary=done.describe()))
+    return RetentionResult(**dict(done), summary=done.describe())
 
 
 async def _require_worker() -> None:
@@ -122,14 +119,9 @@ async def _require_worker() -> None:
         raise RefusedError(Code.NO_WORKER, "This needs a running worker.")
 
 
-async def _erase(ids: list[str], *, as_visitor: bool = False) -> Response:
-    backend, wait = current_backend(), is_staff() and query_flag("wait", default=False)
+async def _erase(ids: list[str], depth: Depth, *, wait: bool) -> Pending[Erasing]:
+    eraser = current_backend().eraser
     for id in ids:
-        await backend.eraser.begin(id, "content" if as_visitor else "everything")
-    left, give_up_at = list(ids), asyncio.get_running_loop().time() + _SECONDS_TO_WAIT * wait
-    while left and asyncio.get_running_loop().time() < give_up_at:
-        if (tombstone := await backend.erasures.tombstone(left[-1])) and tombstone.swept:
-            left.pop()
-        else:
-            await asyncio.sleep(0.2)
-    return json_response(Erasing(conversations=len(ids), done=not left), 202)
+        await eraser.begin(id, depth)
+    done = await eraser.swept_within(ids, _SECONDS_TO_WAIT if wait else 0)
+    return Pending(Erasing(conversations=len(ids), done=done))

@@ -2,12 +2,9 @@
 
 from datetime import datetime
 
-from quart import Blueprint, Response
-from quart_schema import document_response
-
 from api.http.context import current_backend
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.endpoint import Routes
+from api.http.responses import Pending
 from turnkeeper.analytics.activity_types import ENRICHMENT_WORKFLOW, Enriched
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
@@ -20,7 +17,7 @@ _RESULTS: dict[str, type[Enriched | Expired]] = {
 }
 _RUNS_SHOWN = 5
 
-blueprint = Blueprint("schedules", __name__)
+routes = Routes("schedules")
 
 
 class ScheduleRun(Wire):
@@ -47,10 +44,8 @@ class Schedules(Wire):
     schedules: list[ScheduleView]
 
 
-@blueprint.get("/schedules")
-@allow("viewer")
-@document_response(Schedules)
-async def schedules() -> Response:
+@routes.get("/schedules", "viewer")
+async def schedules() -> Schedules:
     """List the schedules, with their last runs."""
     backend = current_backend()
     paused, views = await backend.schedules.paused(), []
@@ -68,37 +63,29 @@ async def schedules() -> Response:
             ],
         )
         views.append(view)
-    return json_response(Schedules(schedules=views))
+    return Schedules(schedules=views)
 
 
-@blueprint.post("/schedules/<id>/pause")
-@allow("admin")
-@document_response(Schedules)
-async def pause(id: str) -> Response:
+@routes.post("/schedules/<id>/pause", "admin")
+async def pause(id: str) -> Schedules:
     """Pause it until it is resumed, whatever the settings say."""
     return await _set_paused(id, paused=True)
 
 
-@blueprint.post("/schedules/<id>/resume")
-@allow("admin")
-@document_response(Schedules)
-async def resume(id: str) -> Response:
+@routes.post("/schedules/<id>/resume", "admin")
+async def resume(id: str) -> Schedules:
     """Let it follow the settings again."""
     return await _set_paused(id, paused=False)
 
 
-@blueprint.post("/schedules/<id>/run")
-@allow("admin")
-@document_response(Schedules, 202)
-async def run_now(id: str) -> Response:
+@routes.post("/schedules/<id>/run", "admin")
+async def run_now(id: str) -> Pending[Schedules]:
     """Begin a cycle now, in the background, unless one is running."""
     await current_backend().schedules.begin_cycle(_known(id))
-    response = await schedules()
-    response.status_code = 202
-    return response
+    return Pending(await schedules())
 
 
-async def _set_paused(id: str, *, paused: bool) -> Response:
+async def _set_paused(id: str, *, paused: bool) -> Schedules:
     await current_backend().schedules.set_paused(_known(id), paused=paused)
     await follow_settings(
         current_backend().schedules, await current_backend().definitions.settings()

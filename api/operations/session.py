@@ -1,10 +1,13 @@
 """Signing in and out in a browser."""
 
-from pydantic import Field
-from quart import Blueprint, Response, g, request
-from quart_schema import document_request, document_response
+from typing import Annotated
 
-from api.http.bodies import Body, read_body
+from pydantic import Field
+from quart import g, request
+from quart.typing import ResponseTypes
+
+from api.http.arguments.signature import From
+from api.http.bodies import Body
 from api.http.context import (
     CSRF_HEADER,
     current_credentials,
@@ -12,15 +15,15 @@ from api.http.context import (
     is_staff,
     session_cookie,
 )
+from api.http.endpoint import Routes
 from api.http.origins import foreign_origin
-from api.http.responses import json_response
-from api.http.roles import allow_anyone
+from api.http.responses import change_response
 from turnkeeper.access.credentials import LIFETIMES
 from turnkeeper.access.roles import Holder, Role
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
 
-blueprint = Blueprint("session", __name__, url_prefix="/api")
+routes = Routes("session", prefix="/api")
 
 
 class SignIn(Body):
@@ -53,23 +56,21 @@ class CsrfToken(Wire):
     header_name: str = CSRF_HEADER
 
 
-@blueprint.get("/v1/session")
-@allow_anyone
-@document_response(Session)
-async def session() -> Response:
+@routes.get("/v1/session", "monitor", visitors=True)
+async def session() -> Session:
     """Say whether the caller is signed in."""
-    return json_response(Session.of(current_holder(), _csrf_token()))
+    return Session.of(current_holder(), _csrf_token())
 
 
-@blueprint.post("/v1/session")
-@allow_anyone
-@document_request(SignIn)
-@document_response(Session)
-async def sign_in() -> Response:
-    """Exchange a key, or a ticket, for a session cookie."""
+def _require_own_page() -> None:
     if foreign_origin():
         raise RefusedError(Code.ORIGIN_NOT_ALLOWED, "Sign in on this server's own pages.")
-    body, credentials = await read_body(SignIn), current_credentials()
+
+
+@routes.post("/v1/session", "monitor", visitors=True)
+async def sign_in(_own_page: Annotated[None, From(_require_own_page)], body: SignIn) -> Session:
+    """Exchange a key, or a ticket, for a session cookie."""
+    credentials = current_credentials()
     key = None if body.ticket else body.key.strip()
     holder = await (
         credentials.redeem("ticket", body.ticket) if key is None else credentials.holder_of(key)
@@ -80,7 +81,32 @@ async def sign_in() -> Response:
             Code.UNAUTHORIZED, expired if body.ticket else "That is not the admin key."
         )
     token = await credentials.issue("session", key)
-    response = json_response(Session.of(holder, credentials.csrf_token(token)))
+    change_response(lambda response: _set_cookie(response, token))
+    return Session.of(holder, credentials.csrf_token(token))
+
+
+@routes.delete("/v1/session", "monitor", visitors=True)
+async def sign_out() -> Session:
+    """End the cookie's session, on the server too."""
+    if g.session and not is_staff():
+        raise RefusedError(Code.UNAUTHORIZED, f"Send the session's token as {CSRF_HEADER}.")
+    if g.session:
+        await current_credentials().end(g.session)
+        change_response(lambda response: response.delete_cookie(session_cookie()))
+    return Session.of(None, None)
+
+
+@routes.get("/csrf", "monitor", visitors=True)
+async def csrf() -> CsrfToken:
+    """The session's CSRF token. A visitor needs none, and gets a blank one."""
+    return CsrfToken(token=_csrf_token() or "")
+
+
+def _csrf_token() -> str | None:
+    return current_credentials().csrf_token(g.session) if g.session else None
+
+
+def _set_cookie(response: ResponseTypes, token: str) -> None:
     response.set_cookie(
         session_cookie(),
         token,
@@ -90,30 +116,3 @@ async def sign_in() -> Response:
         # Behind a proxy that ends TLS, only the browser knows the page's scheme.
         secure=(request.origin or request.url).startswith("https:"),
     )
-    return response
-
-
-@blueprint.delete("/v1/session")
-@allow_anyone
-@document_response(Session)
-async def sign_out() -> Response:
-    """End the cookie's session, on the server too."""
-    if g.session and not is_staff():
-        raise RefusedError(Code.UNAUTHORIZED, f"Send the session's token as {CSRF_HEADER}.")
-    response = json_response(Session.of(None, None))
-    if g.session:
-        await current_credentials().end(g.session)
-        response.delete_cookie(session_cookie())
-    return response
-
-
-@blueprint.get("/csrf")
-@allow_anyone
-@document_response(CsrfToken)
-async def csrf() -> Response:
-    """The session's CSRF token. A visitor needs none, and gets a blank one."""
-    return json_response(CsrfToken(token=_csrf_token() or ""))
-
-
-def _csrf_token() -> str | None:
-    return current_credentials().csrf_token(g.session) if g.session else None

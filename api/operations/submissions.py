@@ -4,19 +4,22 @@ import csv
 import io
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from dataclasses import dataclass
 from datetime import datetime
+from typing import Annotated
 from urllib.parse import quote
 
-from quart import Blueprint, Response
-from quart_schema import document_querystring, document_response
-
-from api.http.bodies import query_limit, query_number
-from api.http.context import current_backend, current_sight, wants_unmasked
-from api.http.responses import json_response
-from api.http.roles import allow
-from api.operations.audit import UnmaskOption
-from api.studio.flows import known_flow
+from api.http.arguments.query import (
+    Limit,
+)
+from api.http.arguments.signature import From
+from api.http.context import (
+    current_backend,
+    current_sight,
+    require_may_unmask,
+)
+from api.http.endpoint import Routes
+from api.http.responses import Download
+from api.studio.flows import KnownFlow
 from turnkeeper.base.records import Wire
 from turnkeeper.base.references import reference_to
 from turnkeeper.conversations.flow_records import Submission
@@ -27,13 +30,7 @@ from turnkeeper.flows.slots import SlotValue
 
 _FIXED_COLUMNS = ("submitted at", "conversation id", "flow version", "flow outcome")
 
-blueprint = Blueprint("submissions", __name__)
-
-
-@dataclass
-class Page(UnmaskOption):
-    offset: int = 0
-    limit: int = 100
+routes = Routes("submissions")
 
 
 class SubmissionView(Wire):
@@ -50,48 +47,14 @@ class Submissions(Wire):
     submissions: list[SubmissionView]
 
 
-@blueprint.get("/flows/<id>/submissions")
-@allow("viewer")
-@document_querystring(Page)
-@document_response(Submissions)
-async def submissions(id: str) -> Response:
-    """List a flow's submissions. `pii_` slots are masked unless `unmask=true`."""
-    await known_flow(id)
-    view = await _viewer()
-    found = current_backend().submissions.of_flow(
-        id, query_number("offset", default=0), query_limit()
-    )
-    return json_response(Submissions(submissions=[await view(one) async for one in found]))
+Presenter = Callable[[Submission], Awaitable[SubmissionView]]
 
 
-@blueprint.get("/flows/<id>/submissions.csv")
-@allow("viewer")
-@document_querystring(UnmaskOption)
-async def submissions_csv(id: str) -> Response:
-    """All of a flow's submissions as CSV, with a column for each slot."""
-    await known_flow(id)
-    backend, view_of = current_backend(), await _viewer()
-    flow = (await backend.definitions.catalog()).flows.get(id)
-    stored = sorted(await backend.submissions.slot_names(id))
-    columns = list(dict.fromkeys([*(flow.slots if flow else ()), *stored]))
-
-    async def lines() -> AsyncIterator[bytes]:
-        # The mark tells Excel that this is UTF-8.
-        yield _line([*_FIXED_COLUMNS, *columns]).encode("utf-8-sig")
-        async for submission in backend.submissions.of_flow(id):
-            view = await view_of(submission)
-            fixed = view.submitted_at.isoformat(), view.conversation_id, view.version, view.outcome
-            yield _line([*fixed, *map(view.slots.get, columns)]).encode()
-
-    response = Response(lines(), content_type="text/csv; charset=utf-8")
-    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(id)}.csv"
-    response.timeout = None
-    return response
-
-
-async def _viewer() -> Callable[[Submission], Awaitable[SubmissionView]]:
+async def _presenter(unmask: bool = False) -> Presenter:
     """It needs no request, so a download can go on using it."""
-    backend, unmask, staff_view = current_backend(), await wants_unmasked(), current_sight()
+    if unmask:
+        await require_may_unmask()
+    backend, staff_view = current_backend(), current_sight()
     catalog = await backend.definitions.catalog()
 
     async def view(submission: Submission) -> SubmissionView:
@@ -109,6 +72,42 @@ async def _viewer() -> Callable[[Submission], Awaitable[SubmissionView]]:
         )
 
     return view
+
+
+@routes.get("/flows/<id>/submissions", "viewer")
+async def submissions(
+    id: KnownFlow,
+    view_of: Annotated[Presenter, From(_presenter)],
+    offset: int = 0,
+    limit: Limit = 100,
+) -> Submissions:
+    """List a flow's submissions. `pii_` slots are masked unless `unmask=true`."""
+    found = current_backend().submissions.of_flow(id, offset, limit)
+    return Submissions(submissions=[await view_of(one) async for one in found])
+
+
+@routes.get("/flows/<id>/submissions.csv", "viewer")
+async def submissions_csv(
+    id: KnownFlow, view_of: Annotated[Presenter, From(_presenter)]
+) -> Download:
+    """All of a flow's submissions as CSV, with a column for each slot."""
+    backend = current_backend()
+    flow = (await backend.definitions.catalog()).flows.get(id)
+    stored = sorted(await backend.submissions.slot_names(id))
+    columns = list(dict.fromkeys([*(flow.slots if flow else ()), *stored]))
+
+    async def lines() -> AsyncIterator[bytes]:
+        # The mark tells Excel that this is UTF-8.
+        yield _line([*_FIXED_COLUMNS, *columns]).encode("utf-8-sig")
+        async for submission in backend.submissions.of_flow(id):
+            view = await view_of(submission)
+            fixed = view.submitted_at.isoformat(), view.conversation_id, view.version, view.outcome
+            yield _line([*fixed, *map(view.slots.get, columns)]).encode()
+
+    response = Download(lines(), content_type="text/csv; charset=utf-8")
+    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(id)}.csv"
+    response.timeout = None
+    return response
 
 
 def _line(values: Iterable[SlotValue]) -> str:

@@ -1,30 +1,29 @@
 """AG-UI. A thread is a conversation, and a run is a turn."""
 
-import hashlib
 import json
 import uuid
 from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from typing import Annotated, Any
 
 from ag_ui import core as ag
 from ag_ui.encoder import EventEncoder
-from quart import Blueprint, Response
 
-from api.chat.sending import Sent
 from api.http import sse
-from api.http.bodies import MAX_BODY_BYTES, read_body
-from api.http.context import current_backend, is_staff, reachable_conversation
-from api.http.openapi import streams
-from api.http.roles import allow
-from api.http.uploads import inline_file
-from api.http.visitors import new_conversation
-from api.protocols.history import CONVERSATION_HEADER, answer_last, with_instructions
+from api.http.arguments.body import MaxBytes
+from api.http.arguments.sources import DocumentedAs
+from api.http.arguments.uploads import inline_file
+from api.http.bodies import MAX_BODY_BYTES, Fields
+from api.http.context import (
+    current_catalog,
+)
+from api.http.endpoint import Routes
+from api.http.responses import EventStream
+from api.protocols.shared import turns
 from turnkeeper.channels.history_import import Said
+from turnkeeper.conversations.intake.sending import Sent
 from turnkeeper.conversations.starting import Address
 from turnkeeper.documents.files import File
 
-# A thread's id is the key to its conversation. Two visitors could both choose a shorter one.
-_SHORTEST_SECRET = 20
 _PASSED_ON = (
     "process-status",
     "agent-invocation-message",
@@ -34,43 +33,25 @@ _PASSED_ON = (
     "handoff",
 )
 
-blueprint = Blueprint("ag_ui", __name__, url_prefix="/api/v1")
+routes = Routes("ag_ui")
+
+# AG-UI publishes its own schema, whose names would clash with ours in one document.
+RunInput = Annotated[ag.RunAgentInput, MaxBytes(MAX_BODY_BYTES), DocumentedAs(Fields)]
 
 
-@blueprint.post("/agents/<id>/ag-ui")
-@allow("designer", visitors=True)
-@streams
-async def run_agent(id: str) -> Response:
+@routes.post("/agents/<id>/ag-ui", "designer", visitors=True)
+async def run_agent(id: str, body: RunInput) -> EventStream:
     """Run an agent or a team, given AG-UI's `RunAgentInput`."""
-    backend, body = current_backend(), await read_body(ag.RunAgentInput, MAX_BODY_BYTES)
-    catalog = await backend.definitions.catalog()
-    address = (
-        Address(team_id=id)
-        if id in catalog.teams and id not in catalog.agents
-        else Address(agent_id=id)
-    )
-    conversation = new_conversation(catalog, address)
-    if is_staff() or len(body.thread_id) >= _SHORTEST_SECRET:
-        conversation = conversation.but(id=_digest(id, is_staff(), body.thread_id))
-    # Anyone could work out the id from so short a name.
-    if is_staff() and len(body.thread_id) < _SHORTEST_SECRET:
-        conversation = conversation.but(public=False)
-    system = [str(m.content) for m in body.messages if m.role in ("system", "developer")]
+    catalog = await current_catalog()
+    is_team = id in catalog.teams and id not in catalog.agents
     spoken = [m for m in body.messages if isinstance(m, ag.UserMessage | ag.AssistantMessage)]
-    said = [_said(message) for message in spoken]
-    if earlier := await backend.conversations.find(conversation.id):
-        conversation = await reachable_conversation(earlier.id)
-    else:
-        conversation, said = with_instructions(conversation, system, said)
-    message_id = _digest(spoken[-1].id) if spoken else None
-    sent = await answer_last(catalog, conversation, said, new=not earlier, id=message_id)
-    response = sse.stream(_frames(sent, body))
-    response.headers[CONVERSATION_HEADER] = conversation.id
-    return response
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+    chat = turns.Chat(
+        Address(team_id=id) if is_team else Address(agent_id=id),
+        said=[_said(message) for message in spoken],
+        system=[str(m.content) for m in body.messages if m.role in ("system", "developer")],
+        message_id=turns.digest(spoken[-1].id) if spoken else None,
+    )
+    return sse.stream(_frames(await turns.answer_in_thread(chat, body.thread_id), body))
 
 
 def _said(message: ag.UserMessage | ag.AssistantMessage) -> Said:

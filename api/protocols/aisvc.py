@@ -1,25 +1,29 @@
 """The team conversations and agent records of Twinit's AI service, under /aisvc/api/v1."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, RootModel
-from quart import Blueprint, Response, request
-from quart_schema import document_querystring, document_request, document_response
 
-from api.chat.sending import send
-from api.http import problems, sse
-from api.http.bodies import MAX_HISTORY_BYTES, check_text, query_flag, read_body
-from api.http.context import current_backend, current_masker, is_staff, reachable_conversation
-from api.http.openapi import streams
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http import sse
+from api.http.arguments.body import MaxBytes
+from api.http.arguments.signature import From
+from api.http.bodies import MAX_HISTORY_BYTES, Fields, IfMatch, check_text
+from api.http.context import (
+    current_backend,
+    current_masker,
+    is_staff,
+    reachable_conversation,
+)
+from api.http.endpoint import Routes
+from api.http.problems import NoAnswerError
+from api.http.responses import Created, EventStream, Pending
 from api.http.visitors import new_conversation
-from api.protocols.agent_records import AgentRecord, AgentRecords, as_record
+from api.protocols.shared.agent_records import AgentRecord, AgentRecords, as_record
 from api.studio import definitions
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
-from turnkeeper.conversations import inbox
+from turnkeeper.conversations.intake import inbox
+from turnkeeper.conversations.intake.sending import send
 from turnkeeper.conversations.messages import failure_among, reply_text
 from turnkeeper.conversations.starting import Address
 from turnkeeper.conversations.state import Conversation
@@ -30,18 +34,7 @@ from turnkeeper.projects.catalog import Catalog, Key
 # What that service's sample requests hold in place of a namespace.
 _PLACEHOLDER = ["{{nsfilter}}"]
 
-blueprint = Blueprint("aisvc", __name__, url_prefix="/aisvc/api/v1")
-
-
-@dataclass
-class Namespace:
-    nsfilter: str
-
-
-@dataclass
-class Options(Namespace):
-    sync: bool = False
-    stream: bool = False
+routes = Routes("aisvc", prefix="/aisvc/api/v1")
 
 
 class Text(BaseModel):
@@ -76,24 +69,47 @@ class Records(
     pass
 
 
-@blueprint.post("/conversations")
-@allow("designer", visitors=True)
-@document_querystring(Options)
-@document_request(ConversationRequest)
-@document_response(ConversationRecord)
-@document_response(ConversationRecord, 202)
-@streams
-async def converse() -> Response:
+def _namespaces(nsfilter: list[str]) -> list[str]:
+    named = (name.strip() for value in nsfilter for name in value.split(","))
+    if not (namespaces := list(filter(None, named))):
+        raise RefusedError(Code.INVALID_REQUEST, "nsfilter: is required. Try nsfilter=default.")
+    return namespaces
+
+
+Namespaces = Annotated[list[str], From(_namespaces)]
+
+
+async def _agents_in(namespaces: Namespaces) -> dict[str, AgentRecord]:
+    catalog = await current_backend().definitions.catalog()
+    inside = (id for id in catalog.agents if _matches(catalog, Address(agent_id=id), namespaces))
+    return {id: as_record(id, catalog.agents[id]) for id in inside}
+
+
+async def _agent(id: str, namespaces: Namespaces) -> AgentRecord:
+    if (record := (await _agents_in(namespaces)).get(id)) is None:
+        raise editing.not_found(Key("agents", id))
+    return record
+
+
+NamedAgent = Annotated[AgentRecord, From(_agent)]
+
+
+@routes.post("/conversations", "designer", visitors=True)
+async def converse(
+    *,
+    namespaces: Namespaces,
+    sync: bool = False,
+    stream: bool = False,
+    body: Annotated[ConversationRequest, MaxBytes(MAX_HISTORY_BYTES)],
+) -> ConversationRecord | Pending[ConversationRecord] | EventStream:
     """Send a message. Answers 202 at once; with `sync`, waits; with `stream` too, streams."""
-    namespaces, backend = _namespaces(), current_backend()
-    sync, stream = query_flag("sync", default=False), query_flag("stream", default=False)
-    body, catalog = (
-        await read_body(ConversationRequest, MAX_HISTORY_BYTES),
-        await backend.definitions.catalog(),
-    )
+    backend = current_backend()
+    catalog = await backend.definitions.catalog()
     inbox.check_message(body.input.message, (), (await backend.definitions.settings()).limits)
     conversation = await _conversation_for(body, catalog, namespaces)
-    sent = await send(catalog, conversation, body.input.message)
+    sent = await send(
+        backend.for_conversations, catalog, conversation, body.input.message, admin=is_staff()
+    )
     if sync and stream:
         return sse.respond(
             sent.batches(), events.event("conversation", id=conversation.id), events.event("close")
@@ -102,39 +118,31 @@ async def converse() -> Response:
     record = await _record(conversation, sent.entry.turn)
     answers = await backend.messages.of_turn(conversation.id, sent.entry.turn) if ended else []
     if failure := failure_among(answers, admin=is_staff()):
-        return problems.failed_turn(failure, _id=conversation.id)
-    return json_response(record, 200 if ended else 202)
+        raise NoAnswerError(failure, _id=conversation.id)
+    return record if ended else Pending(record)
 
 
-@blueprint.get("/conversations/<id>")
-@allow("viewer", visitors=True)
-@document_querystring(Namespace)
-@document_response(ConversationRecord)
-async def conversation_record(id: str) -> Response:
+@routes.get("/conversations/<id>", "viewer", visitors=True)
+async def conversation_record(id: str, namespaces: Namespaces) -> ConversationRecord:
     """Read how the latest turn stands."""
     backend = current_backend()
-    found = await _in_namespace(id, await backend.definitions.catalog(), _namespaces())
-    return json_response(await _record(found, await backend.messages.last_turn(id)))
+    found = await _in_namespace(id, await backend.definitions.catalog(), namespaces)
+    return await _record(found, await backend.messages.last_turn(id))
 
 
-@blueprint.get("/agents")
-@allow("viewer")
-@document_querystring(Namespace)
-@document_response(AgentRecords)
-async def agents() -> Response:
+@routes.get("/agents", "viewer")
+async def agents(namespaces: Namespaces) -> AgentRecords:
     """List a namespace's agents, under `_list`. For admins."""
-    records = tuple((await _agents_in_namespace()).values())
-    return json_response(AgentRecords(list=records, total=len(records)))
+    records = tuple((await _agents_in(namespaces)).values())
+    return AgentRecords(list=records, total=len(records))
 
 
-@blueprint.post("/agents")
-@allow("designer")
-@document_querystring(Namespace)
-@document_request(Records)
-@document_response(AgentRecords, 201)
-async def create_agents() -> Response:
+@routes.post("/agents", "designer")
+async def create_agents(
+    body: Annotated[Records, MaxBytes(MAX_HISTORY_BYTES)], namespaces: Namespaces
+) -> Created[AgentRecords]:
     """Create agents from a list of records, all or none. For admins."""
-    given, namespaces = (await read_body(Records, MAX_HISTORY_BYTES)).root, _namespaces()
+    given = body.root
     records = [
         _placed(record, namespaces) for record in (given if isinstance(given, list) else [given])
     ]
@@ -144,48 +152,28 @@ async def create_agents() -> Response:
     catalog = await current_backend().definitions.catalog()
     made = tuple(as_record(key.id, catalog.agents[key.id]) for key in keys)
     listed = AgentRecords(list=made, total=len(made), warnings=tuple(map(str, warnings)))
-    return json_response(listed, 201)
+    return Created(listed)
 
 
-@blueprint.get("/agents/<id>")
-@allow("viewer")
-@document_querystring(Namespace)
-@document_response(AgentRecord)
-async def agent(id: str) -> Response:
+@routes.get("/agents/<id>", "viewer")
+async def agent(record: NamedAgent) -> AgentRecord:
     """Read an agent's record. For admins."""
-    return json_response(await _agent(id))
+    return record
 
 
-@blueprint.put("/agents/<id>")
-@allow("designer")
-@document_querystring(Namespace)
-@document_request(definitions.Fields)
-@document_response(AgentRecord)
-async def update_agent(id: str) -> Response:
+@routes.put("/agents/<id>", "designer")
+async def update_agent(
+    record: NamedAgent, namespaces: Namespaces, body: Fields, etag: IfMatch
+) -> AgentRecord:
     """Change the fields given. A blank or null `_invocationMessage` removes it. For admins."""
-    await _agent(id)
-    record = _placed((await read_body(definitions.Fields)).root, _namespaces())
-    await definitions.save("agents", [record], "merge", id)
-    return json_response(as_record(id, (await current_backend().definitions.catalog()).agents[id]))
+    await definitions.save("agents", [_placed(body.root, namespaces)], "merge", record.id, etag)
+    return as_record(record.id, (await current_backend().definitions.catalog()).agents[record.id])
 
 
-@blueprint.delete("/agents/<id>")
-@allow("designer")
-@document_querystring(Namespace)
-async def remove_agent(id: str) -> Response:
+@routes.delete("/agents/<id>", "designer")
+async def remove_agent(record: NamedAgent) -> None:
     """Remove an agent that no team has. For admins."""
-    await _agent(id)
-    await publishing.remove(current_backend().for_projects, Key("agents", id))
-    return Response(status=204)
-
-
-def _namespaces() -> list[str]:
-    named = (
-        name.strip() for value in request.args.getlist("nsfilter") for name in value.split(",")
-    )
-    if not (namespaces := list(filter(None, named))):
-        raise RefusedError(Code.INVALID_REQUEST, "nsfilter: is required. Try nsfilter=default.")
-    return namespaces
+    await publishing.remove(current_backend().for_projects, Key("agents", record.id))
 
 
 def _matches(catalog: Catalog, address: Address, namespaces: list[str]) -> bool:
@@ -214,7 +202,8 @@ async def _conversation_for(
         Address.of_team(catalog, id)
         for id in ([body.team_id] if body.team_id else [*catalog.teams, *catalog.agents])
     ]
-    options += [Address(llm_id=catalog.default_llm_id)] * (not body.team_id)
+    if not body.team_id:
+        options.append(Address(llm_id=catalog.default_llm_id))
     for address in (option for option in options if _matches(catalog, option, namespaces)):
         (party,) = address.parties(catalog).values()
         if party and (party.public or is_staff()) and (party.enabled or body.team_id):
@@ -252,15 +241,3 @@ def _placed(record: dict[str, Any], namespaces: list[str]) -> dict[str, Any]:
         if record.get("_namespaces") == _PLACEHOLDER
         else record
     )
-
-
-async def _agents_in_namespace() -> dict[str, AgentRecord]:
-    catalog, namespaces = await current_backend().definitions.catalog(), _namespaces()
-    inside = (id for id in catalog.agents if _matches(catalog, Address(agent_id=id), namespaces))
-    return {id: as_record(id, catalog.agents[id]) for id in inside}
-
-
-async def _agent(id: str) -> AgentRecord:
-    if (record := (await _agents_in_namespace()).get(id)) is None:
-        raise editing.not_found(Key("agents", id))
-    return record

@@ -3,29 +3,33 @@
 import json
 import time
 from collections.abc import AsyncIterator
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
-from quart import Blueprint, Response, g, jsonify, request
-from quart_schema import document_request
+from quart import Response, g, jsonify
 
-from api.chat.sending import Sent
-from api.http import problems, sse
-from api.http.bodies import MAX_BODY_BYTES, read_body
-from api.http.context import current_backend, is_staff
-from api.http.openapi import streams
-from api.http.roles import allow
-from api.http.uploads import inline_file
-from api.http.visitors import new_conversation
-from api.protocols.history import CONVERSATION_HEADER, answer_last, continued, with_instructions
-from api.protocols.plain_text import PlainText
+from api.http import sse
+from api.http.arguments.body import MaxBytes
+from api.http.arguments.uploads import inline_file
+from api.http.bodies import MAX_BODY_BYTES
+from api.http.context import (
+    current_backend,
+    current_catalog,
+    is_staff,
+)
+from api.http.endpoint import Routes
+from api.http.problems import NoAnswerError
+from api.http.responses import EventStream, set_header
+from api.protocols.shared import turns
+from api.protocols.shared.plain_text import PlainText
+from api.protocols.shared.turns import ConversationHeader
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.channels.history_import import Said
 from turnkeeper.conversations.starting import Address
 from turnkeeper.documents.files import File
 from turnkeeper.projects.catalog import Catalog
 
-blueprint = Blueprint("openai", __name__, url_prefix="/v1")
+routes = Routes("openai", prefix="/v1")
 
 
 class ContentPart(BaseModel):
@@ -71,65 +75,46 @@ class CompletionRequest(BaseModel):
     conversation_id: str | None = None
 
 
-@blueprint.get("/models")
-@allow("viewer", visitors=True)
+@routes.get("/models", "viewer", visitors=True)
 async def models() -> Response:
     """List the agents and teams that the caller may talk to."""
     catalog = await current_backend().definitions.catalog()
     return jsonify(object="list", data=[_model(id) for id in _offered(catalog)])
 
 
-@blueprint.get("/models/<id>")
-@allow("viewer", visitors=True)
+@routes.get("/models/<id>", "viewer", visitors=True)
 async def model(id: str) -> Response:
     """One agent or team."""
     _address_of(await current_backend().definitions.catalog(), id)
     return jsonify(_model(id))
 
 
-@blueprint.post("/chat/completions")
-@allow("designer", visitors=True)
-@document_request(CompletionRequest)
-@streams
-async def complete() -> Response:
+@routes.post("/chat/completions", "designer", visitors=True)
+async def complete(
+    body: Annotated[CompletionRequest, MaxBytes(MAX_BODY_BYTES)], continued: ConversationHeader
+) -> Response | EventStream:
     """Answer the last message."""
-    body = await read_body(CompletionRequest, MAX_BODY_BYTES)
-    sent = await _send(body)
-    answer, head = (
-        PlainText(sent),
-        {"id": f"chatcmpl-{sent.entry.id}", "created": int(time.time()), "model": body.model},
+    chat = turns.Chat(
+        _address_of(await current_catalog(), body.model),
+        system=[m.said().text for m in body.messages if m.role in ("system", "developer")],
+        said=[m.said() for m in body.messages if m.role not in ("system", "developer")],
     )
+    sent = await turns.answer(chat, body.conversation_id or continued)
+    answer = PlainText(sent)
+    head = {"id": f"chatcmpl-{sent.entry.id}", "created": int(time.time()), "model": body.model}
     if not body.stream:
         async for _ in answer.pieces():
             pass
     if failure := await answer.failure_before_any_text():
-        response = problems.failed_turn(failure)
         # The turn has had its retries, and the client's would each begin a conversation.
-        response.headers["X-Should-Retry"] = "false"
-    elif body.stream:
+        set_header("X-Should-Retry", "false")
+        raise NoAnswerError(failure)
+    if body.stream:
         with_usage = bool((body.stream_options or {}).get("include_usage"))
-        response = sse.stream(_chunks(answer, head, with_usage))
-    else:
-        message = {"role": "assistant", "content": answer.whole}
-        choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer)}
-        response = jsonify(
-            **head, object="chat.completion", choices=[choice], usage=await _usage(answer)
-        )
-    response.headers[CONVERSATION_HEADER] = sent.conversation.id
-    return response
-
-
-async def _send(body: CompletionRequest) -> Sent:
-    catalog = await current_backend().definitions.catalog()
-    address = _address_of(catalog, body.model)
-    system = [m.said().text for m in body.messages if m.role in ("system", "developer")]
-    said = [m.said() for m in body.messages if m.role not in ("system", "developer")]
-    if earlier := await continued(
-        body.conversation_id or request.headers.get(CONVERSATION_HEADER), address
-    ):
-        return await answer_last(catalog, earlier, said, new=False)
-    conversation = new_conversation(catalog, address)
-    return await answer_last(catalog, *with_instructions(conversation, system, said), new=True)
+        return sse.stream(_chunks(answer, head, with_usage))
+    message = {"role": "assistant", "content": answer.whole}
+    choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer)}
+    return jsonify(**head, object="chat.completion", choices=[choice], usage=await _usage(answer))
 
 
 def _offered(catalog: Catalog) -> list[str]:

@@ -2,22 +2,23 @@
 
 import json
 from collections.abc import AsyncIterator
-from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
-from quart import Blueprint, Response, request
-from quart_schema import document_request, document_response, hide
+from pydantic import ConfigDict, Field
 
-from api.http import problems, sse, uploads
-from api.http.bodies import MAX_HISTORY_BYTES, ToolNames, parse_body, read_body
-from api.http.context import current_backend, is_staff
-from api.http.openapi import streams
-from api.http.responses import json_response
-from api.http.roles import allow
-from api.http.visitors import new_conversation
-from api.protocols.history import CONVERSATION_HEADER, Lenient, answer_last, continued
-from api.protocols.plain_text import PlainText
+from api.http import sse
+from api.http.arguments.body import Form, MaxBytes, Upload, parse_body
+from api.http.bodies import MAX_HISTORY_BYTES, ToolNames
+from api.http.context import (
+    current_backend,
+    is_staff,
+)
+from api.http.endpoint import Routes
+from api.http.problems import NoAnswerError
+from api.http.responses import EventStream
+from api.protocols.shared import turns
+from api.protocols.shared.plain_text import PlainText
+from api.protocols.shared.turns import ConversationHeader
 from turnkeeper.base.records import Wire
 from turnkeeper.channels.history_import import Said
 from turnkeeper.conversations import starting
@@ -27,7 +28,13 @@ from turnkeeper.documents.files import File
 from turnkeeper.models.errors import ModelError
 from turnkeeper.models.instances import USUAL_WINDOW
 
-blueprint = Blueprint("turing", __name__, url_prefix="/api/v2")
+routes = Routes("turing", prefix="/api/v2")
+
+
+class Lenient(Wire):
+    """These clients send more than is read here."""
+
+    model_config = ConfigDict(extra="ignore")
 
 
 class ChatMessage(Lenient):
@@ -52,61 +59,57 @@ class ContextInfo(Wire):
     source: Literal["config"] = "config"
 
 
-@blueprint.post("/llm/<id>/chat")
-@allow("designer", visitors=True)
-@document_request(ChatRequest)
-@streams
-async def chat_with_model(id: str) -> Response:
+def _request_part(texts: dict[str, str], _: list[File]) -> ChatRequest:
+    return parse_body(ChatRequest, texts.get("request", ""))
+
+
+ChatUpload = Annotated[
+    Upload[ChatRequest], MaxBytes(MAX_HISTORY_BYTES), Form(("request",), _request_part)
+]
+
+
+@routes.post("/llm/<id>/chat", "designer", visitors=True)
+async def chat_with_model(
+    id: str, upload: ChatUpload, continued: ConversationHeader
+) -> EventStream:
     """Chat with a model. Each frame has `role` and a piece of `content`."""
-    return await _chat(Address(llm_id=id), *await _read_request())
+    return await _chat(Address(llm_id=id), upload, continued)
 
 
-@blueprint.post("/llm/<id>/semantic-chat")
-@allow("designer", visitors=True)
-@document_request(ChatRequest)
-@streams
-async def chat_with_sites(id: str) -> Response:
+@routes.post("/llm/<id>/semantic-chat", "designer", visitors=True)
+async def chat_with_sites(
+    id: str, upload: ChatUpload, continued: ConversationHeader
+) -> EventStream:
     """Have a model answer from every site that the caller may search."""
-    return await _chat(Address(llm_id=id), *await _read_request(), semantic=True)
+    return await _chat(Address(llm_id=id), upload, continued, semantic=True)
 
 
-@blueprint.get("/llm/<id>/semantic-chat/context-info")
-@allow("viewer", visitors=True)
-@document_response(ContextInfo)
-async def semantic_context(id: str) -> Response:
+@routes.get("/llm/<id>/semantic-chat/context-info", "viewer", visitors=True)
+async def semantic_context(id: str) -> ContextInfo:
     """A model's context window."""
     return await _context_info(Address(llm_id=id))
 
 
-@blueprint.post("/ai-agent/<id>/chat")
-@allow("designer", visitors=True)
-@document_request(ChatRequest)
-@streams
-async def chat_with_agent(id: str) -> Response:
+@routes.post("/ai-agent/<id>/chat", "designer", visitors=True)
+async def chat_with_agent(
+    id: str, upload: ChatUpload, continued: ConversationHeader
+) -> EventStream:
     """Chat with an agent or a team. Each frame has `role` and a piece of `content`."""
-    body, files = await _read_request()
-    return await _chat(await _agent_address(id, body.llm_instance_id), body, files)
+    return await _chat(await _agent_address(id, upload.body.llm_instance_id), upload, continued)
 
 
-@blueprint.get("/llm/<id>/chat/context-info")
-@allow("viewer", visitors=True)
-@document_response(ContextInfo)
-async def model_context(id: str) -> Response:
+@routes.get("/llm/<id>/chat/context-info", "viewer", visitors=True)
+async def model_context(id: str) -> ContextInfo:
     """A model's context window."""
     return await _context_info(Address(llm_id=id))
-
-
-@blueprint.get("/ai-agent/<id>/chat/context-info")
-@allow("viewer", visitors=True)
-@document_response(ContextInfo)
-async def agent_context(id: str) -> Response:
-    """The context window of an agent's model, or of the one in `llmInstanceId`."""
-    return await _context_info(await _agent_address(id, request.args.get("llmInstanceId")))
 
 
 # The vendor's documents give both addresses.
-_alias = allow("viewer", visitors=True)(hide(partial(agent_context)))
-blueprint.add_url_rule("/ai-agent/<id>/context-info", "alias", _alias)
+@routes.get("/ai-agent/<id>/context-info", "viewer", visitors=True, name="alias", hidden=True)
+@routes.get("/ai-agent/<id>/chat/context-info", "viewer", visitors=True)
+async def agent_context(id: str, llm_instance_id: str = "") -> ContextInfo:
+    """The context window of an agent's model, or of the one in `llmInstanceId`."""
+    return await _context_info(await _agent_address(id, llm_instance_id))
 
 
 async def _agent_address(id: str, llm_id: str | None) -> Address:
@@ -119,40 +122,21 @@ async def _agent_address(id: str, llm_id: str | None) -> Address:
     return address._replace(llm_id=llm_id or None)
 
 
-async def _read_request() -> tuple[ChatRequest, list[File]]:
-    if not uploads.is_multipart():
-        return await read_body(ChatRequest, MAX_HISTORY_BYTES), []
-    texts, files = await uploads.read_multipart("request")
-    return parse_body(ChatRequest, texts.get("request", "")), files
-
-
 async def _chat(
-    address: Address, body: ChatRequest, files: list[File], *, semantic: bool = False
-) -> Response:
-    backend, admin = current_backend(), is_staff()
-    catalog = await backend.definitions.catalog()
+    address: Address, upload: Upload[ChatRequest], continued: str, *, semantic: bool = False
+) -> EventStream:
+    body = upload.body
     said = [
         Said("assistant" if m.role == "assistant" else "user", m.content or "")
         for m in body.messages
     ]
     if asked := [index for index, one in enumerate(said) if one.role == "user"]:
-        said[asked[-1]] = said[asked[-1]]._replace(files=tuple(files))
-    earlier = await continued(
-        body.conversation_id or request.headers.get(CONVERSATION_HEADER), address
-    )
-    if (conversation := earlier) is None:
-        conversation = new_conversation(catalog, address)
-        conversation = starting.with_sites(
-            catalog, conversation, None, semantic=semantic, admin=admin
-        )
-        conversation = await starting.with_tools(
-            backend.worker_tools, catalog, conversation, body.tools, admin=admin
-        )
-    answer = PlainText(await answer_last(catalog, conversation, said, new=not earlier))
-    failure = await answer.failure_before_any_text()
-    response = problems.failed_turn(failure) if failure else sse.stream(_frames(answer))
-    response.headers[CONVERSATION_HEADER] = conversation.id
-    return response
+        said[asked[-1]] = said[asked[-1]]._replace(files=tuple(upload.files))
+    chat = turns.Chat(address, said, tools=body.tools, semantic=semantic)
+    answer = PlainText(await turns.answer(chat, body.conversation_id or continued))
+    if failure := await answer.failure_before_any_text():
+        raise NoAnswerError(failure)
+    return sse.stream(_frames(answer))
 
 
 async def _frames(answer: PlainText) -> AsyncIterator[str]:
@@ -167,7 +151,7 @@ def _frame(text: str) -> str:
     return f"data: {json.dumps({'role': 'assistant', 'content': text})}\n\n"
 
 
-async def _context_info(address: Address) -> Response:
+async def _context_info(address: Address) -> ContextInfo:
     backend = current_backend()
     catalog = await backend.definitions.catalog()
     conversation = starting.new_conversation(catalog, address, admin=is_staff())
@@ -175,4 +159,4 @@ async def _context_info(address: Address) -> Response:
         window = (await model_for(backend.local_model, catalog, conversation)).llm.window
     except ModelError:
         window = USUAL_WINDOW
-    return json_response(ContextInfo(context_window=window))
+    return ContextInfo(context_window=window)

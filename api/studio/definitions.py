@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.alias_generators import to_camel, to_snake
-from quart import Blueprint, Response
-from quart_schema import document_headers, document_request, document_response
 
-from api.http.bodies import Body, Precondition, expecting, explain, read_body
+from api.http.arguments.body import explain
+from api.http.arguments.sources import DocumentedAs
+from api.http.bodies import Body, Fields, IfMatch
 from api.http.context import current_backend
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.endpoint import Routes
+from api.http.responses import Created
 from api.operations.repairs import Attempted
-from api.protocols.agent_records import from_record, is_record
+from api.protocols.shared.agent_records import from_record, is_record
 from turnkeeper.access.roles import Role
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.problems import Problem
@@ -37,11 +37,7 @@ _KEYED = ("llms", "mcp_servers")
 # So that what was read can be sent back.
 _READ_ONLY = ("version", "warnings", "has_api_key", "etag")
 
-blueprint = Blueprint("definitions", __name__)
-
-
-class Fields(RootModel[dict[str, Any]]):
-    pass
+routes = Routes("definitions")
 
 
 class _Extras(Body):
@@ -72,7 +68,7 @@ def edit_from(
 
 
 async def save(
-    kind: str, bodies: Sequence[dict[str, Any]], mode: Mode, id: str | None = None
+    kind: str, bodies: Sequence[dict[str, Any]], mode: Mode, id: str | None = None, etag: str = ""
 ) -> tuple[list[Key], list[Problem]]:
     backend = current_backend()
     taken = {key.id for key in (await backend.definitions.catalog()).published if key.kind == kind}
@@ -84,7 +80,7 @@ async def save(
             backend.for_projects,
             edits,
             foreign_tools=foreign,
-            expected=expecting(Key(kind, id)) if id else None,
+            expected=edit_guard.expecting(Key(kind, id), etag) if id else None,
         )
     except ValidationError as error:
         raise RefusedError(Code.INVALID_REQUEST, explain(error, to_camel)) from error
@@ -129,77 +125,58 @@ def _register(route: str, kind: str) -> None:
             **known,
         )
 
-    async def write(mode: Mode, id: str | None = None) -> Response:
-        (key,), warnings = await save(kind, [(await read_body(Fields)).root], mode, id)
-        catalog = await current_backend().definitions.catalog()
-        return json_response(await view_of(catalog, key, warnings), 200 if id else 201)
+    async def write(body: Fields, mode: Mode, id: str | None = None, etag: str = "") -> BaseModel:
+        (key,), warnings = await save(kind, [body.root], mode, id, etag)
+        return await view_of(await current_backend().definitions.catalog(), key, warnings)
 
-    @blueprint.get(f"/{route}", endpoint=f"list_{kind}")
-    @allow("viewer")
-    @document_response(listing)
-    async def list_all() -> Response:
+    @routes.get(f"/{route}", "viewer", name=f"list_{kind}")
+    async def list_all() -> Annotated[BaseModel, DocumentedAs(listing)]:
         """List them, disabled ones included."""
         catalog = await current_backend().definitions.catalog()
         keys = sorted(key for key in catalog.published if key.kind == kind)
-        return json_response(listing(items=[await view_of(catalog, key) for key in keys]))
+        return listing(items=[await view_of(catalog, key) for key in keys])
 
-    @blueprint.post(f"/{route}", endpoint=f"create_{kind}")
-    @allow(editor)
-    @document_request(request)
-    @document_response(view, 201)
-    async def create() -> Response:
+    @routes.post(f"/{route}", editor, name=f"create_{kind}")
+    async def create(
+        body: Annotated[Fields, DocumentedAs(request)],
+    ) -> Created[Annotated[BaseModel, DocumentedAs(view)]]:
         """Create and publish one."""
-        return await write("create")
+        return Created(await write(body, "create"))
 
-    @blueprint.get(f"/{route}/<id>", endpoint=f"read_{kind}")
-    @allow("viewer")
-    @document_response(view)
-    async def read(id: str) -> Response:
+    @routes.get(f"/{route}/<id>", "viewer", name=f"read_{kind}")
+    async def read(id: str) -> Annotated[BaseModel, DocumentedAs(view)]:
         """Read the published version."""
-        return json_response(
-            await view_of(await current_backend().definitions.catalog(), Key(kind, id))
-        )
+        return await view_of(await current_backend().definitions.catalog(), Key(kind, id))
 
-    @blueprint.put(f"/{route}/<id>", endpoint=f"replace_{kind}")
-    @allow(editor)
-    @document_headers(Precondition)
-    @document_request(request)
-    @document_response(view)
-    async def replace(id: str) -> Response:
+    @routes.put(f"/{route}/<id>", editor, name=f"replace_{kind}")
+    async def replace(
+        id: str, body: Annotated[Fields, DocumentedAs(request)], etag: IfMatch
+    ) -> Annotated[BaseModel, DocumentedAs(view)]:
         """Create or replace it."""
-        return await write("replace", id)
+        return await write(body, "replace", id, etag)
 
-    @blueprint.patch(f"/{route}/<id>", endpoint=f"update_{kind}")
-    @allow(editor)
-    @document_headers(Precondition)
-    @document_request(Fields)
-    @document_response(view)
-    async def update(id: str) -> Response:
+    @routes.patch(f"/{route}/<id>", editor, name=f"update_{kind}")
+    async def update(
+        id: str, body: Fields, etag: IfMatch
+    ) -> Annotated[BaseModel, DocumentedAs(view)]:
         """Change the fields given. Null gives a field its default."""
-        return await write("merge", id)
+        return await write(body, "merge", id, etag)
 
-    @blueprint.delete(f"/{route}/<id>", endpoint=f"remove_{kind}")
-    @allow(editor)
-    @document_headers(Precondition)
-    async def remove(id: str) -> Response:
+    @routes.delete(f"/{route}/<id>", editor, name=f"remove_{kind}")
+    async def remove(id: str, etag: IfMatch) -> None:
         """Remove it, unless another definition names it."""
-        store = current_backend().definitions
-        await view_of(await store.catalog(), Key(kind, id))
-        await publishing.remove(
-            current_backend().for_projects, Key(kind, id), expected=expecting(Key(kind, id))
-        )
-        return Response(status=204)
+        stores, key = current_backend().for_projects, Key(kind, id)
+        await view_of(await stores.definitions.catalog(), key)
+        await publishing.remove(stores, key, expected=edit_guard.expecting(key, etag))
 
 
-@blueprint.post("/llm-instances/<id>/test")
-@allow("admin")
-@document_response(Attempted)
-async def try_model(id: str) -> Response:
+@routes.post("/llm-instances/<id>/test", "admin")
+async def try_model(id: str) -> Attempted:
     """Have a worker send the model one short message."""
     backend = current_backend()
     if id not in (await backend.definitions.catalog()).llms:
         raise editing.not_found(Key("llms", id))
-    return json_response(Attempted(**dict(await backend.operator_tasks.run(TRY_MODEL, id))))
+    return Attempted(**dict(await backend.operator_tasks.run(TRY_MODEL, id)))
 
 
 for _route, _kind in _ROUTES.items():

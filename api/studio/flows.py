@@ -1,32 +1,25 @@
 """Editing flows one at a time: drafts, publishing, versions and rollback."""
 
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, JsonValue, model_validator
-from quart import Blueprint, Response
-from quart_schema import document_headers, document_querystring, document_request, document_response
+from quart import Response
 
-from api.http.bodies import Body, Precondition, expecting, query_number, read_body
+from api.http.arguments.body import MaxBytes
+from api.http.arguments.signature import From
+from api.http.bodies import Body, IfMatch
 from api.http.context import current_backend
-from api.http.responses import json_response
-from api.http.roles import allow
-from turnkeeper.base.errors import Code, RefusedError
+from api.http.endpoint import Routes
 from turnkeeper.base.problems import Problem
 from turnkeeper.base.records import Wire
 from turnkeeper.flows.definition import FlowRef
 from turnkeeper.flows.mermaid import diagram
-from turnkeeper.projects import edit_guard, publishing
-from turnkeeper.projects.catalog import Catalog, Key, Version
+from turnkeeper.projects import edit_guard, flow_versions
+from turnkeeper.projects.catalog import Version
 from turnkeeper.projects.yaml_source import MAX_FILE_BYTES, as_yaml
 
-blueprint = Blueprint("flows", __name__)
-
-
-@dataclass
-class VersionOption:
-    version: int = 0
+routes = Routes("flows")
 
 
 class Draft(Body):
@@ -83,68 +76,58 @@ class VersionList(Wire):
     versions: list[VersionEntry]
 
 
-@blueprint.get("/flows")
-@allow("viewer")
-@document_response(FlowList)
-async def flows() -> Response:
+async def _known_flow(id: str) -> str:
+    await flow_versions.history(current_backend().definitions, id)
+    return id
+
+
+KnownFlow = Annotated[str, From(_known_flow)]
+"""The `<id>` of a flow that exists, or once did."""
+
+
+@routes.get("/flows", "viewer")
+async def flows() -> FlowList:
     """List flows."""
     catalog = await current_backend().definitions.catalog()
     latest = sorted({**catalog.published, **catalog.drafts}.items())
-    return json_response(
-        FlowList(flows=[await _entry(v) for key, v in latest if key.kind == "flows"])
-    )
+    return FlowList(flows=[await _entry(v) for key, v in latest if key.kind == "flows"])
 
 
-@blueprint.get("/flows/<id>")
-@allow("viewer")
-@document_querystring(VersionOption)
-@document_response(FlowDetail)
-async def flow(id: str) -> Response:
+@routes.get("/flows/<id>", "viewer")
+async def flow(id: str, version: int = 0) -> FlowDetail:
     """Read a flow: the version asked for, else the published one, else its draft."""
-    return await _detail(await flow_version(id, query_number("version", default=0)))
+    return await _detail(await flow_versions.find(current_backend().definitions, id, version))
 
 
-@blueprint.put("/flows/<id>")
-@allow("designer")
-@document_headers(Precondition)
-@document_request(Draft)
-@document_response(FlowDetail)
-async def save_draft(id: str) -> Response:
+@routes.put("/flows/<id>", "designer")
+async def save_draft(
+    id: str, body: Annotated[Draft, MaxBytes(2 * MAX_FILE_BYTES)], etag: IfMatch
+) -> FlowDetail:
     """Create or replace a flow's draft. It is checked, and visitors do not see it."""
-    body = await read_body(Draft, 2 * MAX_FILE_BYTES)
     source = as_yaml(body.definition) if body.source is None else body.source
-    return await _apply(id, source, draft=True)
+    saved = await flow_versions.save(current_backend().for_projects, id, source, etag, draft=True)
+    return await _detail(*saved)
 
 
-@blueprint.post("/flows/<id>/publish")
-@allow("designer")
-@document_headers(Precondition)
-@document_response(FlowDetail)
-async def publish(id: str) -> Response:
+@routes.post("/flows/<id>/publish", "designer")
+async def publish(id: str, etag: IfMatch) -> FlowDetail:
     """Publish the draft, checking it again. With no draft, nothing changes."""
-    store = current_backend().definitions
-    version = (await store.catalog()).drafts.get(Key("flows", id)) or await flow_version(id)
-    return await _apply(id, await store.source(version), draft=False)
+    return await _detail(*await flow_versions.publish(current_backend().for_projects, id, etag))
 
 
-@blueprint.post("/flows/<id>/rollback")
-@allow("designer")
-@document_headers(Precondition)
-@document_request(Rollback)
-@document_response(FlowDetail)
-async def rollback(id: str) -> Response:
+@routes.post("/flows/<id>/rollback", "designer")
+async def rollback(id: str, body: Rollback, etag: IfMatch) -> FlowDetail:
     """Publish an earlier version's content as a new version."""
-    version = await flow_version(id, (await read_body(Rollback)).version)
-    return await _apply(id, await current_backend().definitions.source(version), draft=False)
+    saved = await flow_versions.publish(current_backend().for_projects, id, etag, body.version)
+    return await _detail(*saved)
 
 
-@blueprint.get("/flows/<id>/versions")
-@allow("viewer")
-@document_response(VersionList)
-async def versions(id: str) -> Response:
+@routes.get("/flows/<id>/versions", "viewer")
+async def versions(id: str) -> VersionList:
     """List every version of a flow, even of a removed one."""
-    history = await known_flow(id)
-    entry = await _entry(await flow_version(id, max(history)))
+    store = current_backend().definitions
+    history = await flow_versions.history(store, id)
+    entry = await _entry(await flow_versions.find(store, id, max(history)))
     listed = [
         VersionEntry(
             version=n,
@@ -154,73 +137,28 @@ async def versions(id: str) -> Response:
         )
         for n, at in history.items()
     ]
-    return json_response(VersionList(versions=listed))
+    return VersionList(versions=listed)
 
 
-@blueprint.get("/flows/<id>/mermaid")
-@allow("viewer")
-@document_querystring(VersionOption)
-async def mermaid(id: str) -> Response:
+@routes.get("/flows/<id>/mermaid", "viewer")
+async def mermaid(id: str, version: int = 0) -> Response:
     """A flow as a Mermaid flowchart."""
-    version = await flow_version(id, query_number("version", default=0))
-    body = await current_backend().definitions.flow(FlowRef(id=id, version=version.number))
+    store = current_backend().definitions
+    found = await flow_versions.find(store, id, version)
+    body = await store.flow(FlowRef(id=id, version=found.number))
     return Response(diagram(body), content_type="text/plain; charset=utf-8")
 
 
-@blueprint.delete("/flows/<id>")
-@allow("designer")
-@document_headers(Precondition)
-async def remove_flow(id: str) -> Response:
+@routes.delete("/flows/<id>", "designer")
+async def remove_flow(id: str, etag: IfMatch) -> None:
     """Remove a flow that no agent or flow uses. Conversations already in it finish."""
-    return await _remove(id, draft_only=False)
+    await flow_versions.remove(current_backend().for_projects, id, etag, draft_only=False)
 
 
-@blueprint.delete("/flows/<id>/draft")
-@allow("designer")
-@document_headers(Precondition)
-async def discard_draft(id: str) -> Response:
+@routes.delete("/flows/<id>/draft", "designer")
+async def discard_draft(id: str, etag: IfMatch) -> None:
     """Discard the draft."""
-    return await _remove(id, draft_only=True)
-
-
-async def known_flow(id: str) -> dict[int, datetime]:
-    """When each of its versions was stored."""
-    if history := await current_backend().definitions.history(Key("flows", id)):
-        return history
-    raise RefusedError(Code.DEFINITION_NOT_FOUND, f"There is no flow {id!r}.")
-
-
-async def _remove(id: str, *, draft_only: bool) -> Response:
-    await known_flow(id)
-    key = Key("flows", id)
-    await publishing.remove(
-        current_backend().for_projects, key, draft_only=draft_only, expected=expecting(key)
-    )
-    return Response(status=204)
-
-
-async def flow_version(id: str, number: int = 0) -> Version:
-    store, key = current_backend().definitions, Key("flows", id)
-    if number in await known_flow(id):
-        return await store.version(key, number)
-    catalog = await store.catalog()
-    if not number and (current := catalog.published.get(key) or catalog.drafts.get(key)):
-        return current
-    detail = f"has no version {number}" if number else "was removed"
-    raise RefusedError(Code.DEFINITION_NOT_FOUND, f"The flow {id!r} {detail}.")
-
-
-async def _apply(id: str, source: str, *, draft: bool) -> Response:
-    key = Key("flows", id)
-
-    async def files(_: Catalog) -> dict[str, str]:
-        return {key.path: source}
-
-    applied = await publishing.apply_edit(
-        current_backend().for_projects, files, expected=expecting(key), draft=draft
-    )
-    number = next(change.version for change in applied.changes if change.file == key.path)
-    return await _detail(await flow_version(id, number), applied.warnings)
+    await flow_versions.remove(current_backend().for_projects, id, etag, draft_only=True)
 
 
 async def _entry(version: Version) -> FlowEntry:
@@ -236,12 +174,11 @@ async def _entry(version: Version) -> FlowEntry:
     )
 
 
-async def _detail(version: Version, warnings: list[Problem] | None = None) -> Response:
-    detail = FlowDetail(
+async def _detail(version: Version, warnings: list[Problem] | None = None) -> FlowDetail:
+    return FlowDetail(
         **dict(await _entry(version)),
         version=version.number,
         source=await current_backend().definitions.source(version),
         definition=version.body.model_dump(mode="json", exclude_defaults=True),
         warnings=warnings or [],
     )
-    return json_response(detail)

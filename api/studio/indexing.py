@@ -1,43 +1,30 @@
 """Putting documents into a site, and taking them out."""
 
-import json
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue
-from pydantic_core import to_json
-from quart import Blueprint, Response, request
-from quart_schema import document_querystring, document_request, document_response
 
 from api.chat.search import reachable_site
-from api.http import uploads
+from api.http.arguments.body import Form, MaxBytes, Upload
+from api.http.arguments.query import (
+    Limit,
+)
+from api.http.arguments.signature import From
 from api.http.bodies import (
     MAX_HISTORY_BYTES,
     Body,
-    parse_body,
-    query_limit,
-    query_number,
-    read_body,
 )
 from api.http.context import current_backend
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.endpoint import Routes
+from api.http.responses import Pending
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import WebAddress, Wire
-from turnkeeper.documents.files import File
 from turnkeeper.search.indexing import submitting
-from turnkeeper.search.sites import Job, JobInput
+from turnkeeper.search.sites import Job
 
 _INPUTS_WITH_PROBLEMS = 200
 
-blueprint = Blueprint("indexing", __name__)
-
-
-@dataclass
-class Paging:
-    containing: str = ""
-    skip: int = 0
-    limit: int = 100
+routes = Routes("indexing")
 
 
 class IndexBody(Body):
@@ -101,117 +88,92 @@ class DocumentList(Wire):
     documents: list[DocumentEntry]
 
 
-@blueprint.post("/sites/<id>/documents")
-@allow("designer")
-@document_request(IndexBody)
-@document_response(JobView, 202)
-async def index(id: str) -> Response:
+async def _site_id(id: str) -> str:
+    await reachable_site(id)
+    return id
+
+
+SiteId = Annotated[str, From(_site_id)]
+IndexUpload = Annotated[
+    Upload[IndexBody], MaxBytes(MAX_HISTORY_BYTES), Form(("source", "more", "job"))
+]
+
+
+@routes.post("/sites/<id>/documents", "designer")
+async def index(site: SiteId, upload: IndexUpload) -> Pending[JobView]:
     """Index records, files or a sitemap, in the background."""
-    backend = current_backend()
-    files: list[File] = []
-    await reachable_site(id)
-    if uploads.is_multipart():
-        texts, files = await uploads.read_multipart("source", "more", "job")
-        body = parse_body(IndexBody, json.dumps(texts))
-    else:
-        body = await read_body(IndexBody, MAX_HISTORY_BYTES)
-    submitting.check_files(files)
-    if not (files or body.model_fields_set):
+    stores, body = current_backend().for_search, upload.body
+    submitting.check_files(upload.files)
+    if not (upload.files or body.model_fields_set):
         raise RefusedError(Code.INVALID_REQUEST, "The body: needs documents, files or a sitemap.")
-    job = (
-        await _job(body.job)
-        if body.job
-        else await submitting.open_job(backend.for_search, id, body.source or body.sitemap)
-    )
-    if (job.site, job.state) != (id, "open"):
-        raise RefusedError(Code.NOT_WAITING, "That job has begun, or is for another site.")
-    await submitting.add_files(backend.for_search, job, files)
+    if body.job:
+        job = await submitting.job_to_add_to(stores, site, body.job)
+    else:
+        job = await submitting.open_job(stores, site, body.source or body.sitemap)
+    await submitting.add_files(stores, job, upload.files)
     if body.documents:
-        _, earlier = await backend.jobs.progress(job)
-        records = JobInput(job=job.id, name=f"documents-{earlier + 1}", kind="records")
-        await backend.jobs.add_file(records, to_json(body.documents))
+        await submitting.add_records(stores, job, body.documents)
     if body.sitemap:
-        await backend.jobs.add_inputs([JobInput(job=job.id, name=body.sitemap, kind="sitemap")])
+        await submitting.add_sitemap(stores, job, body.sitemap)
     if not body.more:
-        await submitting.start(backend.for_search, job)
-    return json_response(await _view(await _job(job.id)), 202)
+        await submitting.start(stores, job)
+    return Pending(await index_job(job.id))
 
 
-@blueprint.get("/index-jobs/<id>")
-@allow("viewer")
-@document_response(JobView)
-async def index_job(id: str) -> Response:
+@routes.get("/index-jobs/<id>", "viewer")
+async def index_job(id: str) -> JobView:
     """How far a job has come. Jobs are kept for a week."""
-    return json_response(await _view(await _job(id)))
+    return await _view(await submitting.known_job(current_backend().for_search, id))
 
 
-@blueprint.post("/sites/<id>/rebuild")
-@allow("designer")
-@document_response(JobView, 202)
-async def rebuild(id: str) -> Response:
+@routes.post("/sites/<id>/rebuild", "designer")
+async def rebuild(site: SiteId) -> Pending[JobView]:
     """Embed every document again, from MongoDB. The site can be searched meanwhile."""
-    backend = current_backend()
-    await reachable_site(id)
-    await backend.documents.mark_unindexed(id)
-    await submitting.start(
-        backend.for_search, job := await submitting.open_job(backend.for_search, id, None)
-    )
-    return json_response(await _view(await _job(job.id)), 202)
+    stores = current_backend().for_search
+    await stores.documents.mark_unindexed(site)
+    job = await submitting.open_job(stores, site, None)
+    await submitting.start(stores, job)
+    return Pending(await index_job(job.id))
 
 
-@blueprint.get("/sites/<id>/documents")
-@allow("viewer")
-@document_querystring(Paging)
-@document_response(DocumentList)
-async def documents(id: str) -> Response:
+@routes.get("/sites/<id>/documents", "viewer")
+async def documents(
+    *, skip: int = 0, site: SiteId, containing: str = "", limit: Limit = 100
+) -> DocumentList:
     """List a site's documents."""
-    store, skip = current_backend().documents, query_number("skip", default=0)
-    await reachable_site(id)
-    found = await store.listed(id, request.args.get("containing", "")[:200], skip, query_limit())
+    store = current_backend().documents
+    found = await store.listed(site, containing[:200], skip, limit)
     listed = [DocumentEntry(**dict(document)) for document in found]
-    total, unindexed = await store.count(id), await store.count(id, unindexed=True)
-    return json_response(DocumentList(total=total, unindexed=unindexed, documents=listed))
+    total, unindexed = await store.count(site), await store.count(site, unindexed=True)
+    return DocumentList(total=total, unindexed=unindexed, documents=listed)
 
 
 # Without its converter spelled out, quart-schema reads the two parameters as one.
-@blueprint.get("/sites/<string:id>/documents/<path:document>")
-@allow("viewer")
-@document_response(DocumentView)
-async def document(id: str, document: str) -> Response:
+@routes.get("/sites/<string:id>/documents/<path:document>", "viewer")
+async def document(site: SiteId, document: str) -> DocumentView:
     """Read a document."""
-    await reachable_site(id)
-    if (found := await current_backend().documents.get(id, document)) is None:
+    if (found := await current_backend().documents.get(site, document)) is None:
         raise RefusedError(Code.FILE_NOT_FOUND, "The site has no document with that id.")
-    return json_response(DocumentView(**dict(found)))
+    return DocumentView(**dict(found))
 
 
-@blueprint.delete("/sites/<string:id>/documents/<path:document>")
-@allow("designer")
-async def delete_document(id: str, document: str) -> Response:
+@routes.delete("/sites/<string:id>/documents/<path:document>", "designer")
+async def delete_document(site: SiteId, document: str) -> None:
     """Delete a document. No search finds it from then on."""
-    return await _delete(id, document)
+    await _delete(site, document)
 
 
-@blueprint.delete("/sites/<id>/documents")
-@allow("designer")
-async def delete_documents(id: str) -> Response:
+@routes.delete("/sites/<id>/documents", "designer")
+async def delete_documents(site: SiteId) -> None:
     """Delete all of a site's documents."""
-    return await _delete(id, None)
+    await _delete(site, None)
 
 
-async def _delete(id: str, document: str | None) -> Response:
+async def _delete(site: str, document: str | None) -> None:
     backend = current_backend()
-    await reachable_site(id)
-    if not await backend.documents.delete(id, document) and document:
+    if not await backend.documents.delete(site, document) and document:
         raise RefusedError(Code.FILE_NOT_FOUND, "The site has no document with that id.")
-    await backend.for_search.workflows.wake_indexing(id)
-    return Response(status=204)
-
-
-async def _job(id: str) -> Job:
-    if (job := await current_backend().jobs.get(id)) is None:
-        raise RefusedError(Code.JOB_NOT_FOUND, "There is no indexing job with that id.")
-    return job
+    await backend.for_search.workflows.wake_indexing(site)
 
 
 async def _view(job: Job) -> JobView:

@@ -1,17 +1,16 @@
 """Seeing why the router chooses as it does."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
 from pydantic import Field
-from quart import Blueprint, Response, request
-from quart_schema import document_querystring, document_request, document_response
 
-from api.http.bodies import Body, query_limit, read_body
-from api.http.context import conversation_filter, current_backend
-from api.http.responses import json_response
-from api.http.roles import allow
+from api.http.arguments.query import (
+    Limit,
+)
+from api.http.bodies import Body
+from api.http.context import ConversationFilter, current_backend
+from api.http.endpoint import Routes
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
 from turnkeeper.conversations import starting
@@ -24,18 +23,7 @@ from turnkeeper.projects.catalog import Catalog
 from turnkeeper.understanding import router
 from turnkeeper.understanding.flow_input import topics_of
 
-blueprint = Blueprint("routing", __name__)
-
-
-@dataclass
-class DecisionFilter:
-    conversationId: str = ""  # noqa: N815 - a query parameter
-    limit: int = 100
-
-
-@dataclass
-class AgentFilter:
-    agentId: str = ""  # noqa: N815 - a query parameter
+routes = Routes("routing")
 
 
 class RouteTrial(Body):
@@ -75,13 +63,10 @@ class Conflicts(Wire):
     conflicts: list[AgentConflict]
 
 
-@blueprint.post("/agents/<id>/route")
-@allow("designer")
-@document_request(RouteTrial)
-@document_response(RouteView)
-async def route(id: str) -> Response:
+@routes.post("/agents/<id>/route", "designer")
+async def route(id: str, body: RouteTrial) -> RouteView:
     """Route a message as a new conversation with this agent would."""
-    backend, body = current_backend(), await read_body(RouteTrial)
+    backend = current_backend()
     catalog, settings = (
         await backend.definitions.catalog(),
         (await backend.definitions.settings()).router,
@@ -96,35 +81,28 @@ async def route(id: str) -> Response:
     routing = await router.route(
         settings, topics_of(catalog, trial, FlowState()), body.text, arbiter
     )
-    return json_response(RouteView(**dict(routing)))
+    return RouteView(**dict(routing))
 
 
-@blueprint.get("/router-decisions")
-@allow("viewer")
-@document_querystring(DecisionFilter)
-@document_response(Decisions)
-async def router_decisions() -> Response:
+@routes.get("/router-decisions", "viewer")
+async def router_decisions(conversation: ConversationFilter, limit: Limit = 100) -> Decisions:
     """List the router's decisions."""
-    conversation = await conversation_filter()
-    found = await current_backend().routing.recent(conversation, query_limit())
+    found = await current_backend().routing.recent(conversation, limit)
     views = [DecisionView(**dict(one), conversation_id=one.conversation) for one in found]
-    return json_response(Decisions(decisions=views))
+    return Decisions(decisions=views)
 
 
-@blueprint.get("/chat-flow/trigger-conflicts")
-@allow("viewer")
-@document_querystring(AgentFilter)
-@document_response(Conflicts)
-async def trigger_conflicts() -> Response:
+@routes.get("/chat-flow/trigger-conflicts", "viewer")
+async def trigger_conflicts(agent_id: str = "") -> Conflicts:
     """List pairs of one agent's flows whose trigger descriptions overlap."""
-    catalog, only = await current_backend().definitions.catalog(), request.args.get("agentId")
-    agents = {only: _agent(catalog, only)} if only else catalog.agents
+    catalog = await current_backend().definitions.catalog()
+    agents = {agent_id: _agent(catalog, agent_id)} if agent_id else catalog.agents
     found = [
         AgentConflict(**dict(conflict), agent_id=id)
         for id, agent in agents.items()
         for conflict in find_conflicts(agent.flows, catalog.flows)
     ]
-    return json_response(Conflicts(conflicts=sorted(found, key=lambda c: -c.similarity)))
+    return Conflicts(conflicts=sorted(found, key=lambda c: -c.similarity))
 
 
 def _agent(catalog: Catalog, id: str) -> Agent:

@@ -6,14 +6,11 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
-from quart import Blueprint, Response
-from quart_schema import document_request, document_response
 
-from api.http.bodies import Body, read_body
+from api.http.bodies import Body
 from api.http.context import current_backend
-from api.http.openapi import downloads
-from api.http.responses import json_response
-from api.http.roles import allow, allow_anyone
+from api.http.endpoint import Routes
+from api.http.responses import Download
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
 from turnkeeper.flows.fields import TimeZone
@@ -24,7 +21,7 @@ from turnkeeper.studio.schemas import SCHEMAS, json_schema
 from turnkeeper.understanding.interpreter import try_slot
 from turnkeeper.understanding.reply import Situation, prepare
 
-blueprint = Blueprint("trials", __name__)
+routes = Routes("trials")
 
 
 class SlotTrial(Body):
@@ -47,13 +44,9 @@ class SlotReading(Wire):
     """What it would ask the visitor to confirm."""
 
 
-@blueprint.post("/slots/try")
-@allow("viewer")
-@document_request(SlotTrial)
-@document_response(SlotReading)
-async def try_reading() -> Response:
+@routes.post("/slots/try", "viewer")
+async def try_reading(body: SlotTrial) -> SlotReading:
     """Read an answer as a conversation would, without the model."""
-    body = await read_body(SlotTrial)
     now = body.now or datetime.now(UTC)
     if not 1900 <= now.year <= 3000:
         raise RefusedError(Code.INVALID_REQUEST, "now: must be between the years 1900 and 3000.")
@@ -63,14 +56,12 @@ async def try_reading() -> Response:
     situation = Situation(now, body.locale, model.embed_now)
     reply = await asyncio.to_thread(prepare, body.answer, situation, body.question)
     value, guess = await asyncio.to_thread(try_slot, body.slot, reply)
-    return json_response(SlotReading(value=value, guess=guess))
+    return SlotReading(value=value, guess=guess)
 
 
-@blueprint.get("/schemas/<kind>.json")
-@allow_anyone
-@downloads
-async def schema(kind: str) -> Response:
+@routes.get("/schemas/<kind>.json", "monitor", visitors=True)
+async def schema(kind: str) -> Download:
     """The JSON Schema of a kind of project file. Editors send no key."""
     if kind not in SCHEMAS:
         raise RefusedError(Code.DEFINITION_NOT_FOUND, f"The schemas are: {', '.join(SCHEMAS)}.")
-    return Response(json.dumps(json_schema(kind)), content_type="application/schema+json")
+    return Download(json.dumps(json_schema(kind)), content_type="application/schema+json")

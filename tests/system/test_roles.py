@@ -16,7 +16,7 @@ from tests.system.test_waits import REVIEW
 from turnkeeper.base.errors import RefusedError
 from turnkeeper.base.references import reference_to
 from turnkeeper.base.settings import Limits
-from turnkeeper.conversations import allowances
+from turnkeeper.conversations.intake import allowances
 
 CHAT = "/conversations/{id}"
 VISITOR = {

@@ -1,10 +1,21 @@
 """What operators did to conversations."""
 
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 from turnkeeper.base.records import Record
 from turnkeeper.infra.mongo.driver import Database
 from turnkeeper.infra.mongo.records import find_all
+
+
+class Operator(NamedTuple):
+    """Who is acting, and why."""
+
+    name: str
+    """As they give it."""
+    key: str | None = None
+    """The name of the key that they hold."""
+    note: str = ""
 
 
 class LogEntry(Record):
@@ -24,7 +35,23 @@ class OperatorLog:
     async def create_indexes(self) -> None:
         await self._log.create_index("conversation")
 
-    async def add(self, entry: LogEntry) -> None:
+    async def add(
+        self,
+        conversation: str,
+        operator: Operator,
+        action: str,
+        subject: str = "",
+        result: str = "",
+    ) -> None:
+        entry = LogEntry(
+            conversation=conversation,
+            at=datetime.now(UTC),
+            by=f"{operator.name} (key {operator.key})" if operator.key else operator.name,
+            note=operator.note,
+            action=action,
+            subject=subject,
+            result=result,
+        )
         await self._log.insert_one(entry.model_dump())
 
     async def newest(self, conversation: str | None, limit: int) -> list[LogEntry]:

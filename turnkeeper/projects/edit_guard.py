@@ -30,6 +30,11 @@ async def etag(store: DefinitionStore, catalog: Catalog, key: Key) -> str:
     return hashlib.sha256((await store.source(head)).encode()).hexdigest()[:16]
 
 
+def expecting(key: Key, tag: str) -> dict[Key, str]:
+    """A blank `etag` is that of an editor that does not say what it started from."""
+    return {key: tag} if tag else {}
+
+
 async def require_unchanged(
     store: DefinitionStore, catalog: Catalog, expected: Mapping[Key, str]
 ) -> None:

@@ -1,5 +1,7 @@
 """Erasing a conversation: the tombstone, which takes effect at once, and the sweeps after it."""
 
+import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -39,6 +41,15 @@ class Eraser:
         # The workers' sweep starts it otherwise.
         with suppress(RPCError):
             await self._workflows.start_erasure(Erasure(conversation=id, depth=depth))
+
+    async def swept_within(self, ids: Sequence[str], seconds: float) -> bool:
+        left, give_up_at = list(ids), asyncio.get_running_loop().time() + seconds
+        while left and asyncio.get_running_loop().time() < give_up_at:
+            if (tombstone := await self._stores.erasures.tombstone(left[-1])) and tombstone.swept:
+                left.pop()
+            else:
+                await asyncio.sleep(0.2)
+        return not left
 
     async def resume_all(self) -> None:
         for id, depth in (await self._stores.erasures.pending()).items():

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Record
+from turnkeeper.conversations import starting
+from turnkeeper.conversations.intake.sending import send
 from turnkeeper.conversations.privacy.disguising import Disguise
 from turnkeeper.conversations.state import Conversation, ConversationState, Sandbox, StubResult
 from turnkeeper.conversations.storage.stores import ConversationStores
@@ -28,6 +30,26 @@ async def pin(stores: ConversationStores, catalog: Catalog, flow: FlowRef) -> St
     except KeyError as error:
         detail = f"Version {flow.version} of {flow.id!r} calls a flow that has been removed."
         raise RefusedError(Code.DEFINITION_NOT_FOUND, detail) from error
+
+
+async def begin(
+    stores: ConversationStores,
+    flow: FlowRef,
+    stubs: Mapping[str, StubResult],
+    locale: str | None,
+    timezone: str | None,
+) -> Conversation:
+    """A test chat that starts that version, with an agent that has the flow if there is one."""
+    catalog = await stores.definitions.catalog()
+    host = next((id for id, a in catalog.agents.items() if a.enabled and flow.id in a.flows), None)
+    conversation = starting.new_conversation(
+        catalog, starting.Address(host), admin=True, locale=locale, timezone=timezone
+    ).but(public=False, sandbox=Sandbox(flow=flow, stubs=dict(stubs)))
+    started = await pin(stores, catalog, flow)
+    await stores.conversations.add(conversation)
+    version = await stores.definitions.version(Key("flows", flow.id), flow.version)
+    await send(stores, catalog.with_version(version), conversation, "", admin=True, starts=started)
+    return conversation
 
 
 async def fork(

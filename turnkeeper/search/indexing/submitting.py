@@ -1,8 +1,11 @@
 """Opening an indexing job, and giving it inputs."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_core import to_json
 
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.settings import MEGABYTE
@@ -23,6 +26,19 @@ async def open_job(stores: SearchStores, site: str, source: str | None) -> Job:
     return job
 
 
+async def known_job(stores: SearchStores, id: str) -> Job:
+    if (job := await stores.jobs.get(id)) is None:
+        raise RefusedError(Code.JOB_NOT_FOUND, "There is no indexing job with that id.")
+    return job
+
+
+async def job_to_add_to(stores: SearchStores, site: str, id: str) -> Job:
+    job = await known_job(stores, id)
+    if (job.site, job.state) != (site, "open"):
+        raise RefusedError(Code.NOT_WAITING, "That job has begun, or is for another site.")
+    return job
+
+
 def check_files(files: Iterable[File]) -> None:
     for file in files:
         if not 0 < len(file.name) <= 1000:
@@ -37,6 +53,16 @@ def check_files(files: Iterable[File]) -> None:
 async def add_files(stores: SearchStores, job: Job, files: Iterable[File]) -> None:
     for file in files:
         await stores.jobs.add_file(JobInput(job=job.id, name=file.name, kind="file"), file.content)
+
+
+async def add_records(stores: SearchStores, job: Job, documents: Sequence[dict[str, Any]]) -> None:
+    _, earlier = await stores.jobs.progress(job)
+    records = JobInput(job=job.id, name=f"documents-{earlier + 1}", kind="records")
+    await stores.jobs.add_file(records, to_json(documents))
+
+
+async def add_sitemap(stores: SearchStores, job: Job, url: str) -> None:
+    await stores.jobs.add_inputs([JobInput(job=job.id, name=url, kind="sitemap")])
 
 
 async def start(stores: SearchStores, job: Job) -> None:

@@ -1,15 +1,11 @@
 """Probes for load balancers and scripts."""
 
-from quart import Blueprint, Response
-from quart_schema import document_response
-
 from api.http.context import current_backend
-from api.http.responses import json_response
-from api.http.roles import allow_anyone
+from api.http.endpoint import Routes
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
 
-blueprint = Blueprint("health", __name__)
+routes = Routes("health", prefix="")
 
 
 class Health(Wire):
@@ -18,21 +14,17 @@ class Health(Wire):
     services: dict[str, bool]
 
 
-@blueprint.get("/healthz")
-@allow_anyone
-@document_response(Health)
-async def alive() -> Response:
+@routes.get("/healthz", "monitor", visitors=True)
+async def alive() -> Health:
     """Whether this process is running."""
-    return json_response(Health(services={}))
+    return Health(services={})
 
 
-@blueprint.get("/readyz")
-@allow_anyone
-@document_response(Health)
-async def ready() -> Response:
+@routes.get("/readyz", "monitor", visitors=True)
+async def ready() -> Health:
     """Whether messages can be accepted. That needs MongoDB and Temporal, but not Valkey."""
     services = await current_backend().health()
     if not (services["mongodb"] and services["temporal"]):
         down = ", ".join(name for name, up in services.items() if not up)
         raise RefusedError(Code.SERVICE_UNAVAILABLE, f"Not reachable: {down}.", services=services)
-    return json_response(Health(services=services))
+    return Health(services=services)

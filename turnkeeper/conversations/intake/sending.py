@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from api.http.context import current_backend, is_staff
-from turnkeeper.backend import Backend
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.settings import Limits
-from turnkeeper.conversations import allowances, inbox, starting
+from turnkeeper.conversations import starting
+from turnkeeper.conversations.intake import allowances, inbox
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import Conversation
+from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.stream import relay
 from turnkeeper.documents.files import File
 from turnkeeper.flows.inputs import Started
@@ -21,9 +21,9 @@ LONGEST_WAIT_SECONDS = 300
 
 @dataclass(frozen=True)
 class Sent:
-    """It needs no request, so a response can go on using it while it streams."""
+    """An accepted message, whose turn can be followed."""
 
-    backend: Backend
+    stores: ConversationStores
     conversation: Conversation
     entry: Message
     start: relay.Checkpoint
@@ -31,9 +31,7 @@ class Sent:
 
     def batches(self) -> AsyncIterator[list[relay.Delivery]]:
         turn = self.entry.turn
-        return relay.follow_turn(
-            self.backend.for_conversations, self.conversation, turn, self.start, admin=self.admin
-        )
+        return relay.follow_turn(self.stores, self.conversation, turn, self.start, admin=self.admin)
 
     async def ends_within(self, seconds: float = LONGEST_WAIT_SECONDS) -> bool:
         try:
@@ -46,24 +44,25 @@ class Sent:
 
 
 async def send(
+    stores: ConversationStores,
     catalog: Catalog,
     conversation: Conversation,
     text: str,
     *,
+    admin: bool,
     id: str | None = None,
     reply_to: str | None = None,
     uploads: Sequence[File] = (),
     starts: Started | None = None,
 ) -> Sent:
-    backend, admin = current_backend(), is_staff()
     starting.require_open(catalog, starting.Address.of(conversation), admin=admin)
     limits = catalog.settings.limits
     # Taken before the message exists, so that none of its events can be missed.
-    start = await relay.checkpoint(backend.for_conversations, conversation)
+    start = await relay.checkpoint(stores, conversation)
     if not admin:
-        await require_allowance(conversation, limits, repeating=id)
+        await require_allowance(stores, conversation, limits, repeating=id)
     entry = await inbox.send(
-        backend.for_conversations,
+        stores,
         conversation,
         limits,
         state=start.state,
@@ -75,17 +74,19 @@ async def send(
     )
     if entry.turn <= conversation.imported_turns:
         raise RefusedError(Code.MESSAGE_CONFLICT, "That id belongs to the imported history.")
-    return Sent(backend, conversation, entry, start, admin)
+    return Sent(stores, conversation, entry, start, admin)
 
 
 async def require_allowance(
-    conversation: Conversation, limits: Limits, repeating: str | None = None
+    stores: ConversationStores,
+    conversation: Conversation,
+    limits: Limits,
+    repeating: str | None = None,
 ) -> None:
-    backend = current_backend()
     try:
         if conversation.payer:
-            await allowances.require_tokens(backend.streams.counters, limits, conversation.payer)
+            await allowances.require_tokens(stores.streams.counters, limits, conversation.payer)
     except RefusedError:
         # A message that was accepted can always be asked for again.
-        if not (repeating and await backend.messages.by_id(conversation.id, repeating)):
+        if not (repeating and await stores.messages.by_id(conversation.id, repeating)):
             raise

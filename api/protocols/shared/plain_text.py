@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import quote
 
-from api.chat.sending import Sent
 from turnkeeper.base.errors import Failure
 from turnkeeper.conversations import transcript
+from turnkeeper.conversations.intake.sending import Sent
 from turnkeeper.documents.files import link_to
 from turnkeeper.models.records import Usage
 
@@ -49,9 +49,7 @@ class PlainText:
 
     async def usage(self) -> Usage | None:
         sent = self._sent
-        _, answers = await transcript.settled_turn(
-            sent.backend.for_conversations, sent.conversation, sent.entry.turn
-        )
+        _, answers = await transcript.settled_turn(sent.stores, sent.conversation, sent.entry.turn)
         known = [answer.usage for answer in answers if answer.usage]
         if not known:
             return None
@@ -75,12 +73,15 @@ class PlainText:
         elif type == "error":
             self.failure = Failure(code=data["code"], message=data.get("cause", data["message"]))
         elif type == "complete":
-            withdrawn = RESTARTED * any(
-                self._told[id] for id in self._told.keys() - self._texts.keys()
-            )
-            notes = "\n\n".join(self._notes)
-            return withdrawn + "\n\n" * bool(notes and any(self._told.values())) + notes
+            return self._ending()
         return ""
+
+    def _ending(self) -> str:
+        notes = "\n\n".join(self._notes)
+        if notes and any(self._told.values()):
+            notes = f"\n\n{notes}"
+        was_withdrawn = any(self._told[id] for id in self._told.keys() - self._texts.keys())
+        return RESTARTED + notes if was_withdrawn else notes
 
     def _finish(self, message: dict[str, Any]) -> None:
         self.truncated = message["status"] == "truncated"
@@ -101,6 +102,6 @@ class PlainText:
         text, told = self._texts[id], self._told.get(id, "")
         if text == told or (told.startswith(text) and not final):
             return ""
-        between = "\n\n" * (not told and any(self._told.values()))
+        between = "\n\n" if not told and any(self._told.values()) else ""
         self._told[id] = text
         return between + text[len(told) :] if text.startswith(told) else RESTARTED + text

@@ -6,12 +6,11 @@ import mimetypes
 from functools import lru_cache
 from pathlib import Path
 
-from quart import Blueprint, Response, request
-from quart_schema import hide
+from quart import Response, request
 from werkzeug.exceptions import NotFound
 from werkzeug.security import safe_join
 
-from api.http.roles import allow_anyone
+from api.http.endpoint import Routes
 
 _STATIC = Path(__file__).parents[1] / "static"
 # Styles are inline in the component libraries. Images from elsewhere load only on a click.
@@ -35,30 +34,33 @@ _PAGES = {
     ),
 }
 
-blueprint = Blueprint("pages", __name__)
+routes = Routes("pages", prefix="")
 
 
-@blueprint.get("/")
-@blueprint.get("/<any(console, preview, diagram):name>")
-@allow_anyone
-@hide
-async def page(name: str = "") -> Response:
+@routes.get("/", "monitor", visitors=True, hidden=True)
+async def home() -> Response:
+    return await page("")
+
+
+@routes.get("/<any(console, preview, diagram):name>", "monitor", visitors=True, hidden=True)
+async def page(name: str) -> Response:
     file, policy = _PAGES[name]
     response = await _send(file, "no-cache")
     response.headers["Content-Security-Policy"] = policy
     return response
 
 
-@blueprint.get('/<any("widget.js", "widget-core.js", "sdk.js", "sdk.tgz", "theme.js"):name>')
-@allow_anyone
-@hide
+@routes.get(
+    '/<any("widget.js", "widget-core.js", "sdk.js", "sdk.tgz", "theme.js"):name>',
+    "monitor",
+    visitors=True,
+    hidden=True,
+)
 async def entry_point(name: str) -> Response:
     return await _send(name, "no-cache")
 
 
-@blueprint.get("/assets/<name>")
-@allow_anyone
-@hide
+@routes.get("/assets/<name>", "monitor", visitors=True, hidden=True)
 async def asset(name: str) -> Response:
     # The name holds a hash of the content.
     return await _send(f"assets/{name}", "public, max-age=31536000, immutable")

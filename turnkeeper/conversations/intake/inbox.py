@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.json_values import MAX_INTEGER
 from turnkeeper.base.settings import Limits
-from turnkeeper.conversations import reviving
+from turnkeeper.conversations.intake import reviving
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import Conversation, ConversationState
 from turnkeeper.conversations.storage.stores import ConversationStores
@@ -40,7 +40,7 @@ async def send(
     uploads: Sequence[File] = (),
 ) -> Message:
     """Return the inbox entry, which for a repeated `id` is the one stored the first time."""
-    check_message(content * (not starts), uploads, limits)
+    check_message("" if starts else content, uploads, limits)
     answered = state.cursor
     question = await _question(stores, conversation, reply_to) if reply_to else None
     files = await ConversationFiles(stores.files, conversation.id, limits).accept(uploads)

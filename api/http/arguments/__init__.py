@@ -1,0 +1,1 @@
+"""Where the arguments of a handler come from, as its signature says."""

@@ -1,0 +1,1 @@
+"""What protocols have in common. Nothing here is a route."""

@@ -1,0 +1,1 @@
+"""The routes of the server itself: its pages, probes and metrics."""

@@ -1,0 +1,1 @@
+"""Accepting a message, and making sure that a workflow takes it."""

@@ -1,0 +1,137 @@
+"""Finding and mending stuck conversations, failed webhooks and tools whose outcome is unknown."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from pydantic import JsonValue
+from temporalio.client import WorkflowExecutionStatus
+
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.records import Wire
+from turnkeeper.conversations.incidents import Incident, Remedy
+from turnkeeper.conversations.privacy import personal_values
+from turnkeeper.conversations.state import Conversation
+from turnkeeper.operations.activity_types import GIVE_UP, REPEAT_CALL, RepeatRequest, Tried
+from turnkeeper.operations.history_steps import failure_text
+from turnkeeper.operations.operator_log import Operator
+from turnkeeper.operations.stores import OperationStores
+
+
+class RepairItem(Wire):
+    id: str
+    kind: Literal["stuck", "webhook", "tool", "turn"]
+    conversation_id: str
+    subject: str
+    cause: str
+    since: datetime
+    arguments: JsonValue = None
+
+
+async def needed(stores: OperationStores, stuck_after: timedelta, limit: int) -> list[RepairItem]:
+    """Stuck conversations first."""
+    before = datetime.now(UTC) - stuck_after
+    overdue = await stores.for_conversations.queries.overdue(before, limit)
+    stuck = [await _as_stuck(stores, one, before) for one in overdue]
+    incidents = await stores.for_conversations.incidents.unresolved(limit)
+    return [*filter(None, stuck), *map(_item, incidents)]
+
+
+async def repair(
+    stores: OperationStores, id: str, number: int | None, action: Remedy, operator: Operator
+) -> Tried:
+    """Deal with the conversation's incident of that number or, with none, its being stuck."""
+    incident = None
+    if number is not None:
+        incident = await stores.for_conversations.incidents.get(id, number)
+        if not (incident and incident.open):
+            raise RefusedError(Code.ALREADY_SETTLED, "That has been dealt with, or never happened.")
+    subject = incident.subject if incident else "stuck conversation"
+    try:
+        done = await (
+            _settle(stores, incident, action) if incident else _unstick(stores, id, action)
+        )
+    except RefusedError as error:
+        await stores.operator_log.add(id, operator, action, subject, str(error))
+        raise
+    if action == "close":
+        last_turn = await stores.for_conversations.messages.last_turn(id)
+        await stores.for_conversations.workflows.close(id, last_turn)
+    await stores.operator_log.add(id, operator, action, subject, done.detail)
+    return done
+
+
+async def _settle(stores: OperationStores, incident: Incident, action: Remedy) -> Tried:
+    done = Tried(ok=True, detail="It is off the list.")
+    if action == "retry" and incident.kind == "turn":
+        raise RefusedError(Code.INVALID_REQUEST, "action: the visitor was asked to write again.")
+    if action == "retry":
+        request = RepeatRequest(conversation=incident.conversation, number=incident.number)
+        name = f"{incident.conversation}-{incident.number}"
+        done = await stores.operator_tasks.run(REPEAT_CALL, request, name)
+    await stores.for_conversations.incidents.update(
+        incident.but(open=False) if done.ok else incident.but(cause=done.detail)
+    )
+    return done
+
+
+async def _unstick(stores: OperationStores, id: str, action: Remedy) -> Tried:
+    done = Tried(ok=True, detail="Its workflow was started again.")
+    await stores.for_conversations.histories.terminate(id, f"An operator chose to {action}.")
+    try:
+        if action != "retry":
+            done = await stores.operator_tasks.run(GIVE_UP, id, f"{id}-stuck")
+    finally:
+        last_turn = await stores.for_conversations.messages.last_turn(id)
+        await stores.for_conversations.workflows.wake(id, last_turn)
+    return done
+
+
+async def _as_stuck(
+    stores: OperationStores, conversation: Conversation, before: datetime
+) -> RepairItem | None:
+    state = await stores.for_conversations.conversations.state(conversation)
+    waiting = await stores.for_conversations.messages.at(conversation.id, state.cursor + 1, 0)
+    since = min(filter(None, (state.due, waiting.at if waiting else None)), default=before)
+    if (since := max(since, state.active_at)) >= before:
+        return None
+    return RepairItem(
+        id=f"{conversation.id}-stuck",
+        kind="stuck",
+        conversation_id=conversation.id,
+        subject=f"{conversation.name}, turn {state.cursor + 1 if waiting else state.cursor}",
+        cause=await _why_stuck(stores, conversation.id),
+        since=since,
+    )
+
+
+async def _why_stuck(stores: OperationStores, id: str) -> str:
+    histories = stores.for_conversations.histories
+    run = await histories.describe(id)
+    if run and run.status == WorkflowExecutionStatus.FAILED:
+        return f"Its workflow failed, and will be begun again: {await histories.failure(run)}"
+    if run is None or run.close_time:
+        return "Its workflow is not running."
+    for pending in run.raw_description.pending_activities:
+        name = pending.activity_type.name
+        if pending.HasField("last_failure"):
+            failure = await failure_text(
+                stores.temporal.client.data_converter, pending.last_failure
+            )
+            return f"{name} is on attempt {pending.attempt}: {failure}"
+        if pending.HasField("last_started_time"):
+            return f"{name} is still running."
+    if run.raw_description.pending_workflow_task.attempt > 1:
+        return "Its workflow code fails. `turnkeeper replay` names the event."
+    return "No worker has taken it."
+
+
+def _item(incident: Incident) -> RepairItem:
+    arguments = personal_values.masked(incident.flow_call.arguments) if incident.flow_call else None
+    return RepairItem(
+        id=f"{incident.conversation}-{incident.number}",
+        conversation_id=incident.conversation,
+        since=incident.at,
+        arguments=json.loads(incident.model_call.arguments) if incident.model_call else arguments,
+        **incident.model_dump(include={"kind", "subject", "cause"}),
+    )
