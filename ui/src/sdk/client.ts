@@ -118,11 +118,12 @@ export function createClient(options: ClientOptions = {}) {
     },
 
     async createAgents(body: AgentFields[], { nsfilter = "default" }: Namespaced = {}) {
-      return unwrap(api.POST("/aisvc/api/v1/agents", { params: { query: { nsfilter } }, body }));
+      const params = { query: { nsfilter: [nsfilter] } };
+      return unwrap(api.POST("/aisvc/api/v1/agents", { params, body }));
     },
     /** Changes the fields given. A blank or null `_invocationMessage` removes it. */
     async updateAgent(id: string, body: AgentFields, { nsfilter = "default" }: Namespaced = {}) {
-      const params = { path: { id }, query: { nsfilter } };
+      const params = { path: { id }, query: { nsfilter: [nsfilter] } };
       return unwrap(api.PUT("/aisvc/api/v1/agents/{id}", { params, body }));
     },
   };

@@ -50,7 +50,7 @@ export function Funnel({ id, published }: { id: string; published: number }) {
   const funnel = useQuery(
     "get",
     "/api/system/chat-analytics/funnel/{flow}",
-    { params: { path: { flow: id }, query: { ...cohort, version } } },
+    { params: { path: { flow: id }, query: { ...cohort, version: +version || undefined } } },
     STEADY,
   );
 

@@ -14,7 +14,7 @@ export function Inbox() {
     useQuery(
       "get",
       "/api/system/chat-analytics/sessions",
-      { params: { query: { outcome: "IN_PROGRESS", limit: "30" } } },
+      { params: { query: { outcome: "IN_PROGRESS", limit: 30 } } },
       { refetchInterval: 5000 },
     ).data ?? [];
 

@@ -15,7 +15,7 @@ const useSessions = (query: Query, skip = 0) =>
   useQuery(
     "get",
     "/api/system/chat-analytics/sessions",
-    { params: { query: { ...query, skip: String(skip), limit: String(PAGE_SIZE) } } },
+    { params: { query: { ...query, skip, limit: PAGE_SIZE } } },
     FRESH,
   );
 
