@@ -5,9 +5,9 @@ from typing import Any
 
 from temporalio import activity
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
-from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.infra.retrying import retrying
 
 # A stop request comes back in the answer to a heartbeat, so this is how long a stop can take.
 HEARTBEAT_SECONDS = 0.4
@@ -19,7 +19,7 @@ _ATTEMPTS_TO_FIND_A_TOOL = 8
 _beating: set[asyncio.Task[None]] = set()
 
 # For holding on to a model's answer, which failing the activity would throw away.
-waiting_out_outages = retry(retry=retry_if_exception_type(OUTAGES), wait=wait_fixed(0.5))
+waiting_out_outages = retrying(*OUTAGES, pause=0.5)
 
 
 def attempt_number() -> int:

@@ -14,7 +14,6 @@ from collections import Counter
 from pathlib import Path
 
 import click
-from tenacity import retry, stop_after_attempt
 
 from cli.launcher.local_model import DEFAULT_MODEL
 from tests.support.processes import Up
@@ -23,6 +22,7 @@ from turnkeeper.backend import open_backend
 from turnkeeper.base.settings import EnrichmentSettings
 from turnkeeper.conversations.model_choice import default_model_if_any
 from turnkeeper.infra.environment import Connections
+from turnkeeper.infra.retrying import retrying
 from turnkeeper.models.context_window import Line
 
 UNHAPPY = ("NEGATIVE", "FRUSTRATED")
@@ -41,7 +41,7 @@ async def label(up, rows):
     async with open_backend(Connections(**up.record["connections"], payload_key=key)) as backend:
         model = await default_model_if_any(backend.local_model, await backend.definitions.catalog())
     # Enrichment too would try again later, after a model's timeout on a busy machine.
-    patiently, verdicts = retry(stop=stop_after_attempt(10), reraise=True)(verdict_on), []
+    patiently, verdicts = retrying(Exception, attempts=10)(verdict_on), []
     for row in rows:
         lines = [Line(m["role"], m["content"]) for m in row["messages"][-most:]]
         verdicts.append(await patiently(model, lines))

@@ -21,6 +21,7 @@ from cli.reports import DownloadReport
 from turnkeeper.base.errors import SetupError
 from turnkeeper.infra.environment import cache_folder
 from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.infra.retrying import retrying
 from turnkeeper.models.instances import LlmInstance, LocalModel
 from turnkeeper.models.local_model_store import LocalModelStore
 
@@ -172,8 +173,5 @@ class LocalModelRunner:
 
     async def _report(self, state: str, **details: Any) -> LocalModel:
         status = LocalModel.model_validate({"name": self._name, "state": state, **details})
-        while True:
-            with suppress(*OUTAGES):
-                await self._store.set(status)
-                return status
-            await asyncio.sleep(1)
+        await retrying(*OUTAGES, pause=1)(self._store.set)(status)
+        return status

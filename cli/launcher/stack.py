@@ -3,7 +3,6 @@
 import asyncio
 import os
 import sys
-import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -28,6 +27,7 @@ from turnkeeper.base.settings import Settings
 from turnkeeper.conversations.model_choice import from_environment
 from turnkeeper.infra.environment import read_connections, settings_overrides
 from turnkeeper.infra.mongo.driver import OUTAGES
+from turnkeeper.infra.retrying import retrying
 from turnkeeper.projects.edit_guard import EditedError
 from turnkeeper.projects.publishing import apply_project
 from turnkeeper.tools.project_tools import tool_files
@@ -51,17 +51,13 @@ class Plan:
 async def connected(data: DataFolder) -> AsyncIterator[Backend]:
     """Temporal listens a moment before it can serve."""
     connections = read_connections(data.recorded_connections())
-    deadline = time.monotonic() + _CONNECT_SECONDS
     async with AsyncExitStack() as opened:
-        while True:
-            try:
-                backend = await opened.enter_async_context(open_backend(connections))
-                break
-            except UnreachableError:
-                if time.monotonic() > deadline:
-                    raise
-                await asyncio.sleep(0.1)
-        yield backend
+
+        @retrying(UnreachableError, pause=0.1, seconds=_CONNECT_SECONDS)
+        async def connect() -> Backend:
+            return await opened.enter_async_context(open_backend(connections))
+
+        yield await connect()
 
 
 class Stack:
