@@ -3,12 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, get_args
 
-from api.analytics.selecting import (
-    PREFIX,
-    AllSessions,
-    fresh_store,
-    one_of,
-)
+from api.analytics.selecting import PREFIX, AllSessions, fresh_store, one_of
 from api.http.arguments.signature import From
 from api.http.bodies import Body
 from api.http.context import current_backend

@@ -9,19 +9,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import RootModel
 
-from api.analytics.selecting import (
-    DIMENSIONS,
-    PREFIX,
-    RecentSessions,
-    fresh_store,
-    one_of,
-    zone,
-)
-from api.http.arguments.query import (
-    Limit,
-    Parsed,
-    whole_number,
-)
+from api.analytics.selecting import DIMENSIONS, PREFIX, RecentSessions, fresh_store, one_of, zone
+from api.http.arguments.query import Limit, Parsed, whole_number
 from api.http.arguments.signature import From
 from api.http.context import current_backend
 from api.http.endpoint import Routes
@@ -29,7 +18,7 @@ from turnkeeper.analytics import figures
 from turnkeeper.analytics.figures import METRICS, Interval, StepCount, ToolCount, ratio
 from turnkeeper.base.records import Wire
 from turnkeeper.flows import graph
-from turnkeeper.flows.definition import FlowRef
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.projects import flow_versions
 
 routes = Routes("figures", prefix=PREFIX)

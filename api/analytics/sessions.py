@@ -5,16 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import RootModel
 
-from api.analytics.selecting import (
-    PREFIX,
-    RecentSessions,
-    fresh_store,
-    zone,
-)
+from api.analytics.selecting import PREFIX, RecentSessions, fresh_store, zone
 from api.http import sse
-from api.http.arguments.query import (
-    Limit,
-)
+from api.http.arguments.query import Limit
 from api.http.arguments.signature import From
 from api.http.context import (
     ConversationFilter,

@@ -7,12 +7,7 @@ from quart import request
 from api.http import sse, visitors
 from api.http.arguments.sources import Header
 from api.http.bodies import Choices, NewConversation
-from api.http.context import (
-    Reachable,
-    current_backend,
-    current_masker,
-    is_staff,
-)
+from api.http.context import Reachable, current_backend, current_masker, is_staff
 from api.http.endpoint import Routes
 from api.http.problems import NoAnswerError
 from api.http.responses import Created, EventStream, Pending, set_header

@@ -5,16 +5,9 @@ from typing import Annotated
 from pydantic import JsonValue
 
 from api.http import origins
-from api.http.arguments.query import (
-    Parsed,
-    RestOfQuery,
-    limit_up_to,
-)
+from api.http.arguments.query import Parsed, RestOfQuery, limit_up_to
 from api.http.arguments.signature import From
-from api.http.context import (
-    current_backend,
-    is_staff,
-)
+from api.http.context import current_backend, is_staff
 from api.http.endpoint import Routes
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire

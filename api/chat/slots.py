@@ -4,11 +4,7 @@ from collections.abc import AsyncIterator
 
 from api.http import sse
 from api.http.bodies import Body, SlotValues
-from api.http.context import (
-    Reachable,
-    current_backend,
-    is_staff,
-)
+from api.http.context import Reachable, current_backend, is_staff
 from api.http.endpoint import Routes
 from api.http.responses import EventStream
 from turnkeeper.backend import Backend
@@ -17,7 +13,7 @@ from turnkeeper.conversations import transcript
 from turnkeeper.conversations.actions import slots as slot_actions
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.stream import events, relay
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 
 routes = Routes("slots")
 

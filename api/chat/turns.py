@@ -5,18 +5,8 @@ from typing import Annotated
 
 from api.http import sse
 from api.http.arguments.body import Form, MaxBytes, Upload, parse_body
-from api.http.bodies import (
-    FlowStart,
-    MessageWithFiles,
-    NewMessage,
-    Stop,
-)
-from api.http.context import (
-    Reachable,
-    current_backend,
-    current_catalog,
-    is_staff,
-)
+from api.http.bodies import FlowStart, MessageWithFiles, NewMessage, Stop
+from api.http.context import Reachable, current_backend, current_catalog, is_staff
 from api.http.endpoint import Routes
 from api.http.problems import NoAnswerError
 from api.http.responses import EventStream, Pending
@@ -36,7 +26,7 @@ from turnkeeper.conversations.views import (
     WaitingView,
 )
 from turnkeeper.documents.files import File
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 
 # JSON may spend twelve bytes on one character.
 _BYTES_PER_CHARACTER = 12

@@ -7,9 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
-from api.http.arguments.query import (
-    Limit,
-)
+from api.http.arguments.query import Limit
 from api.http.bodies import Body, SlotValues
 from api.http.context import (
     ConversationFilter,

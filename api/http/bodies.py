@@ -2,14 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    ConfigDict,
-    Field,
-    JsonValue,
-    RootModel,
-    model_validator,
-)
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, RootModel, model_validator
 
 from api.http.arguments.signature import From
 from api.http.arguments.sources import Header

@@ -6,9 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from api.chat.conversations import view_of
-from api.http.arguments.query import (
-    Limit,
-)
+from api.http.arguments.query import Limit
 from api.http.bodies import Body, MessageId, Signed, check_text
 from api.http.context import (
     Operable,

@@ -10,15 +10,8 @@ from quart import Response
 from temporalio.api.common.v1 import Payloads
 from temporalio.client import WorkflowExecution
 
-from api.http.arguments.query import (
-    Limit,
-    Parsed,
-    exactly_one_of,
-)
-from api.http.context import (
-    Reachable,
-    current_backend,
-)
+from api.http.arguments.query import Limit, Parsed, exactly_one_of
+from api.http.context import Reachable, current_backend
 from api.http.endpoint import Routes
 from api.http.responses import Download
 from turnkeeper.base.errors import Code, RefusedError

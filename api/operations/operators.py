@@ -2,13 +2,8 @@
 
 from datetime import datetime
 
-from api.http.arguments.query import (
-    Limit,
-)
-from api.http.context import (
-    ConversationFilter,
-    current_backend,
-)
+from api.http.arguments.query import Limit
+from api.http.context import ConversationFilter, current_backend
 from api.http.endpoint import Routes
 from turnkeeper.base.records import Wire
 

@@ -5,17 +5,9 @@ from datetime import timedelta
 from functools import partial
 from typing import Annotated
 
-from api.http.arguments.query import (
-    Limit,
-    Parsed,
-    whole_number,
-)
+from api.http.arguments.query import Limit, Parsed, whole_number
 from api.http.bodies import Signed
-from api.http.context import (
-    current_backend,
-    current_operator,
-    reachable_conversation,
-)
+from api.http.context import current_backend, current_operator, reachable_conversation
 from api.http.endpoint import Routes
 from turnkeeper.base.records import Wire
 from turnkeeper.conversations.incidents import Remedy

@@ -3,10 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from api.http.arguments.query import (
-    Parsed,
-    flag,
-)
+from api.http.arguments.query import Parsed, flag
 from api.http.arguments.signature import From
 from api.http.context import (
     current_backend,

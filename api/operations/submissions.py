@@ -8,15 +8,9 @@ from datetime import datetime
 from typing import Annotated
 from urllib.parse import quote
 
-from api.http.arguments.query import (
-    Limit,
-)
+from api.http.arguments.query import Limit
 from api.http.arguments.signature import From
-from api.http.context import (
-    current_backend,
-    current_sight,
-    require_may_unmask,
-)
+from api.http.context import current_backend, current_sight, require_may_unmask
 from api.http.endpoint import Routes
 from api.http.responses import Download
 from api.studio.flows import KnownFlow
@@ -26,7 +20,7 @@ from turnkeeper.conversations.flow_records import Submission
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.privacy.lookup import masked_submission
 from turnkeeper.flows import templates
-from turnkeeper.flows.slots import SlotValue
+from turnkeeper.flows.slots.base import SlotValue
 
 _FIXED_COLUMNS = ("submitted at", "conversation id", "flow version", "flow outcome")
 

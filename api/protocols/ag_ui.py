@@ -13,9 +13,7 @@ from api.http.arguments.body import MaxBytes
 from api.http.arguments.sources import DocumentedAs
 from api.http.arguments.uploads import inline_file
 from api.http.bodies import MAX_BODY_BYTES, Fields
-from api.http.context import (
-    current_catalog,
-)
+from api.http.context import current_catalog
 from api.http.endpoint import Routes
 from api.http.responses import EventStream
 from api.protocols.shared import turns

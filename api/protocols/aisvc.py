@@ -8,12 +8,7 @@ from api.http import sse
 from api.http.arguments.body import MaxBytes
 from api.http.arguments.signature import From
 from api.http.bodies import MAX_HISTORY_BYTES, Fields, IfMatch, check_text
-from api.http.context import (
-    current_backend,
-    current_masker,
-    is_staff,
-    reachable_conversation,
-)
+from api.http.context import current_backend, current_masker, is_staff, reachable_conversation
 from api.http.endpoint import Routes
 from api.http.problems import NoAnswerError
 from api.http.responses import Created, EventStream, Pending

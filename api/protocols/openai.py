@@ -12,11 +12,7 @@ from api.http import sse
 from api.http.arguments.body import MaxBytes
 from api.http.arguments.uploads import inline_file
 from api.http.bodies import MAX_BODY_BYTES
-from api.http.context import (
-    current_backend,
-    current_catalog,
-    is_staff,
-)
+from api.http.context import current_backend, current_catalog, is_staff
 from api.http.endpoint import Routes
 from api.http.problems import NoAnswerError
 from api.http.responses import EventStream, set_header

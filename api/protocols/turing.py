@@ -9,10 +9,7 @@ from pydantic import ConfigDict, Field
 from api.http import sse
 from api.http.arguments.body import Form, MaxBytes, Upload, parse_body
 from api.http.bodies import MAX_HISTORY_BYTES, ToolNames
-from api.http.context import (
-    current_backend,
-    is_staff,
-)
+from api.http.context import current_backend, is_staff
 from api.http.endpoint import Routes
 from api.http.problems import NoAnswerError
 from api.http.responses import EventStream
@@ -26,7 +23,7 @@ from turnkeeper.conversations.model_choice import model_for
 from turnkeeper.conversations.starting import Address
 from turnkeeper.documents.files import File
 from turnkeeper.models.errors import ModelError
-from turnkeeper.models.instances import USUAL_WINDOW
+from turnkeeper.models.vendors.base import USUAL_WINDOW
 
 routes = Routes("turing", prefix="/api/v2")
 

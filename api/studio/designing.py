@@ -6,11 +6,7 @@ from pydantic import Field
 
 from api.http.arguments.body import MaxBytes
 from api.http.bodies import Body
-from api.http.context import (
-    Reachable,
-    current_backend,
-    current_sight,
-)
+from api.http.context import Reachable, current_backend, current_sight
 from api.http.endpoint import Routes
 from api.http.problems import NoAnswerError
 from api.http.responses import Created

@@ -13,8 +13,8 @@ from api.http.context import current_backend
 from api.http.endpoint import Routes
 from turnkeeper.base.problems import Problem
 from turnkeeper.base.records import Wire
-from turnkeeper.flows.definition import FlowRef
 from turnkeeper.flows.mermaid import diagram
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.projects import edit_guard, flow_versions
 from turnkeeper.projects.catalog import Version
 from turnkeeper.projects.yaml_source import MAX_FILE_BYTES, as_yaml

@@ -6,14 +6,9 @@ from pydantic import Field, JsonValue
 
 from api.chat.search import reachable_site
 from api.http.arguments.body import Form, MaxBytes, Upload
-from api.http.arguments.query import (
-    Limit,
-)
+from api.http.arguments.query import Limit
 from api.http.arguments.signature import From
-from api.http.bodies import (
-    MAX_HISTORY_BYTES,
-    Body,
-)
+from api.http.bodies import MAX_HISTORY_BYTES, Body
 from api.http.context import current_backend
 from api.http.endpoint import Routes
 from api.http.responses import Pending

@@ -4,10 +4,7 @@ from typing import Annotated
 
 from api.http.arguments.body import MaxBytes
 from api.http.bodies import MAX_HISTORY_BYTES, ProjectFiles
-from api.http.context import (
-    current_backend,
-    current_sight,
-)
+from api.http.context import current_backend, current_sight
 from api.http.endpoint import Routes
 from turnkeeper.base.records import Wire
 from turnkeeper.projects import publishing

@@ -5,9 +5,7 @@ from functools import partial
 
 from pydantic import Field
 
-from api.http.arguments.query import (
-    Limit,
-)
+from api.http.arguments.query import Limit
 from api.http.bodies import Body
 from api.http.context import ConversationFilter, current_backend
 from api.http.endpoint import Routes

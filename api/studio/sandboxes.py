@@ -19,8 +19,8 @@ from turnkeeper.base.records import Identifier
 from turnkeeper.conversations.privacy.disguising import Disguise
 from turnkeeper.conversations.state import StubResult
 from turnkeeper.conversations.views import ConversationView
-from turnkeeper.flows.definition import FlowRef
 from turnkeeper.flows.fields import TimeZone
+from turnkeeper.flows.refs import FlowRef
 from turnkeeper.languages.locales import Locale
 from turnkeeper.operations import moves
 from turnkeeper.operations.moves import MoveResult

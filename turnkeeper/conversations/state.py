@@ -7,8 +7,8 @@ from pydantic import Field, JsonValue
 
 from turnkeeper.base.records import Record
 from turnkeeper.conversations.agent_loop import AgentLoop
-from turnkeeper.flows.definition import FlowRef, NodeRef
 from turnkeeper.flows.inputs import FlowInput, Returned
+from turnkeeper.flows.refs import FlowRef, NodeRef
 from turnkeeper.flows.state import Edge, Ending, FlowState, Parked, SlotWrite
 
 Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]
@@ -69,7 +69,7 @@ class ConversationState(Record):
 
 
 class StubResult(Record):
-    """What a call gives back without being made."""
+    """What an effect or a tool call gives back without being run."""
 
     returns: JsonValue = None
     status: Literal["ok", "failed", "unknown"] = "ok"

@@ -9,8 +9,9 @@ from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.storage.stores import ConversationStores
-from turnkeeper.flows import machine, moving
+from turnkeeper.flows import machine
 from turnkeeper.flows.inputs import Moved
+from turnkeeper.flows.running import moving
 from turnkeeper.operations.operator_log import Operator
 from turnkeeper.operations.stores import OperationStores
 
