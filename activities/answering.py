@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from temporalio import activity
 
 from activities.attempts import attempt_number, stop_was_requested
-from turnkeeper.agents import voice
+from turnkeeper.agents import briefs, voice
 from turnkeeper.agents.censor import Censor, censored
 from turnkeeper.agents.coordinator import coordinate
 from turnkeeper.agents.grounding import UNSUPPORTED, Grounding, NothingFoundError, nothing_found
@@ -20,12 +20,13 @@ from turnkeeper.conversations.privacy.masking import Placeholders, Restorer
 from turnkeeper.conversations.stream import events
 from turnkeeper.conversations.stream.live_answer import LiveAnswer
 from turnkeeper.conversations.turn_context import TurnContext
-from turnkeeper.flows import expressions, inputs, templates, wording
+from turnkeeper.flows import inputs, wording
+from turnkeeper.flows.computing import templates
+from turnkeeper.flows.computing.errors import ExpressionError, TemplateError
+from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.nodes.acting.model import ModelStep
 from turnkeeper.flows.nodes.base import Node
-from turnkeeper.flows.nodes.model import ModelStep
-from turnkeeper.flows.nodes.question import Question
-from turnkeeper.flows.templates import TemplateError
 from turnkeeper.languages import language
 from turnkeeper.models.errors import ModelError
 from turnkeeper.models.instances import Chosen
@@ -33,10 +34,6 @@ from turnkeeper.models.instances import Chosen
 log = logging.getLogger(__name__)
 
 _RETRIES_FOR_A_STARTING_MODEL = 6
-_ASIDE = (
-    "The visitor is filling in a form and has asked something. Answer that briefly, and ask "
-    "nothing yourself: the form goes on by itself after your answer."
-)
 _WORD_A_STEP = "Write your next message to the visitor, and nothing else, as follows:"
 _PLACEHOLDERS = (
     "A word in square brackets, such as [pii_email], stands for a personal detail. If it begins "
@@ -88,9 +85,10 @@ class Attempt:
     def offer(self, flows: tuple[inputs.Offer, ...]) -> Message:
         """In place of an answer: which of these flows does the visitor mean?"""
         closest, locale = self.catalog.flows[flows[0].flow], self.conversation.locale
+        state = self.request.state.flows
         source = wording.button(closest, "which_flow", locale)
         with suppress(TemplateError):
-            source = templates.render(source, self.request.state.flows.public_slots)
+            source = templates.render(source, closest.scope(state).with_only(state.public_slots))
         return self._message(source, "complete").but(
             verbatim=True,
             lineup=(),
@@ -194,7 +192,7 @@ class Attempt:
         if tool_calls := tuple(map(offer.resolve, completion.tool_calls)):
             state = completion.provider_state
             return message.but(tool_calls=tool_calls, provider_state=state, sites=responder.sites)
-        return self._as_question(
+        return self._with_extras(
             message.but(files=prompt.history.made, sources=grounding.citations)
         )
 
@@ -266,25 +264,25 @@ class Attempt:
             question = history.question.gist if history.question else ""
             style = await voice.guidance(self._toolbox, self.catalog, responder.persona, question)
         if self._flow and isinstance(node, ModelStep) and node.into:
-            slot = expressions.with_choices(
-                self._flow.slots[node.into], self.request.state.flows.slots
-            )
+            slot = self._flow.slot(node.into, self.request.state.flows)
             return [
                 f"Carry out one step of a form. Reply with only {slot.expects()}.",
                 style,
             ]
-        brief = _ASIDE if self._effect else ""
+        brief = ""
         if node:
             brief = f"{_WORD_A_STEP} {self._task(hiding)}"
+        elif self._effect:
+            brief = await briefs.for_side_question(self.context, self.request.state.flows, hiding)
         return [
-            responder.agent.system_prompt if responder.agent else "",
+            briefs.system_prompt(self.context, responder.agent, self.request.state.flows, hiding),
             self.conversation.instructions,
             style,
             brief,
         ]
 
     def _task(self, hiding: Placeholders) -> str:
-        assert self._node and self._effect  # noqa: PT018 - narrows the types
+        assert self._flow and self._node and self._effect  # noqa: PT018 - narrows the types
         # A condition or a filter has to see the value itself.
         is_plain = hiding.personal.worded.get(self._effect.place, {})
         values = {
@@ -292,17 +290,29 @@ class Attempt:
             for name, value in self._effect.arguments.items()
         }
         try:
-            return hiding.text(wording.instruction(self._node, values, self.conversation.locale))
+            return hiding.text(
+                wording.instruction(
+                    self._flow, self._node, self._scope(self._flow).with_only(values)
+                )
+            )
         except TemplateError as error:
             raise ModelError("flow_failed", "The instruction could not be filled in.") from error
 
-    def _as_question(self, message: Message) -> Message:
-        if not (self._flow and isinstance(node := self._node, Question)):
-            return message
-        asked = self._flow, node, self.request.state.flows.slots, self.conversation.locale
-        return message.but(
-            quick_replies=wording.quick_replies(*asked), input=wording.input_hint(*asked)
-        )
+    def _scope(self, flow: Flow) -> Scope:
+        return flow.scope(self.request.state.flows).in_locale(self.context.locale)
+
+    def _with_extras(self, message: Message) -> Message:
+        """A step that the model words still has its own cards and buttons."""
+        flow, node, effect = self._flow, self._node, self._effect
+        if flow and node and effect:
+            with suppress(TemplateError, ExpressionError):
+                said = wording.with_extras(
+                    wording.Worded(effect.place, ""), flow, node, self._scope(flow)
+                )
+                return message.but(
+                    quick_replies=said.quick_replies, input=said.input, cards=said.cards
+                )
+        return message
 
     async def _after_failure(self, error: ModelError) -> Message | activity_types.RetryLater:
         retries = self._model.llm.max_retries if self._model else _RETRIES_FOR_A_STARTING_MODEL

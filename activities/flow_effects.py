@@ -38,10 +38,10 @@ class FlowEffects:
         assert effect is not None
         context = await TurnContext.load(self._stores, turn.conversation)
         outside = await self._outside(context, turn, effect)
-        node = outside.node
+        performer = outside.performer
         if (sandbox := context.conversation.sandbox) and (stub := _stubbed(sandbox, outside)):
-            return node.fit_for_history(stub)
-        if node.tool_name and node.tool_name not in self._toolbox.local:
+            return performer.fit_for_history(stub)
+        if performer.tool_name and performer.tool_name not in self._toolbox.local:
             look_elsewhere()
         attempt = await self._stores.effects.begin(turn.conversation, effect.number)
         if isinstance(attempt, Returned):
@@ -61,7 +61,7 @@ class FlowEffects:
         """Once more, at an operator's word."""
         outside = await self._outside(context, turn, effect)
         outside.may_retry = False
-        return await outside.node.perform(outside)
+        return await _performed(outside)
 
     async def _outside(self, context: TurnContext, turn: Turn, effect: Effect) -> FlowOutside:
         flow = await self._stores.definitions.flow(effect.place.flow)
@@ -69,18 +69,18 @@ class FlowEffects:
         return FlowOutside(context, self._toolbox, turn, flow, effect, variables)
 
     async def _perform(self, outside: FlowOutside) -> Returned:
-        node = outside.node
-        if outside.attempt > 1 and node.repetition(outside) == "never":
+        performer = outside.performer
+        if outside.attempt > 1 and performer.repetition(outside) == "never":
             result = _unknown(f"{_subject(outside)} was interrupted, and its outcome is unknown")
         else:
-            result = node.fit_for_history(await node.perform(outside))
+            result = performer.fit_for_history(await _performed(outside))
         return await self._finish(outside, result)
 
     async def _after_a_stop(
         self, outside: FlowOutside, performing: asyncio.Future[Returned]
     ) -> Returned:
         """What acts outside gets a moment to finish. The rest is taken up again with the flow."""
-        repetition = outside.node.repetition(outside)
+        repetition = outside.performer.repetition(outside)
         if repetition != "harmless":
             await asyncio.wait([performing], timeout=_SECONDS_AFTER_A_STOP)
         if performing.done():
@@ -92,21 +92,27 @@ class FlowEffects:
 
     @waiting_out_outages
     async def _finish(self, outside: FlowOutside, result: Returned) -> Returned:
-        effect, node, conversation = outside.effect, outside.node, outside.conversation_id
+        effect, performer, conversation = outside.effect, outside.performer, outside.conversation_id
         if result.status != "ok":
             # What follows a tool's own cause may quote a visitor.
-            cause = result.cause.partition(": ")[0] if node.tool_name else result.cause
+            cause = result.cause.partition(": ")[0] if performer.tool_name else result.cause
             log.warning("%s/%s: %s", effect.place.flow.id, effect.place.node, cause)
-        is_undelivered = result.status == "failed" and node.repetition(outside) == "deduplicated"
-        if result.status == "unknown" or is_undelivered:
+        is_owed = effect.kind in ("undo", "webhook", "reminder")
+        if result.status == "unknown" or (result.status == "failed" and is_owed):
             incident = Incident.of_effect(conversation, effect, result.cause, datetime.now(UTC))
             await self._stores.incidents.report(incident)
-        result = result.but(tool=node.tool_name)
+        result = result.but(tool=performer.tool_name)
         return await self._stores.effects.finish(conversation, effect.number, result)
 
 
+async def _performed(outside: FlowOutside) -> Returned:
+    if outside.effect.problem:
+        return Returned(status="failed", cause=outside.effect.problem)
+    return await outside.performer.perform(outside)
+
+
 def _subject(outside: FlowOutside) -> str:
-    tool = outside.node.tool_name
+    tool = outside.performer.tool_name
     return f"the tool {tool!r}" if tool else f"the step {outside.effect.place.node!r}"
 
 
@@ -116,11 +122,13 @@ def _unknown(cause: str) -> Returned:
 
 def _stubbed(sandbox: Sandbox, outside: FlowOutside) -> Returned | None:
     """None for what changes nothing outside: a native tool, or reading a file."""
-    node, tool = outside.node, outside.node.tool_name
-    stub = sandbox.stubs.get(outside.effect.place.node) or sandbox.stubs.get(tool or "")
-    if (tool in NATIVE_TOOLS and not stub) if tool else node.repetition(outside) == "harmless":
+    effect, tool = outside.effect, outside.performer.tool_name
+    stub = sandbox.stubs.get(effect.name) or sandbox.stubs.get(tool or "")
+    if effect.kind == "extract" or (tool in NATIVE_TOOLS and not stub):
         return None
+    if stub is None and effect.rule:
+        return Returned(status="failed", cause=f"{effect.name} has no stub")
     if stub is None:
-        into = node.writes().get(("into",))
+        into = outside.node.writes().get(("into",))
         stub = StubResult(returns=outside.flow.slots[into].example() if into else None)
     return Returned(status=stub.status, value=stub.returns, cause="its stub failed", tool=tool)

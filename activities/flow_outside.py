@@ -11,10 +11,9 @@ from turnkeeper.base.deliveries import Delivery
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.conversations.turns import Turn
 from turnkeeper.documents.files import FileInfo
-from turnkeeper.flows import expressions
 from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Returned
-from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Effect
 from turnkeeper.infra.http import webhooks
 from turnkeeper.understanding import documents
@@ -37,6 +36,7 @@ class FlowOutside:
     def __post_init__(self) -> None:
         self.conversation_id = self.turn.conversation
         self.node = self.flow.nodes[self.effect.place.node]
+        self.performer = self.flow.performer(self.effect)
         self._key = idempotency_key(self.conversation_id, self.effect.number)
 
     def variable(self, name: str) -> str | None:
@@ -93,7 +93,7 @@ class FlowOutside:
             return Returned(status="failed", cause=f"the file {reading.notice.partition('.')[0]}")
         situation = situation_of(flows, self.turn.state.active_at, context.locale)
         empty = (name for name in names if name not in flows.slots)
-        slots = {name: expressions.with_choices(flow.slots[name], flows.slots) for name in empty}
+        slots = {name: flow.slot(name, flows) for name in empty}
         values = await asyncio.to_thread(documents.read_labels, reading.text, slots, situation)
         rest = {name: slot for name, slot in slots.items() if name not in values}
         model, hiding = await context.model_if_any(), await context.placeholders(flows)

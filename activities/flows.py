@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from activities.attempts import attempt_number
 from activities.registering import implements
 from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.actions import scheduled_flows
 from turnkeeper.conversations.commit import TurnChange, commit
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import Conversation, ConversationState
@@ -34,6 +35,10 @@ class Flows:
     @implements(activity_types.LOAD_FLOW)
     async def load(self, ref: FlowRef) -> Flow:
         return await self._stores.definitions.flow(ref)
+
+    @implements(activity_types.START_SCHEDULED_FLOW)
+    async def start_scheduled(self, due: activity_types.Due) -> bool:
+        return await scheduled_flows.start(self._stores, due.conversation, due.number)
 
     @implements(activity_types.READ_TYPED_ANSWER)
     async def read_typed_answer(self, turn: Turn) -> activity_types.Typed:
@@ -75,21 +80,26 @@ class Flows:
         flows = await self._stores.definitions.flows(s.place.flow for s in turn.step.speech)
         step, worded = word_step(flows, turn.step, conversation.locale)
         answers = [
-            turn.answer(text, now, index).but(
+            turn.answer(said.text, now, index).but(
                 verbatim=True,
-                spoken_at=place,
-                quick_replies=replies,
-                input=hint,
-                guess=guess,
+                markdown=said.markdown,
+                cards=said.cards,
+                spoken_at=said.place,
+                quick_replies=said.quick_replies,
+                input=said.input,
+                guess=said.guess,
                 asking=step.state.asking,
             )
-            for index, (place, text, replies, hint, guess) in enumerate(worded)
+            for index, said in enumerate(worded)
         ]
         if step.failure:
             # The rest may quote a visitor.
             log.warning("%s.", step.failure.message.partition(": ")[0])
             notice = turn.notice_of(step.failure, conversation.locale, now, len(answers))
-            place = next(reversed(step.visits), turn.state.flows.waiting_at)
+            before = turn.state.flows
+            place = next(
+                reversed(step.visits), before.effect.place if before.effect else before.waiting_at
+            )
             own = place and (await self.load(place.flow)).wording.get("failed")
             answers.append(notice.but(content=pick(own, conversation.locale)) if own else notice)
         return step, answers

@@ -57,7 +57,8 @@ class GivingUp:
         has_message = await stores.messages.last_turn(conversation.id) > state.cursor
         turn = failed if state.busy or has_message else failed.but(between=True)
         # A question can be answered again. A step that is under way or due would fail again.
-        flows = state.flows if turn.begins else state.flows.but(runs=(), effect=None)
+        parked = tuple(run for run in state.flows.runs[:-1] if run.parked and state.busy)
+        flows = state.flows if turn.begins else state.flows.but(runs=parked, effect=None)
         failure = Failure(code="turn_failed", message=failed.cause)
         return await self._end(context, turn, failure, flows)
 
@@ -78,8 +79,12 @@ class GivingUp:
             stored.append(await stores.messages.add_answer(notice))
         # Before the commit, since a second attempt that finds the commit does nothing more.
         ended = turn.state.agent_loop.awaited if turn.state.agent_loop else ()
-        if turn.state.flows.parked and not flows.parked:
-            ended = (*ended, turn.state.flows.parked.number)
+        ended += tuple(w.number for w in turn.state.flows.waits if w not in flows.waits)
+        flows = flows.but(undoing=(), after_undoing="return")
+        for lost in turn.state.flows.commitments:
+            if not (lost.is_a_schedule or lost in flows.commitments):
+                cause = "the flow was given up before this was undone"
+                await stores.incidents.report(Incident.of_effect(id, lost.effect, cause, now))
         for number in ended:
             await stores.waits.end(id, number, Answered(command="cancel"), now)
         change = TurnChange(

@@ -57,15 +57,15 @@ class OperatorActivities:
         assert incident
         context = await TurnContext.load(self._stores, incident.conversation)
         conversation = context.conversation
-        if incident.flow_call:
+        if incident.effect:
             state = await self._stores.conversations.state(conversation)
             turn = Turn(conversation=conversation.id, state=state, between=True)
-            result = await self._flow_effects.again(context, turn, incident.flow_call)
+            result = await self._flow_effects.again(context, turn, incident.effect)
             status, cause = result.status, result.cause
         else:
-            assert incident.model_call
+            assert incident.tool_call
             status, _, cause, *_ = await self._tool_calls.again(
-                context, incident.model_call, incident.number
+                context, incident.tool_call, incident.number
             )
         worked = status in ("ok", "unusable")
         return Tried(ok=worked, detail="It went through." if worked else cause)

@@ -15,9 +15,8 @@ from turnkeeper.conversations.intake import allowances
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.turn_context import TurnContext
-from turnkeeper.flows import expressions
 from turnkeeper.flows.inputs import Offer, Returned
-from turnkeeper.flows.nodes.model import ModelStep
+from turnkeeper.flows.nodes.acting.model import ModelStep
 from turnkeeper.flows.state import FlowState
 from turnkeeper.models import context_window
 from turnkeeper.understanding.by_model import value_in_answer
@@ -138,7 +137,7 @@ class Replies:
         flow = await self._stores.definitions.flow(place.flow)
         if not (isinstance(node := flow.nodes[place.node], ModelStep) and stored.unspoken):
             return Returned(repeatable=repeatable)
-        slot = expressions.with_choices(flow.slots[str(node.into)], state.flows.slots)
+        slot = flow.slot(str(node.into), state.flows)
         situation = situation_of(state.flows, state.active_at, attempt.conversation.locale)
         if (value := value_in_answer(slot, stored.content, situation)) is not None:
             return Returned(value=value, repeatable=repeatable)

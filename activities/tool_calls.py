@@ -92,7 +92,7 @@ class ToolCalls:
             subject=call.name,
             cause=outcome.problem,
             at=datetime.now(UTC),
-            model_call=call,
+            tool_call=call,
         )
         await self._stores.incidents.report(incident)
 

@@ -15,6 +15,7 @@ from turnkeeper.conversations.storage.erasures import ErasureStore
 from turnkeeper.conversations.storage.incidents import IncidentStore
 from turnkeeper.conversations.storage.messages import MessageStore
 from turnkeeper.conversations.storage.queries import ConversationQueries
+from turnkeeper.conversations.storage.scheduled_flows import ScheduledFlowStore
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.storage.submissions import SubmissionStore
 from turnkeeper.conversations.storage.takeovers import TakeoverStore
@@ -77,6 +78,7 @@ class Backend:
         self.waits = WaitStore(database)
         self.submissions = SubmissionStore(database)
         self.incidents = IncidentStore(database)
+        self.scheduled_flows = ScheduledFlowStore(database)
         self.takeovers = TakeoverStore(database)
         self.erasures = ErasureStore(database)
         self.queries = ConversationQueries(database)
@@ -107,6 +109,7 @@ class Backend:
             files=self.files,
             effects=self.effects,
             waits=self.waits,
+            scheduled_flows=self.scheduled_flows,
             submissions=self.submissions,
             incidents=self.incidents,
             takeovers=self.takeovers,

@@ -34,6 +34,7 @@ from workflows.indexing import IndexingWorkflow, SearchWorkflow
 from workflows.operator_task import OperatorTaskWorkflow
 from workflows.retention import ErasureWorkflow, RetentionWorkflow
 from workflows.scheduled import ScheduledWorkflow
+from workflows.scheduled_flow import ScheduledFlowWorkflow
 
 log = logging.getLogger(__name__)
 
@@ -43,11 +44,12 @@ WORKFLOWS = [
     IndexingWorkflow,
     SearchWorkflow,
     ScheduledWorkflow,
+    ScheduledFlowWorkflow,
     EnrichmentWorkflow,
     RetentionWorkflow,
     ErasureWorkflow,
 ]
-# Workflows import only core, which has no I/O, clock or mutable state. The sandbox would take a
+# Nothing that workflows import has I/O, a clock or mutable state. The sandbox would take a
 # third of the time of a replay, so only the tests of recorded histories use it.
 RUNNER = UnsandboxedWorkflowRunner()
 

@@ -23,6 +23,7 @@ from turnkeeper.conversations.turns import Turn
 from turnkeeper.flows import machine
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import (
+    Abandoned,
     Amended,
     Decided,
     FlowInput,
@@ -220,6 +221,11 @@ class ConversationWorkflow:
                 self._idle_since = self._state.revision
 
     async def _close(self) -> None:
+        if not self._state.agent_loop and machine.applies(self._state.flows, Abandoned()):
+            # It closes as soon as that is undone, unless the visitor writes meanwhile.
+            self._close_after = self._state.cursor
+            await self._advance_flow(Abandoned(), between=True)
+            return
         try:
             self._state = await activity_calls.start(
                 activity_types.CLOSE_CONVERSATION, self._next_turn(), "close"
@@ -320,17 +326,21 @@ class ConversationWorkflow:
 
     async def _run_effect(self, effect: Effect) -> None:
         turn = self._next_turn()
-        if effect.returned or turn.answering in self._stops:
+        # What has to be undone is not for a visitor to stop.
+        stoppable = turn.but(between=True) if effect.kind == "undo" else turn
+        if effect.returned or stoppable.answering in self._stops:
             await self._advance_flow(effect.returned or Returned(status="stopped"))
         elif effect.kind in MODEL_EFFECTS:
             await self._reply(turn)
         else:
             flow = await self._flow(effect.place.flow)
-            what = flow.nodes[effect.place.node].tool_name or effect.kind
+            what = flow.performer(effect).tool_name or effect.kind
             label = f"turn {turn.number}: {what} at {effect.place.flow.id}/{effect.place.node}"
             attempt = activity_calls.start(activity_types.RUN_EFFECT, turn, label)
             try:
-                result = await self._unless_stopped(turn, attempt) or Returned(status="stopped")
+                result = await self._unless_stopped(stoppable, attempt) or Returned(
+                    status="stopped"
+                )
             except ActivityError as error:
                 cause = activity_calls.cause_of(error)
                 result = Returned(status="unknown", cause=cause, repeatable=False)
@@ -425,9 +435,9 @@ def _applies(state: ConversationState, event: FlowInput | PersonInput) -> bool:
         case PersonSaid():
             return state.person is not None
         case HandedBack():
-            return not state.agent_loop and bool(
-                state.person or (state.parked and state.parked.kind == "person")
-            )
+            return not state.agent_loop and bool(state.person or state.flows.awaits_person)
+        case Started() if state.agent_loop or state.person:
+            return False
         case Decided() if state.agent_loop:
             return event.wait in state.agent_loop.awaited
     return machine.applies(state.flows, event)

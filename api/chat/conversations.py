@@ -75,7 +75,7 @@ async def conversation(conversation: Reachable) -> ConversationView:
 
 @routes.patch("/conversations/<id>", "designer", visitors=True)
 async def choose(conversation: Reachable, body: Choices) -> ConversationView:
-    """Change the model, or a direct chat's tools, from the next answer on."""
+    """Change the model, the language or a direct chat's tools, from the next answer on."""
     backend = current_backend()
     changed = await controls.choose(
         backend.for_conversations,
@@ -83,6 +83,7 @@ async def choose(conversation: Reachable, body: Choices) -> ConversationView:
         conversation,
         body.llm_instance_id,
         body.tools,
+        body.locale,
         admin=is_staff(),
     )
     return await view_of(changed)

@@ -13,7 +13,7 @@ from turnkeeper.conversations import transcript
 from turnkeeper.conversations.actions import slots as slot_actions
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.stream import events, relay
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.fields import SlotValue
 
 routes = Routes("slots")
 

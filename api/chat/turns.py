@@ -26,7 +26,7 @@ from turnkeeper.conversations.views import (
     WaitingView,
 )
 from turnkeeper.documents.files import File
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.fields import SlotValue
 
 # JSON may spend twelve bytes on one character.
 _BYTES_PER_CHARACTER = 12

@@ -78,13 +78,6 @@ class NewConversation(Body):
         return self
 
 
-class Choices(Body):
-    """What is left out stays as it is."""
-
-    llm_instance_id: Identifier | None = None
-    tools: ToolNames | None = None
-
-
 ReplyTo = Annotated[str, Field(min_length=1, max_length=200)]
 
 
@@ -147,3 +140,11 @@ class ProjectFiles(Body):
         if self.prune and not self.files:
             raise ValueError("has no files, so pruning would remove everything")
         return self
+
+
+class Choices(Body):
+    """What is left out stays as it is."""
+
+    llm_instance_id: Identifier | None = None
+    tools: ToolNames | None = None
+    locale: Locale | None = None

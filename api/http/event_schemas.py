@@ -16,7 +16,7 @@ from turnkeeper.conversations.views import (
     ToolCallView,
     WaitingView,
 )
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.state import WaitKind
 
 

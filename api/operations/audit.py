@@ -7,7 +7,7 @@ from api.http.endpoint import Routes
 from turnkeeper.base.records import Wire
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.views import FlowView
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.state import Origin, SlotWrite
 
 routes = Routes("audit")

@@ -19,8 +19,8 @@ from turnkeeper.base.references import reference_to
 from turnkeeper.conversations.flow_records import Submission
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.privacy.lookup import masked_submission
-from turnkeeper.flows import templates
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.computing.written import as_written
+from turnkeeper.flows.fields import SlotValue
 
 _FIXED_COLUMNS = ("submitted at", "conversation id", "flow version", "flow outcome")
 
@@ -112,7 +112,7 @@ def _line(values: Iterable[SlotValue]) -> str:
 
 def _cell(value: SlotValue) -> str:
     if isinstance(value, dict) and value.keys() == {"amount", "currency"}:
-        value = templates.render("{{ money }}", {"money": value})
+        value = as_written(value)
     if not isinstance(value, str):
         return "" if value is None else json.dumps(value, ensure_ascii=False)
     # A spreadsheet would run these as formulas.

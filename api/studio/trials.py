@@ -14,8 +14,7 @@ from api.http.responses import Download
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
 from turnkeeper.flows.definition import AnySlot
-from turnkeeper.flows.fields import TimeZone
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.fields import SlotValue, TimeZone
 from turnkeeper.languages.locales import Locale
 from turnkeeper.models.local_embeddings import embedder
 from turnkeeper.studio.schemas import SCHEMAS, json_schema

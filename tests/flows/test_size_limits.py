@@ -2,7 +2,7 @@
 
 from tests.support.flows import Visit
 from turnkeeper.documents import parsing
-from turnkeeper.flows import templates
+from turnkeeper.flows.computing import templates
 from turnkeeper.flows.inputs import Returned
 from turnkeeper.search.citations import CitationCheck
 

@@ -2,6 +2,9 @@
 
 from datetime import UTC, datetime
 
+import pytest
+
+from turnkeeper.base.problems import ProjectError
 from turnkeeper.flows.inputs import Returned
 from turnkeeper.flows.state import FlowState
 from turnkeeper.projects.catalog import Catalog, Version
@@ -10,12 +13,19 @@ from turnkeeper.studio.simulation import Simulation
 from turnkeeper.tools.interface import ToolSignature
 
 NOW = datetime(2027, 3, 1, 12, tzinfo=UTC)
-TOOLS = {name: ToolSignature(optional=("x",)) for name in ("look_up", "book")}
+TOOLS = {name: ToolSignature(optional=("x",)) for name in ("look_up", "book", "free")}
 
 
 def catalog_of(**flows):
     project = load_project({f"flows/{id}.yaml": text for id, text in flows.items()}, tools=TOOLS)
     return Catalog(published={key: Version(key, 1, p.body) for key, p in project.items()})
+
+
+def problems_of(**flows):
+    """What `check` refuses."""
+    with pytest.raises(ProjectError) as refused:
+        catalog_of(**flows)
+    return " ".join(f"{problem.cause} {problem.remedy}" for problem in refused.value.problems)
 
 
 class Visit(Simulation):
@@ -28,11 +38,12 @@ class Visit(Simulation):
         self.start(next(iter(flows)))
 
     def _answer(self, effect, node):
-        self.calls.append((effect.place.node, effect.arguments))
-        repeatable = getattr(node, "tool", None) != "book" and effect.kind != "webhook"
+        self.calls.append((effect.name, effect.arguments))
+        repeatable = node.tool_name != "book" and effect.kind != "webhook"
         result = self._results.get(
-            effect.place.node, Returned(value="Words." * (effect.kind != "tool") or None)
+            effect.name, Returned(value="Words." * (effect.kind != "tool") or None)
         )
+        result = result(effect) if callable(result) else result
         return result.but(repeatable=repeatable)
 
     def start(self, flow):
@@ -45,6 +56,12 @@ class Visit(Simulation):
         for text in texts:
             self.said = []
             self.say(text)
+        return " ".join(self.said)
+
+    def after(self, event):
+        """What the flow says to an input from outside, or once that many seconds have passed."""
+        self.said = []
+        self.wait(event) if isinstance(event, int) else self.give(event)
         return " ".join(self.said)
 
     @property

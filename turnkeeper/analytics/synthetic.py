@@ -14,7 +14,7 @@ from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.turns import Turn
 from turnkeeper.flows import machine, wording
 from turnkeeper.flows.inputs import Answered, FlowInput
-from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.state import Step
 from turnkeeper.models.records import ToolCall, Usage
 from turnkeeper.projects.catalog import Catalog

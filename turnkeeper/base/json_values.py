@@ -4,6 +4,8 @@ import json
 
 # The largest integer that survives JSON in a browser.
 MAX_INTEGER = 2**53 - 1
+# What one JSON slot holds.
+MAX_RESULT_BYTES = 16_384
 
 
 def size_of(value: object) -> int:

@@ -46,6 +46,7 @@ class ProjectError(Exception):
 def choose_from(wrong: str, options: Iterable[str]) -> str:
     """The remedy for a name that is not one of `options`."""
     names = list(options)
-    if close := get_close_matches(wrong[:100].lower(), names, n=1):
-        return f"Did you mean {close[0]!r}?"
+    by_lower_case = {name.lower(): name for name in names}
+    if close := get_close_matches(wrong[:100].lower(), by_lower_case, n=1):
+        return f"Did you mean {by_lower_case[close[0]]!r}?"
     return f"Use one of: {', '.join(names[:20])}{', …' if len(names) > 20 else '.'}"

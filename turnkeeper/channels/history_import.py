@@ -13,8 +13,8 @@ from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.documents.conversation_files import ConversationFiles
 from turnkeeper.documents.files import File, FileInfo
+from turnkeeper.flows.actions.base import Performer
 from turnkeeper.flows.inputs import Returned
-from turnkeeper.flows.nodes.base import Node
 from turnkeeper.flows.state import Effect, FlowState
 from turnkeeper.projects.catalog import Catalog
 from turnkeeper.studio.simulation import Simulation
@@ -130,7 +130,7 @@ def _attempt(
     flow: str | None,
     exchange: _Exchange,
 ) -> FlowState | None:
-    def answer_effect(call: Effect, _: Node) -> Returned:
+    def answer_effect(call: Effect, _: Performer) -> Returned:
         if call.kind not in ("speak", "aside"):
             raise _UnretraceableError
         return Returned(value="")

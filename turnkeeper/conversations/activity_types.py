@@ -18,6 +18,7 @@ from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.state import Step
 
 CONVERSATION_WORKFLOW = "conversation"
+SCHEDULE_WORKFLOW = "scheduled_flow"
 STOP_SIGNAL = "stop"
 CLOSE_SIGNAL = "close"
 COMPACT_UPDATE = "compact"
@@ -106,6 +107,13 @@ class FlowCommit(Turn):
     step: Step
 
 
+class Due(Record):
+    """A flow that was scheduled."""
+
+    conversation: str
+    number: int
+
+
 class FailedTurn(Turn):
     cause: str
 
@@ -134,3 +142,4 @@ ATTEND = ActivityRef("attend", PersonNews, ConversationState)
 FAIL_TURN = ActivityRef("fail_turn", FailedTurn, ConversationState)
 WRITE_TITLE = ActivityRef("write_title", str, bool)
 SUMMARISE = ActivityRef("summarise", SummaryRequest, SummaryResult)
+START_SCHEDULED_FLOW = ActivityRef("start_scheduled_flow", Due, bool)

@@ -1,19 +1,26 @@
-"""The records that follow from a committed transition: submissions, incidents and waits."""
+"""The records that follow from a committed transition: submissions, incidents, waits, schedules."""
 
 from collections.abc import Sequence
 
+from turnkeeper.conversations.actions import scheduled_flows
 from turnkeeper.conversations.agent_loop import AgentLoop
 from turnkeeper.conversations.flow_records import Wait
 from turnkeeper.conversations.incidents import Incident
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import ConversationState, Transition
 from turnkeeper.conversations.turn_context import TurnContext
-from turnkeeper.flows import templates
+from turnkeeper.flows.computing import templates
+from turnkeeper.flows.computing.errors import TemplateError
+from turnkeeper.flows.computing.scope import Scope
+from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import HandedBack, Returned
 from turnkeeper.flows.nodes.base import Node
-from turnkeeper.flows.nodes.question import Question
-from turnkeeper.flows.state import FlowState
+from turnkeeper.flows.nodes.talking.question import Question
+from turnkeeper.flows.state import FlowState, Parked
+from turnkeeper.flows.wording import readable
 from turnkeeper.languages.locales import pick
+
+_ASKED_FOR = "The visitor asked for a person."
 
 
 async def follow_transition(
@@ -28,8 +35,10 @@ async def follow_transition(
     if transition.kind == "person" or isinstance(transition.input, HandedBack):
         await context.stores.takeovers.set_person(transition.conversation, transition.state.person)
     await _end_waits(context, before, transition)
-    if transition.kind == "flow" and before.flows.parked != transition.state.flows.parked:
-        await _add_wait_of_flow(context, transition)
+    for parked in transition.state.flows.waits:
+        if parked not in before.flows.waits and parked.kind != "timer":
+            await _add_wait_of_flow(context, transition, parked)
+    await scheduled_flows.follow(context.stores, context.conversation, before.flows, transition)
     if answers and answers[-1].tool_calls and (loop := transition.state.agent_loop):
         await _ask_for_approvals(context, loop, answers[-1])
 
@@ -53,25 +62,24 @@ async def _end_waits(
         return
     if before.agent_loop and after.agent_loop:
         ended = set(before.agent_loop.awaited) - set(after.agent_loop.awaited)
-    if before.flows.parked and before.flows.parked != after.flows.parked:
-        ended.add(before.flows.parked.number)
+    ended |= {wait.number for wait in before.flows.waits if wait not in after.flows.waits}
     for number in ended:
         await context.stores.waits.end(
             transition.conversation, number, transition.input, transition.at
         )
 
 
-async def _add_wait_of_flow(context: TurnContext, transition: Transition) -> None:
+async def _add_wait_of_flow(context: TurnContext, transition: Transition, parked: Parked) -> None:
     flows = transition.state.flows
-    if flows.parked is None or flows.parked.kind == "timer":
-        return
-    place = flows.runs[-1].place
-    node = (await context.stores.definitions.flow(place.flow)).nodes[place.node]
+    run = next((run for run in flows.runs if run.parked == parked), flows.runs[-1])
+    place, flow = run.place, await context.stores.definitions.flow(run.place.flow)
+    is_asked_for = parked == flows.called_person or isinstance(flow.nodes[place.node], Question)
+    scope = flow.scope(flows).plus(run.kept or {})
     wait = Wait(
-        **dict(flows.parked),
+        **dict(parked),
         conversation=transition.conversation,
         place=place,
-        request=_request_of(node, flows),
+        request=_ASKED_FOR if is_asked_for else _request_of(flow, flow.nodes[place.node], scope),
         sandbox=context.conversation.sandbox is not None,
         created_at=transition.at,
     )
@@ -97,11 +105,9 @@ async def _ask_for_approvals(context: TurnContext, loop: AgentLoop, asking: Mess
             await context.stores.waits.add(wait)
 
 
-def _request_of(node: Node, state: FlowState) -> str:
-    if isinstance(node, Question):
-        return "The visitor asked for a person."
+def _request_of(flow: Flow, node: Node, scope: Scope) -> str:
     source = pick(node.texts().get(("request",)) or {"*": ""}, None)
     try:
-        return templates.render(source, state.slots)
-    except templates.TemplateError as error:
+        return templates.render(source, readable(flow, scope))
+    except TemplateError as error:
         return f"{source} (This could not be filled in: {error}.)"

@@ -67,3 +67,15 @@ class RouterDecision(Routing):
     conversation: str
     turn: int
     at: datetime
+
+
+class ScheduledFlow(Record):
+    """A copy of what the conversation's state holds, without its values."""
+
+    conversation: str
+    number: int
+    flow: str
+    at: datetime
+    place: NodeRef
+    """The node that scheduled it."""
+    sandbox: bool = False

@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import Literal, Self
 
+from pydantic import Field
+
 from turnkeeper.base.records import Record
 from turnkeeper.flows.state import Effect, may_act
 from turnkeeper.models.records import ToolCall
 
 Remedy = Literal["retry", "resolve", "close"]
-Kind = Literal["webhook", "tool", "turn"]
+Kind = Literal["webhook", "tool", "undo", "turn"]
 
 
 class Incident(Record):
@@ -24,8 +26,8 @@ class Incident(Record):
     subject: str
     cause: str
     at: datetime
-    flow_call: Effect | None = None
-    model_call: ToolCall | None = None
+    effect: Effect | None = Field(None, alias="flow_call")
+    tool_call: ToolCall | None = Field(None, alias="model_call")
     open: bool = True
 
     @classmethod
@@ -37,7 +39,7 @@ class Incident(Record):
             subject=f"{effect.place.flow.id}/{effect.place.node}",
             cause=cause,
             at=at,
-            flow_call=effect,
+            effect=effect,
         )
 
     @staticmethod
@@ -49,4 +51,6 @@ class Incident(Record):
 def _kind_of(effect: Effect) -> Kind:
     if effect.kind in ("webhook", "reminder"):
         return "webhook"
+    if effect.kind == "undo":
+        return "undo"
     return "tool" if may_act(effect.kind) else "turn"

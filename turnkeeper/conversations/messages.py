@@ -6,7 +6,7 @@ from typing import Literal
 from turnkeeper.base.errors import Failure
 from turnkeeper.base.records import Record
 from turnkeeper.documents.files import FileInfo
-from turnkeeper.flows.hints import Guess, InputHint
+from turnkeeper.flows.hints import Guess, InputHint, ShownCard
 from turnkeeper.flows.inputs import Offer
 from turnkeeper.flows.refs import FlowRef, NodeRef
 from turnkeeper.models.records import ToolCall, Usage
@@ -50,6 +50,9 @@ class Message(Record):
     traceparent: str | None = None
     verbatim: bool = False
     """A flow's own wording, which is plain text, as opposed to a model's Markdown."""
+    markdown: bool = False
+    """Unless its node asks for Markdown."""
+    cards: tuple[ShownCard, ...] = ()
     spoken_at: NodeRef | None = None
     quick_replies: tuple[str, ...] = ()
     input: InputHint | None = None
@@ -92,6 +95,12 @@ class Message(Record):
         return self.content.strip() or ", ".join(file.name for file in self.files)
 
     @property
+    def as_text(self) -> str:
+        """For a reader that cannot show cards. Those that offer a choice are quick replies too."""
+        lines = (card.as_text for card in self.cards if not card.reply)
+        return "\n\n".join(filter(None, (self.content, *lines)))
+
+    @property
     def is_shown(self) -> bool:
         """An empty notice only holds the place of a flow step that the model failed to word."""
         if self.starts or self.unspoken or self.role == "tool":
@@ -110,7 +119,7 @@ def call_id(turn: int, step: int) -> str:
 
 def reply_text(answers: list[Message]) -> str:
     spoken = (answer for answer in answers if answer.role == "assistant" and answer.is_shown)
-    return "\n\n".join(answer.content for answer in spoken if answer.content)
+    return "\n\n".join(answer.as_text for answer in spoken if answer.as_text)
 
 
 def failure_among(answers: list[Message], *, admin: bool = False) -> Failure | None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from turnkeeper.base.tool_names import SITE_TOOLS, ungrouped
 from turnkeeper.conversations.starting import searchable
 from turnkeeper.conversations.state import Conversation
+from turnkeeper.flows.nodes.acting.model import ModelStep
 from turnkeeper.flows.nodes.base import Node
-from turnkeeper.flows.nodes.model import ModelStep
 from turnkeeper.flows.state import FlowState
 from turnkeeper.projects.agents import Agent
 from turnkeeper.projects.catalog import Catalog

@@ -12,9 +12,9 @@ from turnkeeper.base.problems import choose_from
 from turnkeeper.base.tool_names import NATIVE_GROUPS, SITE_TOOLS, ungrouped
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.flows.definition import Flow
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Started
 from turnkeeper.flows.slot_writes import check_writes
-from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import FlowState
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team
@@ -96,7 +96,7 @@ def new_conversation(
     parties = reachable_parties(catalog, address, admin=admin)
     flows = with_callees(catalog, address.flows(catalog))
     given = {name: value for name, value in (slots or {}).items() if value is not None}
-    written = check_writes(flows, {}, given, admin=admin)
+    written = check_writes(flows, FlowState(), given, admin=admin)
     return Conversation(
         id=secrets.token_hex(16),
         created_at=datetime.now(UTC),

@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 
 from turnkeeper.base.records import Record
 from turnkeeper.conversations.agent_loop import AgentLoop
+from turnkeeper.flows.computing.scope import Visitor
 from turnkeeper.flows.inputs import FlowInput, Returned
 from turnkeeper.flows.refs import FlowRef, NodeRef
 from turnkeeper.flows.state import Edge, Ending, FlowState, Parked, SlotWrite
@@ -35,7 +36,9 @@ class ConversationState(Record):
 
     @property
     def parked(self) -> Parked | None:
-        return self.agent_loop.parked if self.agent_loop else self.flows.parked
+        """The wait that readers are told of. Several flows may each have one."""
+        waits = sorted(self.flows.waits, key=lambda wait: wait.kind == "person")
+        return (self.agent_loop and self.agent_loop.parked) or next(reversed(waits), None)
 
     @property
     def deadline(self) -> datetime | None:
@@ -61,7 +64,7 @@ class ConversationState(Record):
         return not (self.outcome or self.busy or self.parked or self.deadline or self.person)
 
     def after_closing(self) -> Self:
-        left_waiting = self.flows.runs and not self.parked
+        left_waiting = self.flows.abandoned or (self.flows.runs and not self.flows.parked)
         unfinished: Outcome = "ABANDONED" if left_waiting else "COMPLETED"
         outcome = "ERROR" if self.last_turn_failed else unfinished
         flows = self.flows.without_reminder()
@@ -129,6 +132,10 @@ class Conversation(Record):
     """Those of the last of them."""
     title: str | None = None
     sandbox: Sandbox | None = None
+
+    @property
+    def visitor(self) -> Visitor:
+        return Visitor(id=self.user_id, locale=self.locale, metadata=self.metadata)
 
     @property
     def is_made_up(self) -> bool:

@@ -20,7 +20,7 @@ from turnkeeper.conversations.views import (
     ToolCallView,
     WaitingView,
 )
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.fields import SlotValue
 
 
 async def view(

@@ -12,8 +12,8 @@ from turnkeeper.conversations.agent_loop import AgentLoop
 from turnkeeper.conversations.messages import Message, Role, Status, ToolStatus, call_id
 from turnkeeper.conversations.state import ConversationState, Outcome
 from turnkeeper.documents.files import FileInfo
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.refs import NodeRef
-from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Parked, WaitKind
 from turnkeeper.models.records import Summary
 
@@ -160,6 +160,31 @@ class InputView(Wire):
     multiple: bool
     choices: tuple[str, ...]
     accept: tuple[str, ...]
+    fields: tuple["FieldView", ...] = ()
+    """For a form. Send it as one message, with a line `label: value` for each field."""
+
+
+class FieldView(Wire):
+    label: str
+    input: InputView
+    optional: bool
+
+
+class LinkView(Wire):
+    label: str
+    url: str
+
+
+class CardView(Wire):
+    """Its title and text are plain text."""
+
+    title: str
+    text: str
+    image: str | None
+    file: str | None
+    links: tuple[LinkView, ...]
+    reply: str | None
+    """Set on a choice: the message that chooses it, which is also a quick reply."""
 
 
 class GuessView(Wire):
@@ -177,13 +202,14 @@ class MessageView(Wire):
     """Messages are ordered by turn, then step."""
     status: Status | Literal["streaming"]
     format: Literal["text", "markdown"]
-    """Only what a model wrote is Markdown."""
+    """What a model wrote is Markdown, and so is a flow's message if its node says so."""
     created_at: datetime | None = None
     error_code: str | None = None
     usage: UsageView | None = None
     """Null when the provider did not say."""
     flow: FlowView | None = None
     quick_replies: tuple[str, ...] = ()
+    cards: tuple[CardView, ...] = ()
     input: InputView | None = None
     """Set on a flow's question. Any text is still taken as an answer."""
     guess: GuessView | None = None
@@ -210,13 +236,14 @@ class MessageView(Wire):
             turn=message.turn,
             step=message.step,
             status=message.status,
-            format="markdown" if by_model else "text",
+            format="markdown" if by_model or message.markdown else "text",
             created_at=message.at,
             error_code=message.error_code,
             usage=UsageView(**message.usage.model_dump()) if message.usage else None,
             flow=FlowView.of(message.spoken_at),
             quick_replies=message.quick_replies,
-            input=InputView(**dict(message.input)) if message.input else None,
+            cards=tuple(CardView(**card.model_dump()) for card in message.cards),
+            input=InputView(**message.input.model_dump()) if message.input else None,
             guess=GuessView(**dict(message.guess)) if message.guess else None,
             agent=message.agent,
             by_person=message.by_person,

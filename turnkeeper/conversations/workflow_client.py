@@ -1,12 +1,17 @@
 """Telling a conversation's workflow what has happened. It is started if it is not running."""
 
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
+
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError
 
 from turnkeeper.base.workflow_ids import WAKE_SIGNAL, conversation_workflow_id
 from turnkeeper.conversations import activity_types
 from turnkeeper.conversations.people import PersonInput
 from turnkeeper.flows.inputs import FlowInput
-from turnkeeper.infra.temporal.client import Temporal
+from turnkeeper.infra.temporal.client import RPC_TIMEOUT, TASK_TIMEOUT, Temporal
 
 Result = TypeVar("Result")
 
@@ -39,6 +44,26 @@ class ConversationWorkflows:
         request = activity_types.Attendance(input=event)
         return await self._update(conversation, activity_types.ATTEND_UPDATE, [request], bool)
 
+    async def start_schedule(self, conversation: str, number: int, at: datetime) -> None:
+        """No worker holds it until it is due. If this fails, the sweep starts it then."""
+        with suppress(RPCError):
+            await self._temporal.client.start_workflow(
+                activity_types.SCHEDULE_WORKFLOW,
+                activity_types.Due(conversation=conversation, number=number),
+                id=_schedule_id(conversation, number),
+                task_queue=self._temporal.task_queue,
+                task_timeout=TASK_TIMEOUT,
+                start_delay=max(at - datetime.now(UTC), timedelta()),
+                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                rpc_timeout=RPC_TIMEOUT,
+            )
+
+    async def end_schedule(self, conversation: str, number: int) -> None:
+        """If this fails, the workflow finds nothing to start when it is due."""
+        handle = self._temporal.client.get_workflow_handle(_schedule_id(conversation, number))
+        with suppress(RPCError):
+            await handle.terminate(reason="It was called off.", rpc_timeout=RPC_TIMEOUT)
+
     async def _signal(self, conversation: str, name: str, turn: int) -> None:
         await self._temporal.signal(*_workflow_of(conversation), name, [turn])
 
@@ -48,6 +73,10 @@ class ConversationWorkflows:
         return await self._temporal.update(
             *_workflow_of(conversation), name, arguments, result_type
         )
+
+
+def _schedule_id(conversation: str, number: int) -> str:
+    return f"schedule-{conversation}-{number}"
 
 
 def _workflow_of(conversation: str) -> tuple[str, activity_types.Start, str]:

@@ -32,6 +32,8 @@ def state_differences(recorded: FlowState, decided: FlowState) -> Iterator[str]:
         yield "it has another guess confirmed"
     elif not _are_close(recorded.deadline, decided.deadline):
         yield f"it waits until {decided.deadline}, and not until {recorded.deadline}"
+    if _schedules(recorded) != _schedules(decided):
+        yield "it schedules something else"
     names = {*recorded.slots, *decided.slots}
     if changed := [n for n in names if recorded.slots.get(n) != decided.slots.get(n)]:
         yield f"it stores something else in {', '.join(sorted(changed))}"
@@ -47,6 +49,10 @@ def _position(state: FlowState) -> str:
         return f"at {places}, waiting for {state.parked.kind} {state.parked.number}"
     retries = state.runs[-1].retries
     return f"at {places}, on retry {retries}" if retries else f"at {places}"
+
+
+def _schedules(state: FlowState) -> object:
+    return [(one.key, one.flow, one.values) for one in state.schedules]
 
 
 def _guess(state: FlowState) -> object:

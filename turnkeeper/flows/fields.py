@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 SLOT_NAME_PATTERN = r"^[A-Za-z][A-Za-z0-9_]{0,63}$"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -36,3 +36,8 @@ Duration = Annotated[
     Field(gt=0, le=400 * _SECONDS["d"]),
     BeforeValidator(_in_seconds, json_schema_input_type=str | float),
 ]
+
+
+SlotValue = JsonValue
+Keys = tuple[str, ...]
+"""The way to a value within a node."""

@@ -26,7 +26,7 @@ def reachable(flow: Flow, starts: Iterable[str], stopping_at: Container[str] = (
 
 def must_ask(flow: Flow, start: str, slot: str) -> bool:
     """Whether every way from `start` to an end passes a question for `slot`."""
-    questions = {id for id, question in flow.questions().items() if question.slot == slot}
+    questions = {id for id, question in flow.questions() if question.slot == slot}
     reached = reachable(flow, [start], stopping_at=questions)
     return not any(flow.nodes[id].ends_with for id in reached)
 
@@ -48,3 +48,26 @@ def in_order(flow: Flow) -> list[str]:
 def called_by(id: str, flows: Mapping[str, Flow]) -> set[str]:
     """Every flow that it may call, directly or not."""
     return closure(flows[id].callees(), lambda f: flows[f].callees() if f in flows else ())
+
+
+def loop_inputs(flow: Flow) -> dict[str, set[str]]:
+    """For each node of a loop that counts or collects, the slots that say which pass it is on."""
+    found: dict[str, set[str]] = {}
+    for id, node in flow.nodes.items():
+        if node.type != "set" or node.reads(flow).isdisjoint(node.writes().values()):
+            continue
+        onward = reachable(flow, node.edges().values())
+        loop = onward & leading_to(flow, [id]) if id in onward else set()
+        setters = (flow.nodes[member] for member in loop if flow.nodes[member].type == "set")
+        read = {name for setter in setters for name in setter.reads(flow)}
+        for member in loop:
+            found.setdefault(member, set()).update(read)
+    return found
+
+
+def leading_to(flow: Flow, targets: Iterable[str]) -> set[str]:
+    sources: dict[str, list[str]] = {id: [] for id in flow.nodes}
+    for id, node in flow.nodes.items():
+        for target in node.edges().values():
+            sources[target].append(id)
+    return closure(targets, sources.__getitem__)

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from turnkeeper.base.records import Record
+from turnkeeper.flows.computing.scope import Visitor
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.refs import FlowRef
-from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.languages.phrases import Command
 
 Values = dict[str, SlotValue]
@@ -21,6 +22,9 @@ class Started(Record):
     """Answers that the triggering message already gave."""
     guesses: Values = Field(default_factory=dict)
     """Those that it may have given. Each is put to the visitor in place of its question."""
+    visitor: Visitor | None = None
+    schedule: int | None = None
+    """Set if a schedule starts it."""
 
 
 class Offer(Record):
@@ -50,6 +54,10 @@ class Answered(Record):
     """It was meant for an earlier question."""
     offers: tuple[Offer, ...] = ()
     by_model: bool = False
+    whole_form: bool = False
+    """A form was sent, so what it lacks was left empty on purpose."""
+    locale: str | None = None
+    """The conversation's, which may have changed."""
 
 
 class Amended(Record):
@@ -104,6 +112,17 @@ class HandedBack(Record):
     type: Literal["handed-back"] = "handed-back"
 
 
+class Unscheduled(Record):
+    type: Literal["unscheduled"] = "unscheduled"
+    schedule: int
+
+
+class Abandoned(Record):
+    """The conversation is closing, and there is something to undo because of that."""
+
+    type: Literal["abandoned"] = "abandoned"
+
+
 class Moved(Record):
     """To another version of a flow that is running."""
 
@@ -122,6 +141,8 @@ FlowInput = Annotated[
     | Resumed
     | TimeUp
     | HandedBack
+    | Unscheduled
+    | Abandoned
     | Moved,
     Field(discriminator="type"),
 ]

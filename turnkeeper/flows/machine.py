@@ -14,8 +14,11 @@ reported by `turnkeeper replay` and by the replay tests.
 
 from datetime import datetime
 
+from turnkeeper.base.errors import Failure
+from turnkeeper.flows.computing.scope import Visitor
 from turnkeeper.flows.definition import Flows
 from turnkeeper.flows.inputs import (
+    Abandoned,
     Amended,
     Answered,
     Decided,
@@ -26,13 +29,15 @@ from turnkeeper.flows.inputs import (
     Returned,
     Started,
     TimeUp,
+    Unscheduled,
+    Waking,
     Written,
 )
-from turnkeeper.flows.nodes.question import Question
-from turnkeeper.flows.refs import FlowRef, NodeRef
-from turnkeeper.flows.running import moving, replies, walk
+from turnkeeper.flows.nodes.talking.question import Question
+from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.running import moving, replies, runs, starting, undoing, walk
 from turnkeeper.flows.running.ledger import Ledger
-from turnkeeper.flows.state import Effect, FlowState, Run, Step
+from turnkeeper.flows.state import Effect, FlowState, Parked, Step
 
 
 def flows_needed(state: FlowState, event: FlowInput | None = None) -> list[FlowRef]:
@@ -47,9 +52,13 @@ def applies(state: FlowState, event: FlowInput) -> bool:
         return bool(state.effect) and isinstance(event, Returned)
     if isinstance(event, Decided | Resumed):
         kind = "approval" if isinstance(event, Decided) else "suspension"
-        return bool(state.parked and (state.parked.number, state.parked.kind) == (event.wait, kind))
+        return any((wait.number, wait.kind) == (event.wait, kind) for wait in state.waits)
+    if isinstance(event, Started | Unscheduled) and event.schedule is not None:
+        return any(schedule.number == event.schedule for schedule in state.schedules)
+    if isinstance(event, Abandoned):
+        return any(commitment.if_abandoned for commitment in state.commitments)
     if isinstance(event, Amended):
-        return bool(state.ended) and not state.parked
+        return bool(state.ended)
     if isinstance(event, TimeUp):
         return state.deadline is not None
     return bool(state.runs) or not isinstance(event, Answered)
@@ -60,75 +69,89 @@ def advance(flows: Flows, state: FlowState, event: FlowInput, now: datetime) -> 
         raise ValueError(f"{event.type!r} cannot happen to a flow at {state.waiting_at}")
     if isinstance(event, Moved):
         return Step(state=moving.moved(flows, state, event))
+    state = state.but(now=now, visitor=_visitor_after(state.visitor, event))
     ledger = Ledger(flows, state, now)
     if isinstance(event, Started | Answered | Amended):
-        ledger.state = state.but(offers=())
+        ledger.state = state.but(offers=(), abandoned=False)
     _take(ledger, event)
     return ledger.step()
+
+
+def _visitor_after(visitor: Visitor, event: FlowInput) -> Visitor:
+    if isinstance(event, Started):
+        return event.visitor or visitor
+    reply = event.reply if isinstance(event, Amended) else event
+    return (
+        visitor.but(locale=reply.locale)
+        if isinstance(reply, Answered) and reply.locale
+        else visitor
+    )
 
 
 def _take(ledger: Ledger, event: FlowInput) -> None:
     state = ledger.state
     match event:
         case Started():
-            _start(ledger, event)
+            starting.start(ledger, event)
         case Answered():
             replies.take_reply(ledger, event)
         case Amended():
             replies.amend(ledger, event.reply)
         case Written():
             _write(ledger, event)
+        case Returned() if state.undoing and state.effect and state.effect.kind == "undo":
+            _after_undo(ledger, event)
         case Returned() if state.effect:
             ledger.state = (
                 state.without_effect() if event.status == "stopped" else state.but(effect=None)
             )
             _return(ledger, state.effect, event)
-        case Decided() | Resumed() | TimeUp() | HandedBack() if state.runs:
-            if ledger.node.wake(ledger, event):
-                walk.go(ledger)
+        case Decided() | Resumed() | TimeUp() | HandedBack():
+            _wake(ledger, event)
+        case Unscheduled():
+            left = (schedule for schedule in state.schedules if schedule.number != event.schedule)
+            ledger.state = state.but(schedules=tuple(left))
+        case Abandoned():
+            ledger.state = state.but(abandoned=True, after_undoing="return")
+            runs.abandon(ledger, [run for run in state.runs if not run.parked])
 
 
-def _start(ledger: Ledger, event: Started) -> None:
-    state = ledger.state.without_reminder()
-    if state.parked:
-        ledger.speak("holding")
+def _wake(ledger: Ledger, event: Waking) -> None:
+    state = ledger.state
+    if (called := state.called_person) and _ends(called, event, state):
+        ledger.state = state.but(called_person=None)
+        if isinstance(event, TimeUp):
+            if state.runs:
+                ledger.speak("person_absent")
+            return
+    if woken := [run for run in state.runs if run.parked and _ends(run.parked, event, state)]:
+        runs.activate(ledger, woken[-1])
+    if state.runs and ledger.node.wake(ledger, event):
+        walk.go(ledger)
+
+
+def _ends(wait: Parked, event: Waking, state: FlowState) -> bool:
+    if isinstance(event, Decided | Resumed):
+        return wait.number == event.wait
+    return wait.until == state.deadline if isinstance(event, TimeUp) else wait.kind == "person"
+
+
+def _after_undo(ledger: Ledger, result: Returned) -> None:
+    if undoing.take_result(ledger, result):
         return
-    others = tuple(run for run in state.runs if run.pinned[0].id != event.flow.id)
-    if running := [run for run in state.runs if run not in others]:
-        ledger.state = state.but(runs=(*others, *running))
-        if isinstance(ledger.node, Question):
-            ledger.node.put_again(ledger)
-        else:
-            walk.go(ledger)
-        return
-    pinned = (event.flow, *event.callees)
-    declared = [item for ref in pinned for item in ledger.flows[ref].slots.items()]
-    filled = {name for name, _ in declared if name in state.slots}
-    # A second run asks again, but never for what the visitor could not have supplied.
-    kept = {name for name, slot in declared if slot.given or slot.private}
-    given = tuple(sorted(filled & kept if event.flow.id in state.started else filled))
-    ledger.state = state.but(
-        hidden=tuple(sorted({*state.hidden, *(n for n, slot in declared if slot.is_hidden)})),
-        started=tuple(sorted({*state.started, event.flow.id})),
-        ended=None,
-    )
-    place = NodeRef(flow=event.flow, node=ledger.flows[event.flow].start)
-    run = Run(number=ledger.next_number(), pinned=pinned, place=place, given=given, offered=given)
-    ledger.state = ledger.state.but(runs=(*others, run))
-    if event.flow.id in state.started:
-        in_use = {
-            name for other in others for ref in other.pinned for name in ledger.flows[ref].slots
-        }
-        ledger.put(dict.fromkeys(sorted(filled - kept - in_use)))
-    for name, value in ledger.usable(event.values).items():
-        ledger.write(name, value, "extract", ledger.slot(name))
-        ledger.offer(name)
-    ledger.update(later_guesses=ledger.usable(event.guesses))
-    walk.go(ledger)
+    then, ledger.state = ledger.state.after_undoing, ledger.state.but(after_undoing="return")
+    if isinstance(then, Failure):
+        ledger.failure = then
+    elif then == "go on":
+        walk.go(ledger)
+    else:
+        runs.return_to_question(ledger)
 
 
 def _write(ledger: Ledger, event: Written) -> None:
     ledger.state = ledger.state.but(hidden=tuple(sorted({*ledger.state.hidden, *event.hidden})))
+    put_aside = (r.but(kept=r.kept | event.values) if r.kept else r for r in ledger.state.runs)
+    ledger.state = ledger.state.but(runs=tuple(put_aside))
     question = ledger.node if ledger.state.runs else None
     answers = ledger.usable(event.values) if isinstance(question, Question) else {}
     for name, value in event.values.items():
@@ -144,11 +167,17 @@ def _return(ledger: Ledger, effect: Effect, result: Returned) -> None:
     node = ledger.node
     if result.status == "stopped" or effect.kind == "reminder":
         return
-    if effect.then:
+    if effect.rule and isinstance(node, Question):
+        index = effect.rule[1]
+        walk.go_after(ledger, lambda: node.take_verdict(ledger, index, result))
+    elif effect.kind == "aside" and not effect.then:
+        if result.status != "ok":
+            ledger.speak("holding")
+    elif effect.then:
         if result.status != "ok":
             ledger.speak("no_answer")
         assert isinstance(node, Question)
         if not replies.take_what_was_said(ledger, node, effect.then):
             node.resume(ledger)
-    elif walk.attempt(ledger, lambda: node.take_result(ledger, result)):
-        walk.go(ledger)
+    else:
+        walk.go_after(ledger, lambda: node.take_result(ledger, result))

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Mapping
 
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.json_values import size_of
+from turnkeeper.flows.computing.expressions import MAX_SLOTS_BYTES
 from turnkeeper.flows.definition import Flow
-from turnkeeper.flows.expressions import MAX_SLOTS_BYTES, with_choices
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Written
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.base import Slot
+from turnkeeper.flows.state import FlowState
 
 
 def check_writes(
     flows: Iterable[Flow],
-    current: Mapping[str, SlotValue],
+    state: FlowState,
     values: Mapping[str, SlotValue],
     *,
     admin: bool,
@@ -22,7 +24,7 @@ def check_writes(
     declared: dict[str, list[Slot]] = {}
     for flow in flows:
         for name, slot in flow.slots.items():
-            declared.setdefault(name, []).append(slot)
+            declared.setdefault(name, []).append(flow.slot(name, state) if name in values else slot)
     checked = {}
     for name, value in values.items():
         declarations = declared.get(name, [])
@@ -30,11 +32,11 @@ def check_writes(
             raise RefusedError(Code.NOT_PUBLIC, f"No slot {name!r} is marked writable.")
         if not declarations:
             raise RefusedError(Code.INVALID_SLOT, f"None of the flows has a slot {name!r}.")
-        slot = with_choices(declarations[0], current)
+        slot = declarations[0]
         if value is not None and not slot.accepts(value):
             raise RefusedError(Code.INVALID_SLOT, f"The slot {name!r} takes {_as_json(slot)}.")
         checked[name] = slot.as_stored(value)
-    if size_of({**current, **checked}) > MAX_SLOTS_BYTES:
+    if size_of({**state.slots, **checked}) > MAX_SLOTS_BYTES:
         detail = f"A conversation's slots may be {MAX_SLOTS_BYTES:,} bytes in all."
         raise RefusedError(Code.INVALID_SLOT, detail)
     hidden = tuple(name for name in checked if any(slot.is_hidden for slot in declared[name]))

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from turnkeeper.base.errors import Failure
 from turnkeeper.base.records import Record
+from turnkeeper.flows.computing.scope import Visitor
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Answered, Offer, Returned, Values
 from turnkeeper.flows.refs import FlowRef, NodeRef
-from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.languages.phrases import PhraseName
 
 Origin = Literal["node", "tool", "endpoint", "extract"]
@@ -18,13 +19,13 @@ WaitKind = Literal["approval", "suspension", "timer", "person"]
 TURNS_TO_AMEND = 5
 MODEL_EFFECTS = ("speak", "aside", "think")
 """Wording a step, answering a side question, and giving a value. The agent loop does these."""
-ONLY_WORDS = ("speak", "aside", "reminder")
+INCIDENTAL_EFFECTS = ("speak", "aside", "reminder", "undo")
 """Effects whose result never changes the way that a flow goes."""
 
 
 def may_act(kind: str) -> bool:
-    """Whether a node's effect of that kind could change something outside."""
-    return kind not in (*MODEL_EFFECTS, "reminder", "extract")
+    """Whether it is a node's own effect, and could change something outside."""
+    return kind not in (*MODEL_EFFECTS, "reminder", "extract", "validate", "undo")
 
 
 class Passed(Record):
@@ -41,6 +42,60 @@ class Passed(Record):
     """On the trail, what the slots that it set held before. Once undone, what it had set."""
     locks: tuple[str, ...] | None = None
     """Set if it had an effect that must not be repeated: the slots that the effect used."""
+    commitment: int | None = None
+    """Set if it had an effect that can be undone."""
+    item: str = ""
+    """The `Loop.item` that it was passed for."""
+
+
+class Loop(Record):
+    """A `for_each` that is under way."""
+
+    depth: int
+    """How many callers its own node has."""
+    items: tuple[SlotValue, ...]
+    results: tuple[SlotValue, ...] = ()
+    item: str = ""
+    """Names the present item by its content, after those of the loops around it."""
+    outer: Values = Field(default_factory=dict)
+    """What the slots that each item has of its own held outside the loop."""
+
+
+class Scheduled(Record):
+    number: int
+    key: str
+    flow: str
+    at: datetime
+    values: Values = Field(default_factory=dict)
+    place: NodeRef
+
+
+class Commitment(Record):
+    """Something that was done, and what it takes to undo it."""
+
+    number: int
+    """That of the effect which would undo it, or of the schedule that it made."""
+    place: NodeRef
+    arguments: Values = Field(default_factory=dict)
+    problem: str = ""
+    """Why the arguments could not be worked out."""
+    values: Values = Field(default_factory=dict)
+    """The slots that the step used or that its wording names, as they were."""
+    if_abandoned: bool = False
+    in_doubt: bool = False
+    """A correction has gone back past it, and has not yet passed it again."""
+    is_a_schedule: bool = False
+    replaced: Scheduled | None = None
+
+    @property
+    def effect(self) -> "Effect":
+        return Effect(
+            number=self.number,
+            kind="undo",
+            place=self.place,
+            arguments=self.arguments,
+            problem=self.problem,
+        )
 
 
 class Effect(Record):
@@ -48,13 +103,24 @@ class Effect(Record):
 
     number: int
     kind: str
-    """One of `MODEL_EFFECTS`, `reminder`, or the type of the node that performs it."""
+    """One of `MODEL_EFFECTS`, `reminder`, `undo`, `validate`, or the type of the node."""
     place: NodeRef
     arguments: Values = Field(default_factory=dict)
     then: Answered | None = None
     """The rest of the reply that a side question came in."""
     returned: Returned | None = None
     """Set by an effect that commits a message of its own, so that it is never done twice."""
+    rule: tuple[str, int] | None = None
+    """The slot that it validates, and which of its rules."""
+    problem: str = ""
+    """Why it cannot be performed. It then fails, so that an operator is told."""
+
+    @property
+    def name(self) -> str:
+        """In stubs and flow tests."""
+        if self.rule:
+            return f"{self.rule[0]}.validate"
+        return f"{self.place.node}.undo" if self.kind == "undo" else self.place.node
 
 
 class Parked(Record):
@@ -95,6 +161,26 @@ class Run(Record):
     parked: Parked | None = None
     submitted: Values | None = None
     """Set once it has ended. If a correction is then given up, these answers stand."""
+    reworked: bool = False
+    """Since then something was done or undone, so that those answers no longer stand."""
+    commitments: tuple[Commitment, ...] = ()
+    loops: tuple[Loop, ...] = ()
+    field: str | None = None
+    """In a question with several slots, the one that is asked for, if it is not the first."""
+    skips_fields: bool = False
+    """Those of them that are still empty are not asked for."""
+    kept: Values | None = None
+    """What its slots held when it was put aside, to be put back when it goes on."""
+
+    @property
+    def item(self) -> str:
+        return self.loops[-1].item if self.loops else ""
+
+    def sees(self, passed: Passed) -> bool:
+        """False for what was passed for another item, or whose slot a loop now has of its own."""
+        inner = (loop for loop in self.loops if len(loop.item) > len(passed.item))
+        is_shadowed = any(passed.asked in loop.outer for loop in inner)
+        return self.item.startswith(passed.item) and not is_shadowed
 
 
 class Ended(Record):
@@ -106,7 +192,7 @@ class Ended(Record):
 
 class FlowState(Record):
     runs: tuple[Run, ...] = ()
-    """The last is active. Those below it were put aside at a question."""
+    """The last is active. Those below it are parked, or were put aside at a question."""
     slots: Values = Field(default_factory=dict)
     hidden: tuple[str, ...] = ()
     started: tuple[str, ...] = ()
@@ -115,11 +201,22 @@ class FlowState(Record):
     counter: int = 0
     """Numbers runs, effects and waits, so that each has an identity that survives any retry."""
     timezone: str = "UTC"
+    visitor: Visitor = Visitor()
+    now: datetime | None = None
+    """When the machine last ran, which is what `now` means until it runs again."""
     asking: int = 0
     """Goes up whenever another question is put, so that a late reply can be told from a new one."""
     ended: Ended | None = None
     offers: tuple[Offer, ...] = ()
     """The flows that the visitor was just asked to choose from."""
+    schedules: tuple[Scheduled, ...] = ()
+    undoing: tuple[Commitment, ...] = ()
+    """What is being undone, in that order."""
+    after_undoing: Literal["go on", "return"] | Failure = "return"
+    called_person: Parked | None = None
+    """Asked for while the flow was parked on something else."""
+    abandoned: bool = False
+    """A run was ended because the conversation is closing."""
 
     @property
     def waiting_at(self) -> NodeRef | None:
@@ -131,9 +228,23 @@ class FlowState(Record):
 
     @property
     def deadline(self) -> datetime | None:
-        if self.parked:
-            return self.parked.until
-        return self.runs[-1].remind_at if self.runs else None
+        reminders = (run.remind_at for run in self.runs[-1:] if not run.parked)
+        return min(filter(None, (*(wait.until for wait in self.waits), *reminders)), default=None)
+
+    @property
+    def waits(self) -> tuple[Parked, ...]:
+        """Of every run, the active one's last."""
+        return tuple(filter(None, (*(run.parked for run in self.runs), self.called_person)))
+
+    @property
+    def awaits_person(self) -> bool:
+        return any(wait.kind == "person" for wait in self.waits)
+
+    @property
+    def commitments(self) -> tuple[Commitment, ...]:
+        """Newest first, after those that are being undone."""
+        held = (commitment for run in self.runs for commitment in run.commitments)
+        return (*self.undoing, *sorted(held, key=lambda commitment: -commitment.number))
 
     @property
     def is_in_use(self) -> bool:
@@ -178,6 +289,9 @@ class Speak(Record):
     guess: SlotValue = None
     """For the slot that it is `about`."""
     offers: tuple[Offer, ...] = ()
+    field: str | None = None
+    rule: int | None = None
+    """The rule of that slot which its value broke."""
 
 
 class Edge(Record):
@@ -202,6 +316,8 @@ class Ending(Record):
     """None unless it reached an `end` node."""
     amends: bool = False
     """It had ended before, and was corrected."""
+    answers: Values = Field(default_factory=dict)
+    """What it had so far, if it was not submitted."""
 
 
 class Step(Record):

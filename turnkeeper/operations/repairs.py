@@ -127,11 +127,11 @@ async def _why_stuck(stores: OperationStores, id: str) -> str:
 
 
 def _item(incident: Incident) -> RepairItem:
-    arguments = personal_values.masked(incident.flow_call.arguments) if incident.flow_call else None
+    arguments = personal_values.masked(incident.effect.arguments) if incident.effect else None
     return RepairItem(
         id=f"{incident.conversation}-{incident.number}",
         conversation_id=incident.conversation,
         since=incident.at,
-        arguments=json.loads(incident.model_call.arguments) if incident.model_call else arguments,
+        arguments=json.loads(incident.tool_call.arguments) if incident.tool_call else arguments,
         **incident.model_dump(include={"kind", "subject", "cause"}),
     )

@@ -30,6 +30,7 @@ from turnkeeper.projects.catalog import (
 from turnkeeper.projects.experiment_checks import check_experiment
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.schema_errors import explain
+from turnkeeper.projects.system_prompts import check_prompt
 from turnkeeper.projects.yaml_source import Source, invisible_space_in
 from turnkeeper.settings import Settings
 from turnkeeper.tools.interface import ToolSignature
@@ -115,7 +116,7 @@ def _check_flows_together(
         if id in changed:
             yield from map(project[key].source.problem, check_links(id, flows, tools))
         # A flow that only the server has can be broken by a change to one that it calls.
-        elif callees := sorted(flow.callees() & changed):
+        elif callees := sorted(flow.flows_named() & changed):
             for finding in check_links(id, flows, tools):
                 blamed = finding._replace(at=(), cause=f"This breaks {key.path}: {finding.cause}")
                 yield project[Key("flows", callees[0])].source.problem(blamed)
@@ -156,6 +157,8 @@ def _check_tools(
         yield from check_tool_names(body.tools.direct_chat, tools, ("tools", "direct_chat"))
     if not isinstance(body, Agent):
         return
+    flows = {key.id: flow for key, flow in bodies.items() if isinstance(flow, Flow)}
+    yield from check_prompt(body, flows)
     for finding in check_tool_names(body.tools, tools, ("tools",)):
         yield finding._replace(warning=lenient)
     # A server's tools are known only once it runs.

@@ -88,7 +88,7 @@ class Eraser:
         at_rest = (
             (state.outcome or not state.revision) and not state.parked and last_turn <= state.cursor
         )
-        return bool(at_rest) and state.active_at < before
+        return bool(at_rest) and not state.flows.schedules and state.active_at < before
 
 
 async def _strip(store: SessionStore, id: str) -> None:

@@ -32,7 +32,8 @@ class ErasureWorkflows:
         """Whether there were any. Deleting takes effect later, and ends a run that is open."""
         id = conversation_workflow_id(conversation)
         others = (
-            f"WorkflowId STARTS_WITH '{kind}-{conversation}-'" for kind in ("search", "errand")
+            f"WorkflowId STARTS_WITH '{kind}-{conversation}-'"
+            for kind in ("search", "errand", "schedule")
         )
         query = " OR ".join([f"WorkflowId = '{id}'", *others])
         runs = {(run.id, run.run_id) async for run in self._client.list_workflows(query)}

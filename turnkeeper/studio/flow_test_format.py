@@ -22,7 +22,7 @@ Texts = Annotated[
         lambda v: [v] if isinstance(v, str) else v, json_schema_input_type=str | list[str]
     ),
 ]
-_ACTIONS = ("say", "attach", "start", "decide", "resume", "hand_back", "wait")
+_ACTIONS = ("say", "attach", "start", "decide", "resume", "hand_back", "wait", "leave")
 
 
 class Stub(Authored):
@@ -43,7 +43,11 @@ class TestStep(Authored):
     resume: dict[SlotName, AnyValue] | None = None
     hand_back: bool | None = None
     wait: Literal["next"] | Duration | None = None
-    """`next` is until the next timer, timeout or reminder."""
+    """`next` is until the next timer, timeout, reminder or schedule."""
+    leave: bool | None = None
+    """The visitor goes away, and the conversation closes."""
+    stubs: dict[Identifier, Stub] = Field({})
+    """From this step on."""
 
     reply: Texts = ()
     """Each must be part of what the flow said."""
@@ -56,6 +60,10 @@ class TestStep(Authored):
     outcome: Identifier | None = None
     calls: dict[Identifier, dict[SlotName, AnyValue]] | None = None
     """Exactly the tools (by name) and webhooks (by node) that were called, with some arguments."""
+    scheduled: dict[Name, datetime] | None = None
+    """Exactly the schedules that are pending, by key."""
+    clock: datetime | None = None
+    """What time it has become."""
 
     @property
     def acts(self) -> bool:
@@ -68,10 +76,17 @@ class TestStep(Authored):
         return self
 
 
+class TestVisitor(Authored):
+    id: str | None = None
+    channel: str = "web"
+    metadata: dict[str, AnyValue] = Field({})
+
+
 class TestCase(Authored):
     name: Name
     locale: Locale | None = None
     timezone: TimeZone = "UTC"
+    visitor: TestVisitor = TestVisitor()
     now: datetime = datetime(2027, 3, 1, 12, tzinfo=UTC)
     slots: dict[SlotName, AnyValue] = Field({})
     stubs: dict[Identifier, Stub] = Field({})

@@ -10,7 +10,7 @@ from turnkeeper.conversations.privacy.masking import without_credentials
 from turnkeeper.conversations.state import Conversation, StubResult, Transition
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.flows.inputs import Amended, Answered, Decided, HandedBack, Resumed, Started, TimeUp
-from turnkeeper.flows.state import ONLY_WORDS
+from turnkeeper.flows.state import INCIDENTAL_EFFECTS
 from turnkeeper.projects.yaml_source import as_yaml
 from turnkeeper.studio.backtesting.record import Past, PastInput, endings_of
 
@@ -50,12 +50,12 @@ async def as_flow_test(
         ]
     steps[0].pop("start")
     stubs = {
-        effect.place.node: StubResult.of(
+        effect.name: StubResult.of(
             disguise.result(effect.place, result) if disguise else result
         ).model_dump(exclude_defaults=True)
         for past_input in past_inputs
         for effect, result in past_input.results
-        if effect.kind not in ONLY_WORDS
+        if effect.kind not in INCIDENTAL_EFFECTS
     }
     case = {
         "name": name,

@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from mimetypes import MimeTypes
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from turnkeeper.base.errors import RefusedError
 from turnkeeper.documents.files import FileInfo, Reading
+from turnkeeper.flows.actions.base import Performer
+from turnkeeper.flows.computing.scope import Visitor
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Decided, HandedBack, Resumed, Returned
-from turnkeeper.flows.nodes.base import Node
 from turnkeeper.flows.slot_writes import check_writes
-from turnkeeper.flows.slots.base import SlotValue
 from turnkeeper.flows.state import Effect, FlowState, Step
 from turnkeeper.projects.catalog import Catalog
 from turnkeeper.studio.flow_test_format import FlowTests, TestCase, TestStep
@@ -71,43 +73,55 @@ class _Runner:
         self._catalog, self._flow, self._case = catalog, tests.flow, case
         self._stubs = tests.stubs | case.stubs
         now = case.now.replace(tzinfo=case.now.tzinfo or ZoneInfo(case.timezone))
-        state = FlowState(timezone=case.timezone)
+        state = FlowState(timezone=case.timezone, visitor=Visitor(**dict(case.visitor)))
         self.simulation = Simulation(catalog, state, now, case.locale, self._answer_effect)
         self._calls: list[tuple[str, dict[str, SlotValue]]] = []
         self._steps_seen = 0
 
     def begin(self) -> None:
         self.simulation.give(
-            check_writes(self._catalog.flows.values(), {}, self._case.slots, admin=True)
+            check_writes(
+                self._catalog.flows.values(), self.simulation.state, self._case.slots, admin=True
+            )
         )
         self.simulation.give(self._catalog.pin(self._flow))
 
     def act(self, step: TestStep) -> None:
-        simulation, parked = self.simulation, self.simulation.state.parked
+        simulation = self.simulation
+        self._stubs |= step.stubs
         if not step.acts:
             return
         self._calls, simulation.said, self._steps_seen = [], [], len(simulation.steps)
         if step.start:
             simulation.give(self._catalog.pin(step.start))
-        elif step.wait == "next" and (deadline := simulation.state.deadline):
-            simulation.wait((deadline - simulation.now).total_seconds())
-        elif step.hand_back:
-            simulation.give(HandedBack())
+        elif step.wait == "next" and (moment := simulation.next_moment):
+            simulation.wait((moment - simulation.now).total_seconds())
         elif isinstance(step.wait, float):
             simulation.wait(step.wait)
+        elif step.leave:
+            simulation.leave()
         elif step.say is not None and (simulation.state.runs or simulation.state.ended):
             simulation.say(step.say)
         elif step.attach and simulation.state.runs:
             kind = MimeTypes().guess_type(step.attach)[0] or Reading().media_type
             simulation.say("", [FileInfo(id="test", name=step.attach, media_type=kind, size=1)])
-        elif step.decide and parked and parked.kind == "approval":
-            simulation.give(Decided(wait=parked.number, approved=step.decide == "approve"))
-        elif step.resume is not None and parked and parked.kind == "suspension":
-            flow = self._catalog.flows[simulation.state.runs[-1].place.flow.id]
-            values = check_writes([flow], simulation.state.slots, step.resume, admin=True).values
-            simulation.give(Resumed(wait=parked.number, values=values))
         else:
-            raise _UnmetError(f"The flow is not waiting for that: it is {self._where()}.")
+            simulation.give(self._end_of_wait(step))
+
+    def _end_of_wait(self, step: TestStep) -> Decided | Resumed | HandedBack:
+        state = self.simulation.state
+        waiting = {run.parked.kind: (run.parked.number, run) for run in state.runs if run.parked}
+        if step.hand_back:
+            return HandedBack()
+        if step.decide and "approval" in waiting:
+            return Decided(wait=waiting["approval"][0], approved=step.decide == "approve")
+        if step.resume is not None and "suspension" in waiting:
+            number, run = waiting["suspension"]
+            flow = self._catalog.flows[run.place.flow.id]
+            return Resumed(
+                wait=number, values=check_writes([flow], state, step.resume, admin=True).values
+            )
+        raise _UnmetError(f"The flow is not waiting for that: it is {self._where()}.")
 
     def verify(self, step: TestStep) -> None:
         if unmet := next(self._unmet(step), None):
@@ -129,15 +143,33 @@ class _Runner:
             step.guess.keys() != guesses.keys() or any(_differences("", step.guess, guesses))
         ):
             yield f"the guess {json.dumps(step.guess)}"
-        if step.waiting and step.waiting != (state.parked and state.parked.kind):
+        if step.waiting and step.waiting not in (wait.kind for wait in state.waits):
             yield f"a wait of the kind {step.waiting}"
         if step.outcome and step.outcome not in outcomes:
             yield f"the outcome {step.outcome!r}, not {outcomes}"
-        if step.calls is not None:
-            if sorted(step.calls) != (made := sorted(name for name, _ in self._calls)):
-                yield f"calls to {sorted(step.calls)}, not {made}"
-            for name, arguments in self._calls:
-                yield from _differences(f"{name}'s argument", step.calls[name], arguments)
+        yield from self._unmet_calls(step)
+        yield from self._unmet_times(step)
+
+    def _unmet_calls(self, step: TestStep) -> Iterator[str]:
+        if step.calls is None:
+            return
+        if sorted(step.calls) != (made := sorted(name for name, _ in self._calls)):
+            yield f"calls to {sorted(step.calls)}, not {made}"
+        for name, arguments in self._calls:
+            yield from _differences(f"{name}'s argument", step.calls[name], arguments)
+
+    def _unmet_times(self, step: TestStep) -> Iterator[str]:
+        simulation, zone = self.simulation, ZoneInfo(self._case.timezone)
+
+        def shown(moment: datetime) -> str:
+            return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(zone).isoformat()
+
+        if step.clock and shown(step.clock) != shown(simulation.now):
+            yield f"the time to be {shown(step.clock)}, not {shown(simulation.now)}"
+        pending = {one.key: shown(one.at) for one in simulation.state.schedules}
+        expected = {key: shown(at) for key, at in (step.scheduled or {}).items()}
+        if step.scheduled is not None and expected != pending:
+            yield f"the schedules {json.dumps(expected)}, not {json.dumps(pending)}"
 
     def _where(self) -> str:
         place = self.simulation.state.waiting_at
@@ -145,15 +177,17 @@ class _Runner:
         guessing = f" with the guess {json.dumps(guesses, ensure_ascii=False)}" if guesses else ""
         return f"at {place.node!r}{guessing}" if place else "over"
 
-    def _answer_effect(self, effect: Effect, node: Node) -> Returned:
-        name = node.tool_name or effect.place.node
-        stub = self._stubs.get(effect.place.node) or self._stubs.get(name)
+    def _answer_effect(self, effect: Effect, performer: Performer) -> Returned:
+        name = performer.tool_name or effect.name
+        stub = self._stubs.get(effect.name) or self._stubs.get(name)
         if effect.kind in ("aside", "speak"):
             # With no model, a step falls back on its fixed wording.
             worded = stub and effect.kind == "speak" and stub.status == "ok"
             return Returned(value=stub.returns) if stub and worded else Returned(status="failed")
         self._calls.append((name, effect.arguments))
-        if stub is None and effect.kind not in ("webhook", "reminder"):
+        if effect.problem:
+            return Returned(status="failed", cause=effect.problem)
+        if stub is None and effect.kind not in ("webhook", "reminder", "undo"):
             raise _UnmetError(
                 f"The flow called {name!r}, which has no stub. Add one under 'stubs'."
             )

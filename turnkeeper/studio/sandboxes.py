@@ -8,6 +8,7 @@ from typing import TypeVar
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Record
 from turnkeeper.conversations import starting
+from turnkeeper.conversations.actions import scheduled_flows
 from turnkeeper.conversations.intake.sending import send
 from turnkeeper.conversations.privacy.disguising import Disguise
 from turnkeeper.conversations.state import Conversation, ConversationState, Sandbox, StubResult
@@ -66,7 +67,7 @@ async def fork(
     With a `disguise`, it has made-up values in place of personal ones, and no files.
     """
     state, now = await _state_after(stores, original, turn), datetime.now(UTC)
-    flows = _postponed(state.flows.but(effect=None), now - state.active_at)
+    flows = _postponed(state.flows.but(effect=None, undoing=()), now - state.active_at)
     flows = disguise.flows(flows) if disguise else flows
     if flow:
         started = await pin(stores, await stores.definitions.catalog(), flow)
@@ -105,12 +106,15 @@ async def fork(
         await stores.files.add(_renamed(file, renamed), await stores.files.content(file), reading)
     if kept := [m for m in messages if m.turn <= turn and m.revision <= state.revision]:
         await stores.messages.add_history([_renamed(m, renamed).but(revision=0) for m in kept])
-    if flows.parked and (wait := await stores.waits.get(original.id, flows.parked.number)):
+    await scheduled_flows.add(stores, copy, flows.schedules)
+    for parked in flows.waits:
+        if not (wait := await stores.waits.get(original.id, parked.number)):
+            continue
         again = {
             "status": "pending",
             "ended_at": None,
             "ended_by": None,
-            "until": flows.parked.until,
+            "until": parked.until,
         }
         wait = wait.but(request=disguise.wording(wait.place, wait.request)) if disguise else wait
         await stores.waits.add(wait.but(conversation=id, sandbox=True, **again))
@@ -150,8 +154,8 @@ async def _recorded_results(
     effect = None
     for transition in await stores.conversations.outlines(conversation.id):
         result = transition.input
-        if effect and may_act(effect.kind) and isinstance(result, Returned):
-            stubs[effect.place.node] = StubResult.of(
+        if effect and (may_act(effect.kind) or effect.rule) and isinstance(result, Returned):
+            stubs[effect.name] = StubResult.of(
                 disguise.result(effect.place, result) if disguise else result
             )
         effect = transition.state.flows.effect
@@ -167,7 +171,12 @@ def _postponed(flows: FlowState, by: timedelta) -> FlowState:
         )
         for run in flows.runs
     ]
-    return flows.but(runs=tuple(runs))
+    called = flows.called_person
+    return flows.but(
+        runs=tuple(runs),
+        schedules=tuple(schedule.but(at=schedule.at + by) for schedule in flows.schedules),
+        called_person=called and called.but(until=called.until and called.until + by),
+    )
 
 
 def _renamed(record: Copied, ids: Mapping[str, str]) -> Copied:

@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Answered, Values
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.slots.json_value import JsonSlot
 from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.languages.phrases import Command

@@ -6,7 +6,8 @@ from itertools import islice, pairwise
 from typing import Any
 
 from turnkeeper.documents.files import Reading
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.slots.boolean import BooleanSlot
 from turnkeeper.flows.slots.brazilian_id import BrazilianIdSlot
 from turnkeeper.flows.slots.choice import ChoiceSlot

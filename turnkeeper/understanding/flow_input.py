@@ -6,7 +6,6 @@ import traceback
 from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 from turnkeeper.analytics.assigning import with_variants
@@ -25,10 +24,11 @@ from turnkeeper.understanding import router, scenes
 from turnkeeper.understanding.by_model import Verdict, read_with_model
 from turnkeeper.understanding.interpreter import Reading, amendment, interpret
 from turnkeeper.understanding.offers import chosen_offer
-from turnkeeper.understanding.reply import Reply
+from turnkeeper.understanding.reply import Reply, Situation
 from turnkeeper.understanding.scenes import Scene
 from turnkeeper.understanding.stores import UnderstandingStores
 from turnkeeper.understanding.topics import Topic
+from turnkeeper.understanding.words.language_choice import Switch
 
 log = logging.getLogger(__name__)
 
@@ -73,15 +73,13 @@ class Understanding:
         self._state = state
         self._entry = entry
         self._settings = catalog.settings.router
-        embed = embedder(self._settings.embedding_model).embed_now
-        self._situation = partial(
-            scenes.situation_of, state, locale=conversation.locale, embed=embed
-        )
+        self._embed = embedder(self._settings.embedding_model).embed_now
         self._topics = topics_of(catalog, conversation, state)
         self._active = [run.pinned[0].id for run in state.runs[-1:]]
 
     async def outside_a_flow(self) -> Started | Amended | tuple[Offer, ...]:
         """What the message does, or else the flows to offer. With none, the agent answers it."""
+        await self._follow_language(None)
         if decided := await self._without_reading() or await self._amendment():
             return decided
         if self._refuses_offers() or not self._can_route():
@@ -99,14 +97,45 @@ class Understanding:
         if self._entry.starts or self._state.offers:
             return None
         read = await self._read()
-        return None if await self._outranked(read) else self._settled(read)
+        if await self._switch(read.scene) or await self._outranked(read):
+            return None
+        return (settled := self._settled(read)) and settled.but(locale=self._conversation.locale)
 
     async def input_for_flow(self) -> Started | Amended | Answered:
+        decided = await self._for_the_flow()
+        return (
+            decided.but(locale=self._conversation.locale)
+            if isinstance(decided, Answered)
+            else decided
+        )
+
+    def _situation(self, at: datetime) -> Situation:
+        return scenes.situation_of(self._state, at, self._conversation.locale, self._embed)
+
+    async def _switch(self, scene: Scene | None) -> Switch | None:
+        offered = Address.of(self._conversation).flows(self._catalog)
+        flows = [scene.flow] if scene else [self._catalog.flows[id] for id in offered]
+        if self._entry.starts or not any(flow.locales for flow in flows):
+            return None
+        arguments = flows, scene, self._entry.content, self._conversation.locale
+        return await _safely(None, scenes.switch_of, *arguments)
+
+    async def _follow_language(self, scene: Scene | None) -> Switch | None:
+        if switch := await self._switch(scene):
+            await self._stores.conversations.set_locale(self._conversation.id, switch.locale)
+            self._conversation = self._conversation.but(locale=switch.locale)
+        return switch
+
+    async def _for_the_flow(self) -> Started | Amended | Answered:
         if started := await self._without_reading():
             return started
         if self._refuses_offers():
             return Answered(command="resume")
         read = await self._read()
+        if switch := await self._follow_language(read.scene):
+            if switch.asked_for:
+                return Answered(command="repeat")
+            read = await self._read()
         if routing := await self._outranked(read):
             started = await self._start((await self._record(routing)).flow, self._entry)
         if decided := started or self._settled(read):
@@ -142,7 +171,7 @@ class Understanding:
         return bool(offered) and self._entry.content.strip() in labels
 
     async def _amendment(self) -> Amended | None:
-        if not (ended := self._state.ended) or self._state.parked:
+        if not (ended := self._state.ended) or self._awaits_person():
             return None
         flows = await self._stores.definitions.flows(ended.run.pinned)
 
@@ -151,7 +180,11 @@ class Understanding:
             scene, reply = scenes.closing_scene(flows, self._state, self._entry.content, situation)
             return amendment(scene, reply, just_ended=not (ended.turns_since or self._active))
 
-        return Amended(reply=reply) if (reply := await _safely(None, read)) else None
+        reply = await _safely(None, read)
+        return Amended(reply=reply.but(locale=self._conversation.locale)) if reply else None
+
+    def _awaits_person(self) -> bool:
+        return bool(self._state.parked and self._state.parked.kind == "person")
 
     async def _without_value(self, read: _Read) -> Started | Answered:
         """The router goes first, and its close call is settled in the model's one reading."""
@@ -210,6 +243,8 @@ class Understanding:
 
     async def _read(self) -> _Read:
         entry, state = self._entry, self._state
+        # Choices are labelled as the machine will label them.
+        state = state.but(visitor=state.visitor.but(locale=self._conversation.locale))
         flows = await self._stores.definitions.flows(machine.flows_needed(state))
         situation = self._situation(entry.at)
         return await _read(
@@ -218,7 +253,9 @@ class Understanding:
 
     def _settled(self, read: _Read) -> Answered | None:
         scene, answered = read.scene, read.reading.answered
-        if not scene.asked or scene.awaits_person:
+        if scene.is_parked and answered.aside:
+            return None
+        if not scene.asked or scene.awaits_person or answered.whole_form:
             return answered
         if answered.command:
             return answered
@@ -249,7 +286,8 @@ class Understanding:
         return verdict if _wants_model(read) else verdict._replace(answered=answered)
 
     async def _varied(self, started: Started) -> Started:
-        return await with_variants(self._context, self._rows, started)
+        varied = await with_variants(self._context, self._rows, started)
+        return varied.but(visitor=self._conversation.visitor)
 
     async def _hiding(self) -> Placeholders:
         return await self._context.placeholders(self._state)

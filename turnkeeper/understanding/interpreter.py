@@ -13,7 +13,7 @@ from turnkeeper.flows.slots.name import NameSlot
 from turnkeeper.languages import language
 from turnkeeper.languages.locales import pick
 from turnkeeper.languages.phrases import Command
-from turnkeeper.understanding import acts, texts
+from turnkeeper.understanding import acts, forms, texts
 from turnkeeper.understanding.picker import Picked, Picker, is_correcting, typed_target
 from turnkeeper.understanding.questions import asks_something
 from turnkeeper.understanding.readers.choices import exact_choice
@@ -43,11 +43,11 @@ class Reading:
 
 def interpret(scene: Scene, reply: Reply) -> Reading:
     if not scene.slots:
-        # A parked flow asks nothing, but can still be cancelled.
-        cancels = acts.whole_act(reply, scene.flow) == "cancel"
-        return Reading(Answered(command="cancel" if cancels else None))
+        return Reading(_with_no_question(scene, reply))
     if scene.asked is None:
         return _opening(scene, reply)
+    if form := forms.read_form(scene, reply):
+        return Reading(form)
     answered = _settling_a_guess(scene, reply) or _answer(scene, reply)
     if scene.outdated:
         answered = _as_outdated(scene, reply, answered)
@@ -59,6 +59,18 @@ def interpret(scene: Scene, reply: Reply) -> Reading:
     is_a_request = bool(reply.anywhere("request")) and len(reply.tokens) > _WORDS_AFTER_AN_ACT
     is_a_request = (is_a_request and not is_verbatim) or answered.command == "person"
     return Reading(answered, _is_doubtful(scene, reply, answered), is_a_request)
+
+
+def _with_no_question(scene: Scene, reply: Reply) -> Answered:
+    """The agent takes what is said to a parked flow, unless it is only a nod."""
+    command = acts.whole_act(reply, scene.flow)
+    if command == "cancel" or (scene.is_parked and command in ("person", "resume")):
+        return Answered(command=command)
+    if scene.is_parked and (act := acts.opening_act(reply, scene.flow)) and act.command == "person":
+        return Answered(command="person")
+    nods = reply.covered_by("courtesy", "yes")
+    says_more = any(not (place in nods or reply.is_sign(place)) for place in reply.places)
+    return Answered(aside=scene.is_parked and says_more)
 
 
 def amendment(scene: Scene, reply: Reply, *, just_ended: bool) -> Answered | None:

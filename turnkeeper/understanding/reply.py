@@ -13,7 +13,8 @@ from babel import Locale
 from babel.core import get_global
 from numpy.typing import NDArray
 
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.languages.language import code_for, codes, conventions
 from turnkeeper.languages.locales import language_of
 from turnkeeper.languages.tokens import stem

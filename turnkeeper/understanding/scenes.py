@@ -8,14 +8,17 @@ from zoneinfo import ZoneInfo
 
 from turnkeeper.conversations.messages import Message
 from turnkeeper.documents.files import FileInfo
-from turnkeeper.flows import templates
+from turnkeeper.flows.computing import templates
+from turnkeeper.flows.computing.errors import TemplateError
 from turnkeeper.flows.definition import Flow, Flows
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.hints import Guess
 from turnkeeper.flows.inputs import Values
-from turnkeeper.flows.nodes.end import End
-from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.nodes.talking.end import End
+from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.running.ledger import askable_slots
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.base import Slot
+from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.flows.state import FlowState, Run
 from turnkeeper.languages.locales import pick
 from turnkeeper.understanding.reply import (
@@ -27,6 +30,8 @@ from turnkeeper.understanding.reply import (
     prepared,
     target_of,
 )
+from turnkeeper.understanding.words import language_choice
+from turnkeeper.understanding.words.language_choice import Switch
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Scene:
     guess: Guess | None = None
     """What the visitor was just asked to confirm."""
     awaits_person: bool = False
+    is_parked: bool = False
+    """It waits for something other than the visitor, and asks nothing."""
     outdated: bool = False
     """The reply was sent before this question was written."""
     meant_for: str | None = None
@@ -72,7 +79,7 @@ def situation_of(
 
 def opening_scene(flow: Flow, text: str, situation: Situation) -> tuple[Scene, Reply]:
     """For the message that triggers a flow. Its trigger's own words need no explaining."""
-    slots = {question.slot: flow.slots[question.slot] for question in flow.questions().values()}
+    slots = {question.slot: flow.slots[question.slot] for _, question in flow.questions()}
     scene = Scene(flow, slots, questions=_questions([flow], situation.locale))
     return scene, prepare(text, situation, next(iter(scene.questions.values()), ""))
 
@@ -83,12 +90,12 @@ def current_scene(
     """`entry` is the message itself, which knows what its sender had seen."""
     run = state.runs[-1]
     flow = flows[run.place.flow]
-    node = flow.nodes[run.place.node]
+    node = flow.node_of(run)
     if not isinstance(node, Question):
-        return Scene(flow, {}), prepare(text, situation)
+        return Scene(flow, {}, is_parked=run.parked is not None), prepare(text, situation)
     question = pick(node.ask or node.instruction or {}, situation.locale)
-    with suppress(templates.TemplateError):
-        question = templates.render(question, state.public_slots)
+    with suppress(TemplateError):
+        question = templates.render(question, flow.scope(state).with_only(state.public_slots))
     scene = _scene_of(flows, state, run, situation.locale)
     is_pending = not isinstance(run.guess, bool | None)
     scene = replace(
@@ -133,16 +140,37 @@ def files_for(scene: Scene, files: Iterable[FileInfo], held: Values) -> Values:
 
 
 def _scene_of(flows: Flows, state: FlowState, run: Run, locale: str | None) -> Scene:
-    asked = reversed(dict.fromkeys(p.asked for p in reversed(run.trail) if p.asked))
+    asked = reversed(dict.fromkeys(p.asked for p in reversed(run.trail) if p.asked and run.sees(p)))
     slots = askable_slots(flows, state.but(runs=(run,)))
     return Scene(
         flows[run.place.flow],
         slots,
-        answered={name: state.slots.get(name) for name in asked if name in slots},
+        answered={
+            name: slots[name].as_read(state.slots.get(name)) for name in asked if name in slots
+        },
         questions=_questions([flows[ref] for ref in reversed(run.pinned)], locale),
     )
 
 
 def _questions(flows: Iterable[Flow], locale: str | None) -> dict[str, str]:
-    nodes: Mapping[str, Question] = {q.slot: q for f in flows for q in f.questions().values()}
+    nodes: Mapping[str, Question] = {q.slot: q for f in flows for _, q in f.questions()}
     return {name: pick(node.ask or node.instruction or {}, locale) for name, node in nodes.items()}
+
+
+def switch_of(
+    flows: Iterable[Flow], scene: Scene | None, text: str, locale: str | None
+) -> Switch | None:
+    """The language that a message changes the conversation to, if it does."""
+    switch = language_choice.wanted(text, locale, {tag for flow in flows for tag in flow.locales})
+    slot = scene.slots[scene.asked] if scene and scene.asked else None
+    if not (switch and slot):
+        return switch
+    # "Portuguese" may be the very answer, and a name or an address is in no language.
+    is_alone = switch.asked_for and len(text.split()) == 1
+    is_an_answer = (
+        slot.type in ("text", "choice")
+        if is_alone
+        else not switch.asked_for and slot.type in ("name", "address")
+    )
+    is_a_button = isinstance(slot, ChoiceSlot) and text.strip() in slot.choices
+    return None if is_an_answer or is_a_button else switch

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from turnkeeper.flows.slots.base import ShapedSlot, Slot, SlotValue
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import ShapedSlot, Slot
 from turnkeeper.flows.slots.boolean import BooleanSlot
 from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.flows.slots.money import MoneySlot

@@ -36,6 +36,7 @@ async def choose(
     conversation: Conversation,
     llm_id: str | None,
     tools: tuple[str, ...] | None,
+    locale: str | None,
     *,
     admin: bool,
 ) -> Conversation:
@@ -50,7 +51,9 @@ async def choose(
             worker_tools, catalog, conversation, tools, admin=admin
         )
     await stores.conversations.choose(conversation)
-    return conversation
+    if locale:
+        await stores.conversations.set_locale(conversation.id, locale)
+    return conversation.but(locale=locale or conversation.locale)
 
 
 async def compact(

@@ -24,7 +24,7 @@ async def write_slots(
     state = (await stores.conversations.state(conversation)).flows
     running = await stores.definitions.flows(reversed(machine.flows_needed(state)))
     offered = starting.with_callees(catalog, address.flows(catalog))
-    written = check_writes([*running.values(), *offered], state.slots, values, admin=admin)
+    written = check_writes([*running.values(), *offered], state, values, admin=admin)
     if not await stores.workflows.act(conversation.id, written):
         detail = "Slots cannot change while a flow's step waits for a tool call to be approved."
         raise RefusedError(Code.WAITING_FOR_APPROVAL, detail)

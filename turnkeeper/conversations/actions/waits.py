@@ -41,8 +41,8 @@ async def resume(
     if wait is None or wait.place is None:
         raise RefusedError(Code.NOT_WAITING, "This conversation has not been suspended there.")
     flow = await stores.definitions.flow(wait.place.flow)
-    slots = (await stores.conversations.state(conversation)).flows.slots
-    values = check_writes([flow], slots, data, admin=True).values
+    state = (await stores.conversations.state(conversation)).flows
+    values = check_writes([flow], state, data, admin=True).values
     expected = flow.nodes[wait.place.node].writes().values()
     if missing := [name for name in expected if values.get(name) is None]:
         raise RefusedError(Code.INVALID_SLOT, f"The data must have {', '.join(missing)}.")

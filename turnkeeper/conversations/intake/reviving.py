@@ -6,6 +6,7 @@ from typing import Literal
 
 from temporalio.client import WorkflowExecutionStatus
 
+from turnkeeper.conversations.actions import scheduled_flows
 from turnkeeper.conversations.histories import Histories
 from turnkeeper.conversations.storage.stores import ConversationStores
 
@@ -22,6 +23,7 @@ async def revive_overdue(stores: ConversationStores) -> None:
     idle = timedelta(seconds=(await stores.definitions.settings()).conversations.idle_seconds)
     await _revive_all(stores, "due", now)
     await _revive_all(stores, "resting_since", now - idle)
+    await scheduled_flows.revive_overdue(stores)
 
 
 async def end_if_broken(histories: Histories, id: str) -> bool:

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from turnkeeper.conversations.privacy.masking import Masker
 from turnkeeper.conversations.privacy.personal_values import MASK
 from turnkeeper.conversations.privacy.spellings import as_text
+from turnkeeper.flows.computing.scope import Visitor
 from turnkeeper.flows.inputs import Returned, Values
 from turnkeeper.flows.refs import NodeRef
 from turnkeeper.flows.state import FlowState, Passed, Run
@@ -35,6 +36,12 @@ class Disguise(Masker):
             slots=self.values(state.slots),
             runs=tuple(map(self._run, state.runs)),
             ended=state.ended and state.ended.but(run=self._run(state.ended.run)),
+            visitor=Visitor(
+                locale=state.visitor.locale, metadata=self.json(state.visitor.metadata)
+            ),
+            schedules=tuple(
+                s.but(key=self.text(s.key), values=self.values(s.values)) for s in state.schedules
+            ),
         )
 
     def _run(self, run: Run) -> Run:
@@ -48,6 +55,19 @@ class Disguise(Masker):
             guess=self.slot(run.guessed or "", run.guess),
             later_guesses=self.values(run.later_guesses),
             submitted=run.submitted and self.values(run.submitted),
+            kept=run.kept and self.values(run.kept),
+            # An undo's arguments may hold a value in any form, and a sandbox does not send them.
+            commitments=tuple(
+                c.but(arguments={}, values=self.values(c.values)) for c in run.commitments
+            ),
+            loops=tuple(
+                loop.but(
+                    items=tuple(self.json(loop.items)),
+                    results=tuple(self.json(loop.results)),
+                    outer=self.values(loop.outer),
+                )
+                for loop in run.loops
+            ),
         )
 
     def _stand_in(self, name: str) -> JsonValue:

@@ -14,6 +14,7 @@ from turnkeeper.conversations.privacy import spellings
 from turnkeeper.conversations.privacy.personal_values import MASK, Personal
 from turnkeeper.conversations.privacy.spellings import Form, as_text
 from turnkeeper.documents.files import Reading
+from turnkeeper.flows.hints import InputHint, ShownCard
 from turnkeeper.flows.personal_slots import is_pii
 from turnkeeper.flows.refs import NodeRef
 from turnkeeper.flows.slots.choice import ChoiceSlot
@@ -64,19 +65,29 @@ class Masker:
 
     def message(self, message: Message) -> Message:
         slot, result = self.hidden_whole(message), message.result
+        is_listed = bool(
+            message.input and message.input.choices and self._lost_in(message.spoken_at)
+        )
         return message.but(
             content=self.mask_of(slot) if slot else self.text(message.content),
             files=tuple(file.but(name=self.text(file.name)) for file in message.files),
             guess=message.guess
             and message.guess.but(value=self.slot(message.guess.slot, message.guess.value)),
-            quick_replies=tuple(map(self.text, message.quick_replies)),
-            input=message.input
-            and message.input.but(choices=tuple(map(self.text, message.input.choices))),
+            quick_replies=() if is_listed else tuple(map(self.text, message.quick_replies)),
+            input=None if is_listed else message.input and self._input(message.input),
+            cards=() if self._lost_in(message.spoken_at) else tuple(map(self._card, message.cards)),
             notices=tuple(map(self.text, message.notices)),
             causes=tuple(map(self.text, message.causes)),
             tool_calls=tuple(map(self._call, message.tool_calls)),
             result=result and result.but(call=self._call(result.call)),
         )
+
+    def _input(self, hint: InputHint) -> InputHint:
+        fields = tuple(field.but(input=self._input(field.input)) for field in hint.fields)
+        return hint.but(choices=tuple(map(self.text, hint.choices)), fields=fields)
+
+    def _card(self, card: ShownCard) -> ShownCard:
+        return ShownCard.model_validate(self.json(card.model_dump()))
 
     def hidden_whole(self, message: Message) -> str | None:
         """The slot whose value it has in a form that cannot be found, as dates are written."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from turnkeeper.conversations.state import ConversationState, Transition
-from turnkeeper.flows import templates
+from turnkeeper.flows.computing import templates
 from turnkeeper.flows.definition import Flow, Flows
 from turnkeeper.flows.inputs import Amended, Answered, Returned, Started
 from turnkeeper.flows.nodes.base import Node
-from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.personal_slots import is_pii
 from turnkeeper.flows.refs import FlowRef, NodeRef
 from turnkeeper.flows.slots.base import Slot
@@ -91,8 +91,7 @@ class Personal:
             self.slots |= own
             self._declared.update(flow.slots)
             for id, node in flow.nodes.items() if own else ():
-                texts = (*node.texts().values(), *flow.wording.values())
-                if used := _used_in((s for text in texts for s in text.values()), own):
+                if used := _shown_by(flow, node, own):
                     self.worded[NodeRef(flow=ref, node=id)] = used
 
     def _said_in(self, transition: Transition) -> Iterator[tuple[str, JsonValue]]:
@@ -109,10 +108,31 @@ class Personal:
         confirmed = (run.guessed, run.guess) if run and not isinstance(run.guess, bool) else None
         yield from (pair for pair in event.values.items() if pair != confirmed)
         yield from event.other_guesses.items()
-        node = self.node_at(run.place) if run else None
+        node = self._flows[run.place.flow].node_of(run) if run else None
         is_other = event.values or event.command or event.aside or event.refused or event.offers
         if isinstance(node, Question) and (event.guess is not None or not is_other):
             yield node.slot, event.guess
+        # What was typed into a form's field may not have been read.
+        if isinstance(node, Question) and node.also and not (event.command or event.aside):
+            yield from ((name, None) for name in node.fields if name not in event.values)
+
+
+def _shown_by(flow: Flow, node: Node, personal: Collection[str]) -> dict[str, bool]:
+    """Those that its messages show, and whether each is shown just as it is."""
+    asked = [flow.slots[name] for name in node.fields] if isinstance(node, Question) else []
+    rules = (rule.say or {} for slot in asked for rule in slot.rules)
+    texts = (*node.all_texts().values(), *flow.wording.values(), *rules)
+    used = _used_in((source for text in texts for source in text.values()), personal)
+    records = {name for name in used if getattr(flow.slots[name], "option", None)}
+    # A label or a card may show any part of the list that it was made from, in any form.
+    listed = {name for slot in asked if getattr(slot, "option", None) for name in slot.reads()}
+    for keys, source in node.expressions().items():
+        listed |= set(re.findall(r"\w+", source)) if keys[0] == "cards" else set()
+    plain = {
+        n: is_plain and node.shows_values_plainly and n not in records
+        for n, is_plain in used.items()
+    }
+    return plain | dict.fromkeys(listed & {*personal}, False)
 
 
 def _used_in(sources: Iterable[str], names: Iterable[str]) -> dict[str, bool]:
@@ -127,13 +147,13 @@ def uses_of_personal_slots(flow: Flow, personal: Collection[str]) -> set[str]:
         f"{name} {slot.model_dump_json(exclude={'label', 'description'})}"
         for name, slot in flow.slots.items()
         if name in personal
-        or _used_in((f"{{{{{e}}}}}" for e in slot.expressions().values()), personal)
+        or not slot.reads().union(*(rule.reads() for rule in slot.rules)).isdisjoint(personal)
     }
     for node in flow.nodes.values():
         tags = templates.tags_in(
-            source for text in node.texts().values() for source in text.values()
+            source for text in node.all_texts().values() for source in text.values()
         )
-        for source in (*node.expressions().values(), *tags):
+        for source in (*node.all_expressions().values(), *tags):
             if source not in personal and set(re.findall(r"\w+", source)) & {*personal}:
                 used.add(source)
             elif source in personal and node.decides_by_values:

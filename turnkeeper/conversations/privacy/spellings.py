@@ -10,7 +10,7 @@ from typing import NamedTuple
 from babel.dates import get_month_names
 from pydantic import JsonValue
 
-from turnkeeper.flows import templates
+from turnkeeper.flows.computing.written import as_written
 from turnkeeper.flows.slots.base import Slot
 from turnkeeper.languages import language
 
@@ -30,7 +30,7 @@ class Form(NamedTuple):
 
 
 def as_text(value: JsonValue) -> str:
-    return templates.render("{{ value }}", {"value": value}).strip()
+    return as_written(value).strip()
 
 
 def whole_form(slot: Slot | None, value: JsonValue) -> Form | None:

@@ -125,6 +125,11 @@ class ConversationStore:
         choices = conversation.model_dump(include={"llm_id", "tools", "name", "public"})
         await self._conversations.update_one({"_id": conversation.id}, {"$set": choices})
 
+    async def set_locale(self, id: str, locale: str) -> None:
+        await self._conversations.update_one(
+            {"_id": id, "erased": None}, {"$set": {"locale": locale}}
+        )
+
     async def number_of_source(self, id: str, site: str, document: str) -> int:
         """From 1, in the order that they were first retrieved."""
         key = f"{site}/{document}"

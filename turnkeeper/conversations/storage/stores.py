@@ -8,6 +8,7 @@ from turnkeeper.conversations.storage.erasures import ErasureStore
 from turnkeeper.conversations.storage.incidents import IncidentStore
 from turnkeeper.conversations.storage.messages import MessageStore
 from turnkeeper.conversations.storage.queries import ConversationQueries
+from turnkeeper.conversations.storage.scheduled_flows import ScheduledFlowStore
 from turnkeeper.conversations.storage.submissions import SubmissionStore
 from turnkeeper.conversations.storage.takeovers import TakeoverStore
 from turnkeeper.conversations.storage.waits import WaitStore
@@ -27,6 +28,7 @@ class ConversationStores:
     files: FileStore
     effects: EffectStore
     waits: WaitStore
+    scheduled_flows: ScheduledFlowStore
     submissions: SubmissionStore
     incidents: IncidentStore
     takeovers: TakeoverStore

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from turnkeeper.base.problems import Finding, Location
-from turnkeeper.flows import expressions, graph, templates
+from turnkeeper.flows import graph
+from turnkeeper.flows.checks.sources import located
+from turnkeeper.flows.computing import expressions, templates
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.graph import called_by
 from turnkeeper.flows.nodes.base import Node
@@ -16,6 +18,10 @@ def check_links(
 ) -> Iterator[Finding]:
     for node_id, node in flows[id].nodes.items():
         yield from node.check_links(id, flows, tools, ("nodes", node_id))
+    for name, slot in flows[id].slots.items():
+        for index, rule in enumerate(slot.rules):
+            at = "slots", name, "validate", index
+            yield from rule.action.check_action(tools, at) if rule.action else ()
     yield from _check_unset_slots(id, flows)
 
 
@@ -28,6 +34,8 @@ def _check_unset_slots(id: str, flows: Mapping[str, Flow]) -> Iterator[Finding]:
     callers = [other for other in flows if id in called_by(other, flows)]
     family = {member for caller in callers for member in (caller, *called_by(caller, flows))}
     from_callers = {name for f in family - {id} if f in flows for name in _written_by(flows[f])}
+    handing = (node for other in flows.values() for node in other.nodes.values())
+    from_callers.update(*(node.hands_on().get(id, ()) for node in handing))
     for name, slot in flow.slots.items():
         if not (slot.given or slot.writable or name in from_callers):
             yield from _check_unset_slot(id, flows, name)
@@ -61,7 +69,7 @@ def _check_unset_slot(id: str, flows: Mapping[str, Flow], name: str) -> Iterator
 
 
 def _sets(node: Node, name: str, flows: Mapping[str, Flow]) -> bool:
-    if node.callee and node.callee in flows:
+    if node.callee and node.callee in flows and node.shares_slots_with_callee:
         members = (node.callee, *called_by(node.callee, flows))
         return any(name in _written_by(flows[member]) for member in members if member in flows)
     return name in node.writes().values()
@@ -75,8 +83,8 @@ def _unguarded_reads(flow: Flow, node_id: str, name: str) -> Iterator[Location]:
     for key, source in node.expressions().items():
         null_is_fine = source.strip() == name and node.takes_null(key)
         if name in expressions.names_in(source) and not (null_is_fine or guard.search(source)):
-            yield ("nodes", node_id, *key)
+            yield located(("nodes", node_id), key)
     for key, texts in node.texts().items():
         unguarded = (source for source in texts.values() if not guard.search(source))
         if any(name in templates.names_in(source) for source in unguarded):
-            yield ("nodes", node_id, *key)
+            yield located(("nodes", node_id), key)

@@ -1,38 +1,73 @@
 """Mistakes within one flow that its schema cannot see. The machine relies on there being none."""
 
 from collections.abc import Iterator
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from turnkeeper.base.problems import Finding, Location, choose_from
-from turnkeeper.flows import expressions, graph, templates
+from turnkeeper.flows import graph
+from turnkeeper.flows.checks.sources import (
+    check_expression,
+    check_slots_exist,
+    check_texts,
+    located,
+)
+from turnkeeper.flows.computing import expressions
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.nodes.base import Node
-from turnkeeper.flows.slots.json_value import JsonSlot
+from turnkeeper.flows.slots.base import Slot
+from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.languages.phrases import PHRASE_VARIABLES
 
-_CEL_REMEDY = "Write it like: seats >= 50 && plan == 'Team'. Text needs its own quotes."
+# The edges by which a node that usually waits is left at once.
+_UNWAITED = ("on_error", "on_empty")
 
 
 def check_flow(flow: Flow) -> Iterator[Finding]:
     yield from list(_check_edges(flow)) or list(_check_loops(flow)) or _check_paths(flow)
     for name, slot in flow.slots.items():
-        for key, source in slot.expressions().items():
-            yield from _check_expression(flow, ("slots", name, key), source)
+        yield from _check_slot(flow, ("slots", name), slot)
     for phrase, texts in flow.wording.items():
-        yield from _check_texts(flow, ("wording", phrase), texts, PHRASE_VARIABLES)
+        yield from check_texts(flow, ("wording", phrase), texts, PHRASE_VARIABLES)
     for node_id, node in flow.nodes.items():
         yield from _check_node(flow, ("nodes", node_id), node)
 
 
+def _check_slot(flow: Flow, at: Location, slot: Slot) -> Iterator[Finding]:
+    for key, source in slot.expressions().items():
+        yield from check_expression(flow, (*at, key), source)
+    if isinstance(slot, ChoiceSlot) and slot.option:
+        for key, source in slot.option.expressions().items():
+            yield from check_expression(flow, (*at, "option", key), source, extra={"item"})
+        for key, texts in slot.option.texts().items():
+            yield from check_texts(flow, (*at, "option", key), texts, {"item"})
+    for index, rule in enumerate(slot.rules):
+        here, extra = (*at, "validate", index), {"value", *(["result"] if rule.action else [])}
+        for keys, source in rule.expressions().items():
+            check = _check_verdict if keys == ("rule",) else None
+            yield from check_expression(flow, (*here, *keys), source, check, extra, slot.example())
+        for keys, texts in rule.texts().items():
+            yield from check_texts(flow, (*here, *keys), texts, PHRASE_VARIABLES | extra)
+
+
 def _check_node(flow: Flow, at: Location, node: Node) -> Iterator[Finding]:
-    for key, name in node.writes().items():
-        yield from _check_slots_exist(flow, (*at, *key), {name})
-    for key, texts in node.texts().items():
-        extra = PHRASE_VARIABLES if key[0] in ("retry", "why", "holding", "remind") else frozenset()
-        yield from _check_texts(flow, (*at, *key), texts, extra)
-    for key, source in node.expressions().items():
-        yield from _check_expression(flow, (*at, *key), source, node)
+    for keys, name in node.writes().items():
+        yield from check_slots_exist(flow, (*at, *keys), {name})
+    for keys, texts in node.all_texts().items():
+        is_a_phrase = keys[0] in ("retry", "why", "holding", "remind") or keys == ("undo", "say")
+        is_repeated = keys[0] == "cards" and (*keys[:2], "each") in node.expressions()
+        extra = PHRASE_VARIABLES if is_a_phrase else {"item"} if is_repeated else set()
+        yield from check_texts(flow, located(at, keys), texts, extra)
+    for keys, source in node.all_expressions().items():
+        here = located(at, keys)
+        check = partial(node.check_value, flow, here) if keys[0] not in ("cards", "undo") else None
+        yield from check_expression(flow, here, source, check)
     yield from node.check(flow, at)
+
+
+def _check_verdict(value: object) -> Iterator[Finding]:
+    expressions.as_boolean(value)
+    yield from ()
 
 
 def _check_edges(flow: Flow) -> Iterator[Finding]:
@@ -47,9 +82,8 @@ def _check_edges(flow: Flow) -> Iterator[Finding]:
 
 
 def _check_loops(flow: Flow) -> Iterator[Finding]:
-    # A wait that fails has not waited.
     without_waits = {
-        node_id: [to for label, to in node.edges().items() if not node.waits or label == "on_error"]
+        node_id: [to for label, to in node.edges().items() if not node.waits or label in _UNWAITED]
         for node_id, node in flow.nodes.items()
     }
     try:
@@ -62,12 +96,8 @@ def _check_loops(flow: Flow) -> Iterator[Finding]:
 
 def _check_paths(flow: Flow) -> Iterator[Finding]:
     reached = graph.reachable(flow, [flow.start])
-    sources: dict[str, list[str]] = {id: [] for id in flow.nodes}
-    for id, node in flow.nodes.items():
-        for target in node.edges().values():
-            sources[target].append(id)
     ends = [id for id, node in flow.nodes.items() if node.ends_with]
-    finishing = graph.closure(ends, sources.__getitem__)
+    finishing = graph.leading_to(flow, ends)
     if trapped := [id for id in flow.nodes if id in reached - finishing]:
         cause = f"{trapped[-1]!r} is a dead end: no path from it reaches an end node."
         yield Finding(("nodes", trapped[-1]), cause, "Lead out of the loop, to a node of type end.")
@@ -75,49 +105,3 @@ def _check_paths(flow: Flow) -> Iterator[Finding]:
         if id not in reached and not trapped:
             cause = f"{id!r} is unreachable: no path from the start leads to it."
             yield Finding(("nodes", id), cause, "Lead to it from another node, or remove it.")
-
-
-def _check_slots_exist(flow: Flow, at: Location, names: set[str]) -> Iterator[Finding]:
-    for name in sorted(names - set(flow.slots)):
-        remedy = choose_from(name, flow.slots) if flow.slots else "Declare it under 'slots'."
-        if at[-1] == "value" or at[-2] in ("args", "body"):
-            remedy += f""" For the text itself, write "'{name}'"."""
-        yield Finding(at, f"{name!r} is not a slot of this flow.", remedy)
-
-
-def _check_texts(
-    flow: Flow, at: Location, texts: dict[str, str], extra: frozenset[str]
-) -> Iterator[Finding]:
-    for locale, source in texts.items():
-        try:
-            names = templates.names_in(source) - extra
-        except templates.TemplateError as error:
-            remedy = "Insert a slot like {{ email }}."
-            yield Finding((*at, locale), f"The template is broken: {error}.", remedy)
-            continue
-        yield from _check_slots_exist(flow, (*at, locale), names)
-        for name in sorted(names & set(flow.slots)):
-            if flow.slots[name].private and at[-1] != "request":
-                cause = f"This would show visitors the private slot {name!r}."
-                yield Finding(at, cause, "Leave it out, or remove 'private' from the slot.")
-
-
-def _check_expression(
-    flow: Flow, at: Location, source: str, node: Node | None = None
-) -> Iterator[Finding]:
-    """Tries it on made-up values, ignoring errors that other values might not cause."""
-    examples = {name: slot.example() for name, slot in flow.slots.items()}
-    try:
-        names = expressions.names_in(source)
-        if unknown := list(_check_slots_exist(flow, at, names)):
-            yield from unknown
-        elif any(isinstance(flow.slots[name], JsonSlot) for name in names):
-            return
-        else:
-            value = expressions.evaluate(source, examples)
-            yield from node.check_value(flow, at, value) if node else ()
-    except expressions.ExpressionError as error:
-        if error.certain:
-            yield Finding(
-                at, f"The expression has a type error or is broken: {error}.", _CEL_REMEDY
-            )

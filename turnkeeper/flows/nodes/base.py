@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import ConfigDict
 
 from turnkeeper.base.problems import Finding, Location
-from turnkeeper.base.records import Authored, Identifier
-from turnkeeper.flows import expressions, templates
+from turnkeeper.base.records import Identifier
+from turnkeeper.flows.actions.base import Performer, Undo
+from turnkeeper.flows.computing import expressions, templates
+from turnkeeper.flows.fields import Keys
 from turnkeeper.flows.inputs import Returned, Waking
 from turnkeeper.flows.nodes.canvas import OnCanvas
-from turnkeeper.flows.outside import Outside, Repetition
-from turnkeeper.flows.slots.base import SlotValue
-from turnkeeper.flows.slots.json_value import JsonSlot
-from turnkeeper.flows.state import Origin, Passed
+from turnkeeper.flows.state import Passed
 
 if TYPE_CHECKING:
     from turnkeeper.flows.definition import Flow
@@ -24,12 +23,12 @@ if TYPE_CHECKING:
     from turnkeeper.tools.interface import ToolSignature
 
 
-Keys = tuple[str, ...]
-"""The way to a value within a node."""
-
-
 class NodeError(Exception):
     """Sends the flow down the nearest `on_error`."""
+
+
+class NothingToChooseError(NodeError):
+    """With no edge to take, the visitor is told so. Nothing has gone wrong on our side."""
 
 
 def _describe_to_canvas(schema: dict[str, Any], node: type[Node]) -> None:
@@ -37,7 +36,7 @@ def _describe_to_canvas(schema: dict[str, Any], node: type[Node]) -> None:
     schema["x-canvas"] = entry
 
 
-class Node(Authored):
+class Node(Performer):
     """A subclass that declares `type` is a node type. It needs `canvas` and `enter`."""
 
     model_config = ConfigDict(json_schema_extra=_describe_to_canvas)
@@ -71,21 +70,46 @@ class Node(Authored):
         }
         return mapped | {key: written[key] for key in self.edge_keys if written[key]}
 
-    def expressions(self) -> dict[Keys, str]:
-        return {}
-
     def texts(self) -> dict[Keys, dict[str, str]]:
         keys = ("ask", "say", "retry", "why", "holding", "instruction", "request")
-        return {(key,): text for key in keys if (text := getattr(self, key, None))}
+        return super().texts() | {(key,): t for key in keys if (t := getattr(self, key, None))}
+
+    def all_expressions(self) -> dict[Keys, str]:
+        """With those of its undo, which its own result does not depend on."""
+        undo = self.undoing.expressions() if self.undoing else {}
+        return self.expressions() | {("undo", *keys): source for keys, source in undo.items()}
+
+    def all_texts(self) -> dict[Keys, dict[str, str]]:
+        if not (undo := self.undoing):
+            return self.texts()
+        own = undo.texts() | ({("say",): undo.say} if undo.say else {})
+        return self.texts() | {("undo", *keys): text for keys, text in own.items()}
+
+    @property
+    def undoing(self) -> Undo | None:
+        return None
+
+    @property
+    def shows_values_plainly(self) -> bool:
+        """A value in its messages can be found there again, to be masked."""
+        return True
 
     def writes(self) -> dict[Keys, str]:
         """The slots that it may set, by the key that names them."""
         return {(key,): name for key in ("slot", "into") if (name := getattr(self, key, None))}
 
+    def hands_on(self) -> dict[str, set[str]]:
+        """The slots that it sets in other flows, by flow."""
+        return {}
+
+    def derived_slots(self) -> set[str]:
+        """Those whose values follow from what it reads."""
+        return set(self.writes().values()).union(*self.hands_on().values())
+
     def reads(self, flow: Flow) -> set[str]:
         """The slots that its result depends on."""
         used = [expressions.names_in(source) for source in self.expressions().values()]
-        return self.slots_in_texts(flow).union(*used)
+        return self.slots_in_texts(flow).union(*used) & set(flow.slots)
 
     def slots_in_texts(self, flow: Flow) -> set[str]:
         sources = (source for text in self.texts().values() for source in text.values())
@@ -98,6 +122,10 @@ class Node(Authored):
     def callee(self) -> str | None:
         """The flow that it runs."""
         return None
+
+    @property
+    def shares_slots_with_callee(self) -> bool:
+        return True
 
     @property
     def ends_with(self) -> str | None:
@@ -150,6 +178,10 @@ class Node(Authored):
     def wake(self, ledger: Ledger, event: Waking) -> bool:
         return False
 
+    def take_outcome(self, ledger: Ledger, outcome: str) -> bool:
+        """Its `callee` has ended."""
+        raise NotImplementedError(f"A {self.type} node runs no flow")
+
     def put_again(self, ledger: Ledger) -> None:
         """The flow was put aside here, and is active again."""
 
@@ -158,32 +190,16 @@ class Node(Authored):
         unchanged = passed.locks is not None or passed.inputs == ledger.inputs_digest()
         return ledger.is_at(passed) and unchanged
 
-    # Its effect
-
-    async def perform(self, outside: Outside) -> Returned:
-        """Runs in an activity, after `ledger.request` with any kind but a model's."""
-        raise NotImplementedError(f"A {self.type} node has no effect to perform")
-
-    def repetition(self, outside: Outside) -> Repetition:
-        return "never"
-
-    @property
-    def tool_name(self) -> str | None:
-        """The tool that its effect needs a worker to have."""
-        return None
+    # Its effect: see also `Performer`
 
     def effect_settings(self) -> dict[str, Any]:
         """With the arguments, what makes a recorded result hold for another version of it."""
         return self.model_dump(exclude={*self.edge_keys, *self.edge_maps})
 
     def fit_for_history(self, result: Returned) -> Returned:
-        """A result goes on into the workflow only if a slot wants it, and could hold it."""
-        if result.value is None or ("into",) not in self.writes():
-            return result.but(value=None)
-        if JsonSlot(type="json").accepts(result.value):
-            return result
-        cause = "its result is not JSON of up to 16 KB"
-        return result.but(status="unusable", value=None, cause=cause)
+        """A result goes on into the workflow only if a slot wants it."""
+        wanted = ("into",) in self.writes()
+        return super().fit_for_history(result) if wanted else result.but(value=None)
 
 
 class Fallible(Node):
@@ -191,45 +207,3 @@ class Fallible(Node):
 
     on_error: Identifier | None = None
     """Without it, a failure goes to the calling flow's, or else ends the flow with an error."""
-
-
-class EffectNode(Fallible):
-    """Asks for an effect, and stores its result in the slots that it `writes`."""
-
-    passed_again_in_silence = True
-    decides_by_values = False
-    origin: ClassVar[Origin] = "tool"
-    """Where the audit says that its values came from."""
-
-    def enter(self, ledger: Ledger) -> bool:
-        ledger.request(self.type, self.arguments(ledger))
-        return False
-
-    def arguments(self, ledger: Ledger) -> dict[str, SlotValue]:
-        """What `perform` finds in `outside.effect.arguments`."""
-        sources = {keys[-1]: source for keys, source in self.expressions().items()}
-        return expressions.evaluate_all(sources, ledger.slots)
-
-    def results(self, ledger: Ledger, value: SlotValue) -> dict[str, SlotValue]:
-        """What it has for each of its slots."""
-        return dict.fromkeys(self.writes().values(), value)
-
-    def take_result(self, ledger: Ledger, result: Returned) -> bool:
-        edges, cause = self.edges(), result.cause
-        found = self.results(ledger, result.value)
-        before = {name: ledger.slots.get(name) for name in found}
-        edge = "next" if result.status == "ok" else "on_error"
-        if result.status == "unknown" and "on_unknown" in edges:
-            edge = "on_unknown"
-        try:
-            for name in found if edge == "next" else ():
-                ledger.store(name, found[name], self.origin)
-        except NodeError as error:
-            edge, cause = "on_error", str(error)
-        if edge not in edges:
-            raise NodeError(cause)
-        if result.guesses:
-            ledger.update(later_guesses=ledger.run.later_guesses | ledger.usable(result.guesses))
-        # What plainly failed may be tried again, once a correction has changed its arguments.
-        irreversible = result.status != "failed" and not result.repeatable
-        return ledger.leave(edge, before, irreversible=irreversible)

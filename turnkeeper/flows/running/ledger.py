@@ -2,19 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import datetime
 from itertools import accumulate, takewhile
 from typing import Any
 
 from turnkeeper.base.errors import Failure
 from turnkeeper.base.json_values import size_of
-from turnkeeper.flows import expressions, templates
+from turnkeeper.flows.computing import expressions
+from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.definition import Flow, Flows
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.nodes.base import Node, NodeError
-from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.refs import NodeRef
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.state import (
     Edge,
     Effect,
@@ -39,13 +41,13 @@ _UNDONE_BYTES = _TRAIL_BYTES + expressions.MAX_SLOTS_BYTES
 def askable_slots(flows: Flows, state: FlowState) -> dict[str, Slot]:
     """What a reply may fill: slots that have a question, in the flows entered so far."""
     run = state.runs[-1]
-    places = [*(passed.place for passed in run.trail), *run.callers, run.place]
+    places = [*(passed.place for passed in run.trail if run.sees(passed)), *run.callers, run.place]
     # The active flow comes last, so that its declaration of a shared slot wins.
     entered = [flows[ref] for ref in reversed(dict.fromkeys(p.flow for p in reversed(places)))]
     return {
-        question.slot: expressions.with_choices(flow.slots[question.slot], state.slots)
+        question.slot: flow.slot(question.slot, state)
         for flow in entered
-        for question in flow.questions().values()
+        for _, question in flow.questions()
     }
 
 
@@ -74,11 +76,19 @@ class Ledger:
 
     @property
     def node(self) -> Node:
-        return self.flow.nodes[self.run.place.node]
+        return self.flow.node_of(self.run)
 
     @property
     def slots(self) -> Mapping[str, SlotValue]:
         return self.state.slots
+
+    @property
+    def scope(self) -> Scope:
+        return self.flow.scope(self.state)
+
+    @property
+    def askable(self) -> dict[str, Slot]:
+        return askable_slots(self.flows, self.state)
 
     def update(self, **changes: Any) -> None:
         self.state = self.state.but(runs=(*self.state.runs[:-1], self.run.but(**changes)))
@@ -88,7 +98,7 @@ class Ledger:
         return self.state.counter
 
     def slot(self, name: str) -> Slot:
-        return expressions.with_choices(self.flow.slots[name], self.slots)
+        return self.flow.slot(name, self.state)
 
     def can_hold(self, name: str, slot: Slot, value: SlotValue) -> bool:
         room = expressions.MAX_SLOTS_BYTES
@@ -127,25 +137,34 @@ class Ledger:
 
     def usable(self, values: Mapping[str, SlotValue]) -> dict[str, SlotValue]:
         """Those that a reply may fill a slot with."""
-        slots = askable_slots(self.flows, self.state)
+        slots = self.askable
         return {
-            name: value
+            name: slots[name].as_stored(value)
             for name, value in values.items()
             if name in slots and self.can_hold(name, slots[name], value)
         }
 
     def last_asked(self, slot: str) -> int | None:
         """Where on the trail that slot was last asked for."""
-        return max((i for i, p in enumerate(self.run.trail) if p.asked == slot), default=None)
+        asking = (i for i, p in enumerate(self.run.trail) if p.asked == slot and self.run.sees(p))
+        return max(asking, default=None)
 
     def is_at(self, passed: Passed) -> bool:
-        return (passed.place, passed.callers) == (self.run.place, self.run.callers)
+        run = self.run
+        return (passed.place, passed.callers, passed.item) == (run.place, run.callers, run.item)
 
-    def names_read(self, place: NodeRef | None = None) -> set[str]:
+    def names_read(self, passed: Passed | None = None) -> set[str]:
         """The slots that a node's result depends on; by default, the current node's."""
-        place = place or self.run.place
-        flow = self.flows[place.flow]
-        return flow.nodes[place.node].reads(flow)
+        where = passed or self.run
+        flow = self.flows[where.place.flow]
+        node = flow.nodes[where.place.node] if passed else self.node
+        if not isinstance(node, Question):
+            return node.reads(flow)
+        # In a loop that counts or collects, an answer is for the item that it was asked about.
+        places = (*where.callers, where.place)
+        looped = {name for p in places for name in self.flows[p.flow].loop_inputs.get(p.node, ())}
+        shown = node.slots_in_texts(flow) if looped else set()
+        return node.reads(flow) | ((looped | shown) - {node.slot})
 
     def inputs_digest(self) -> str:
         if not (names := self.names_read()):
@@ -153,39 +172,59 @@ class Ledger:
         encoded = json.dumps(self.values_of(names), sort_keys=True).encode()
         return hashlib.sha256(encoded).hexdigest()[:16]
 
-    def speak(self, phrase: PhraseName | None = None, about: str | None = None) -> None:
-        names = self.node.slots_in_texts(self.flow) | ({about} if about else set())
-        if phrase:
-            names |= templates.words_in(self.flow.wording.get(phrase, {}).values())
-        if isinstance(self.node, Question):
-            for source in self.flow.slots[self.node.slot].expressions().values():
-                names |= expressions.names_in(source)
-        speak = Speak(
-            place=self.run.place,
-            phrase=phrase,
-            about=about,
-            values=self.values_of(names),
-            guess=self.run.guess if phrase in GUESS_PHRASES else None,
-            offers=self.state.offers if phrase == "which_flow" else (),
+    def speak(
+        self,
+        phrase: PhraseName | None = None,
+        about: str | None = None,
+        *,
+        run: Run | None = None,
+        rule: int | None = None,
+        values: Mapping[str, SlotValue] | None = None,
+    ) -> None:
+        """For the active run, unless another is given. `values` come before the slots."""
+        run = run or self.run
+        flow = self.flows[run.place.flow]
+        names = flow.slots_in_wording(flow.node_of(run), phrase, about)
+        held = {name: value for name, value in (run.kept or {}).items() if name in names}
+        self.say(
+            Speak(
+                place=run.place,
+                phrase=phrase,
+                about=about,
+                values={**self.values_of(names), **held, **(values or {})},
+                guess=run.guess if phrase in GUESS_PHRASES else None,
+                offers=self.state.offers if phrase == "which_flow" else (),
+                field=run.field,
+                rule=rule,
+            )
         )
+
+    def say(self, speak: Speak) -> None:
         self._speech.append(speak)
         self.recorded_bytes += size_of(speak.values)
 
-    def request(self, kind: str, arguments: dict[str, SlotValue] | None = None) -> None:
+    def request(
+        self, kind: str, arguments: dict[str, SlotValue] | None = None, **details: Any
+    ) -> None:
         if arguments is None:
-            arguments = self.values_of(self.node.slots_in_texts(self.flow))
+            arguments = self.values_of(self.flow.slots_in_wording(self.node))
         again = self.run.stopped_effect if may_act(kind) else None
         effect = Effect(
-            number=again or self.next_number(), kind=kind, place=self.run.place, arguments=arguments
+            number=again or self.next_number(),
+            kind=kind,
+            place=self.run.place,
+            arguments=arguments,
+            **details,
         )
         self.state = self.state.but(effect=effect)
 
-    def _remember(
+    def remember(
         self,
         edge: str,
         before: Mapping[str, SlotValue] | None = None,
         *,
         irreversible: bool = False,
+        commitment: int | None = None,
     ) -> None:
         run, node = self.run, self.node
         passed = Passed(
@@ -196,6 +235,8 @@ class Ledger:
             inputs=self.inputs_digest(),
             values=dict(before or {}),
             locks=tuple(sorted(self.names_read())) if irreversible else None,
+            commitment=commitment,
+            item=run.item,
         )
         self.update(trail=(*run.trail, passed))
 
@@ -205,34 +246,57 @@ class Ledger:
         before: Mapping[str, SlotValue] | None = None,
         *,
         irreversible: bool = False,
+        commitment: int | None = None,
     ) -> bool:
         """`follow`, for a node that a correction has to undo. `before` is what its slots held."""
-        self._remember(edge, before, irreversible=irreversible)
+        self.remember(edge, before, irreversible=irreversible, commitment=commitment)
         return self.follow(edge)
 
     def follow(self, edge: str) -> bool:
         """Always true, for a node to return: the flow has moved on."""
-        place, to = self.run.place, self.node.edges()[edge]
-        self._edges.append(Edge(place=place, label=edge, to=to))
-        if self.node.relies_on_what_it_reads:
+        node, place, skips = self.node, self.run.place, self.run.skips_fields
+        if node.relies_on_what_it_reads:
             self.update(used=tuple(sorted({*self.run.used, *self.names_read()})))
-        self.move_to(place.but(node=to))
+        if isinstance(node, Question) and node.also and edge == "next":
+            self.move_to(place)
+            self.update(field=node.also[0], skips_fields=skips)
+        else:
+            self._edges.append(Edge(place=place, label=edge, to=node.edges()[edge]))
+            self.move_to(place.but(node=node.edges()[edge]))
         return True
+
+    def entry_that_holds(self) -> Passed | None:
+        node, run = self.node, self.run
+        here = (passed for passed in run.undone if passed.item == run.item)
+        return next((passed for passed in here if node.still_holds(self, passed)), None)
+
+    def set_doubt(self, numbers: Container[int | None], *, in_doubt: bool) -> None:
+        held = self.run.commitments
+        self.update(
+            commitments=tuple(c.but(in_doubt=in_doubt) if c.number in numbers else c for c in held)
+        )
+
+    def leave_loops(self, depth: int) -> None:
+        """Those whose node has that many callers, or more."""
+        while self.run.loops and (loop := self.run.loops[-1]).depth >= depth:
+            self.put(loop.outer)
+            self.update(loops=self.run.loops[:-1])
 
     def pass_as_before(self) -> bool:
         """Pass the current node on an entry that a correction undid, if one still holds."""
-        found = next((p for p in self.run.undone if self.node.still_holds(self, p)), None)
-        if found is None:
+        if (found := self.entry_that_holds()) is None:
             return False
         self.update(undone=tuple(passed for passed in self.run.undone if passed is not found))
         before = {name: self.slots.get(name) for name in found.values}
-        self._remember(found.edge, before, irreversible=found.locks is not None)
+        irreversible = found.locks is not None
+        self.remember(found.edge, before, irreversible=irreversible, commitment=found.commitment)
+        self.set_doubt({found.commitment}, in_doubt=False)
         self.put(found.values)
         return self.follow(found.edge)
 
     def move_to(self, place: NodeRef) -> None:
         self.update(place=place, retries=0, reminders=0, remind_at=None, parked=None)
-        self.update(stopped_effect=None)
+        self.update(stopped_effect=None, field=None, skips_fields=False)
         self.drop_guess()
 
     def drop_guess(self) -> None:
@@ -265,7 +329,9 @@ def _bounded(run: Run) -> Run:
     dropped, trail = run.trail[: len(run.trail) - kept], run.trail[len(run.trail) - kept :]
     # Without its entry, an effect would be repeated. Any other step can be taken again.
     fitting = _how_many_fit(run.undone, _UNDONE_BYTES)
-    effects = (passed for passed in run.undone[fitting:] if passed.locks is not None)
+    effects = (
+        passed for passed in run.undone[fitting:] if passed.locks is not None or passed.commitment
+    )
     return run.but(
         trail=trail,
         undone=(*run.undone[:fitting], *effects),
@@ -282,6 +348,6 @@ def _how_many_fit(entries: Iterable[Passed], room: int) -> int:
 def _question_in(state: FlowState) -> object:
     """What a yes would agree to. A guess at yes or no only repeats its question."""
     return [
-        (run.number, run.place.node, None if isinstance(run.guess, bool) else run.guess)
+        (run.number, run.place.node, run.field, None if isinstance(run.guess, bool) else run.guess)
         for run in state.runs[-1:]
     ]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from turnkeeper.flows import expressions, graph, templates
+from turnkeeper.flows import graph
+from turnkeeper.flows.computing import expressions, templates
 from turnkeeper.flows.definition import Flow, Flows
 from turnkeeper.flows.inputs import Moved
 from turnkeeper.flows.refs import NodeRef
@@ -42,10 +43,12 @@ def _obstacles(flows: Flows, state: FlowState, run: Run, move: Moved) -> Iterato
             yield f"That version would go on from {node!r} without having {min(lacking)!r}."
     for name in sorted(state.slots.keys() & old.slots.keys() & new.slots.keys()):
         slot = new.slots[name]
-        if slot != old.slots[name] and not expressions.with_choices(slot, state.slots).accepts(
-            state.slots[name]
-        ):
+        if slot != old.slots[name] and not new.slot(name, state).accepts(state.slots[name]):
             yield f"Its value of {name!r} does not fit that version."
+    if any(
+        loop.depth < len(run.callers) and new.slots.keys() - old.slots.keys() for loop in run.loops
+    ):
+        yield "It is in the middle of a for_each, and that version has other slots."
     for passed in run.undone:
         if passed.locks is not None and not _carries_over(flows, passed, move):
             yield f"That version could repeat what {passed.place.node!r} has done."

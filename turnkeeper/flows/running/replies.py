@@ -1,13 +1,16 @@
 """What a flow does with a reply: take it, correct with it, obey it, or ask again."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import timedelta
 
+from turnkeeper.flows.computing import expressions
+from turnkeeper.flows.computing.errors import ExpressionError
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Answered
-from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.running import rewind, runs, walk
-from turnkeeper.flows.running.ledger import Ledger, askable_slots
-from turnkeeper.flows.slots.base import SlotValue
+from turnkeeper.flows.running.ledger import Ledger
 from turnkeeper.flows.state import Ended, Origin, Parked
 from turnkeeper.languages.phrases import Command, PhraseName
 
@@ -15,10 +18,10 @@ from turnkeeper.languages.phrases import Command, PhraseName
 def take_reply(ledger: Ledger, reply: Answered) -> None:
     node = ledger.node
     if reply.command == "cancel":
-        _give_up(ledger, "cancelled", "cancelled")
+        runs.give_up(ledger, "cancelled", "cancelled")
     elif not isinstance(node, Question):
         if ledger.run.parked:
-            ledger.speak("holding")
+            _serve_while_parked(ledger, reply)
         else:
             # The visitor had stopped the flow here, and has now written again.
             walk.go(ledger)
@@ -26,16 +29,33 @@ def take_reply(ledger: Ledger, reply: Answered) -> None:
         ledger.speak("person_pending")
     elif reply.refused and (ledger.run.submitted or {}).get(node.slot) is not None:
         # What came after the end was no correction after all.
-        _give_up(ledger, "cancelled", "cancelled")
+        runs.give_up(ledger, "cancelled", "cancelled")
     elif reply.aside:
         ledger.update(remind_at=None, parked=None)
-        ledger.request("aside", {})
-        assert ledger.state.effect
-        ledger.state = ledger.state.but(effect=ledger.state.effect.but(then=reply.but(aside=False)))
+        ledger.request("aside", {}, then=reply.but(aside=False))
     else:
         ledger.update(parked=None)
         if not take_what_was_said(ledger, node, reply):
             _retry(ledger, node, "guess_refused" if reply.refused else "retry")
+
+
+def _serve_while_parked(ledger: Ledger, reply: Answered) -> None:
+    state = ledger.state
+    if reply.command == "person" and not state.awaits_person:
+        until = ledger.now + timedelta(seconds=ledger.flow.handoff_timeout)
+        called = Parked(number=ledger.next_number(), kind="person", until=until)
+        ledger.state = ledger.state.but(called_person=called)
+        ledger.speak("person")
+    elif reply.command == "person" and state.called_person:
+        ledger.speak("person_pending")
+    elif reply.offers:
+        ledger.state = state.but(offers=reply.offers)
+        ledger.speak("which_flow")
+    elif reply.aside:
+        ledger.request("aside", {})
+    else:
+        ledger.state = state.but(called_person=None) if reply.command == "resume" else state
+        ledger.speak("holding")
 
 
 def take_what_was_said(ledger: Ledger, node: Question, reply: Answered) -> bool:
@@ -58,8 +78,9 @@ def take_what_was_said(ledger: Ledger, node: Question, reply: Answered) -> bool:
 def amend(ledger: Ledger, reply: Answered) -> None:
     """Take up the run that has ended, and end it again once the correction has gone through it."""
     assert ledger.state.ended
-    state = ledger.state.without_reminder()
-    ledger.state = state.but(runs=(*state.runs, ledger.state.ended.run), ended=None)
+    ended = ledger.state.ended.run
+    runs.put_aside(ledger)
+    ledger.state = ledger.state.but(runs=(*ledger.state.runs, ended), ended=None)
     values, guesses = ledger.usable(reply.values), ledger.usable(reply.other_guesses)
     places = _earlier_questions(ledger, values or guesses or filter(None, [reply.revise]))
     if not places or _are_locked(ledger, places):
@@ -67,6 +88,8 @@ def amend(ledger: Ledger, reply: Answered) -> None:
     elif not values:
         ledger.update(later_guesses=guesses)
         _return_to(ledger, min(places.values()))
+    elif _refuses(ledger, {name: values[name] for name in places}):
+        _keep_submission(ledger, "unchanged")
     elif not take_values(ledger, None, values, "extract"):
         _keep_submission(ledger, "noted")
 
@@ -75,11 +98,14 @@ def take_values(
     ledger: Ledger, asked: str | None, values: dict[str, SlotValue], origin: Origin | None
 ) -> bool:
     """Store answers, to this question or to others. Return whether that moved the flow on."""
-    slots = askable_slots(ledger.flows, ledger.state)
+    slots = ledger.askable
     earlier = _earlier_questions(ledger, (name for name in values if name != asked))
     changed = {name: i for name, i in earlier.items() if ledger.slots.get(name) != values[name]}
     if _are_locked(ledger, changed) or _are_settled(ledger, values, besides=(asked, *earlier)):
         _repeat(ledger, "locked")
+        return True
+    if _refuses(ledger, {name: values[name] for name in changed}):
+        ledger.node.put_again(ledger)
         return True
     values = {name: v for name, v in values.items() if name in changed or name not in earlier}
     if asked and changed and ledger.names_read():
@@ -96,14 +122,27 @@ def take_values(
     later = ledger.run.later_guesses
     ledger.update(later_guesses={name: later[name] for name in later if name not in values})
     for name in changed:
-        if name not in ledger.state.hidden and origin != "endpoint":
+        is_secret = name in ledger.state.hidden and slots[name].private == slots[name].is_hidden
+        if not is_secret and origin != "endpoint":
             ledger.speak("corrected", about=name)
     if not changed and asked not in values:
         return False
-    assert isinstance(ledger.node, Question)
-    ledger.node.leave(ledger)
-    walk.go(ledger)
+    node = ledger.node
+    assert isinstance(node, Question)
+    walk.go_after(ledger, lambda: node.take_answer(ledger))
     return True
+
+
+def _refuses(ledger: Ledger, corrections: Mapping[str, SlotValue]) -> bool:
+    """A correction that plainly breaks a rule leaves the earlier answer as it was."""
+    for name in sorted(corrections.keys() & ledger.flow.slots.keys()):
+        scope = ledger.scope.plus({**corrections, "value": corrections[name]})
+        for index, rule in enumerate(ledger.flow.slots[name].rules):
+            with suppress(ExpressionError):
+                if not (rule.action or expressions.holds(rule.rule, scope)):
+                    ledger.speak("invalid", name, rule=index, values=corrections)
+                    return True
+    return False
 
 
 def _earlier_questions(ledger: Ledger, names: Iterable[str]) -> dict[str, int]:
@@ -131,9 +170,14 @@ def _take_answers(ledger: Ledger, node: Question, reply: Answered) -> bool:
     corrections = _earlier_questions(ledger, others)
     later = {name: value for name, value in others.items() if name not in corrections}
     ledger.update(later_guesses=ledger.run.later_guesses | later | (own if values else {}))
+    if reply.whole_form and node.optional:
+        ledger.update(skips_fields=True)
     if values:
         if not take_values(ledger, node.slot, values, "extract" if reply.by_model else None):
-            _repeat(ledger, "noted")
+            if ledger.run.skips_fields and not own:
+                walk.go_after(ledger, lambda: node.leave_unanswered(ledger, "next"))
+            else:
+                _repeat(ledger, "noted")
     elif own:
         node.put_guess(ledger, node.slot, reply.guess, "guess")
     elif corrections:
@@ -145,7 +189,8 @@ def _take_answers(ledger: Ledger, node: Question, reply: Answered) -> bool:
 def _obey(ledger: Ledger, node: Question, command: Command) -> None:
     match command:
         case "skip" | "decline" if node.optional:
-            _leave_unanswered(ledger, node, "next")
+            ledger.update(skips_fields=True)
+            walk.go_after(ledger, lambda: node.leave_unanswered(ledger, "next"))
         case "skip":
             _repeat(ledger, "required")
         case "decline":
@@ -173,16 +218,11 @@ def _interrupted(ledger: Ledger, node: Question, phrase: PhraseName) -> None:
     node.resume(ledger)
 
 
-def _leave_unanswered(ledger: Ledger, node: Question, edge: str) -> None:
-    ledger.put({node.slot: None})
-    node.leave(ledger, edge)
-    walk.go(ledger)
-
-
 def _go_back(ledger: Ledger) -> None:
-    trail, given = ledger.run.trail, ledger.run.given
+    run = ledger.run
     # Not to a question that the visitor never saw because its slot was set for them.
-    if seen := [i for i, passed in enumerate(trail) if passed.asked and passed.asked not in given]:
+    asked = ((i, passed) for i, passed in enumerate(run.trail) if passed.asked and run.sees(passed))
+    if seen := [i for i, p in asked if p.asked not in run.given and p.edge != "on_empty"]:
         _return_to(ledger, seen[-1])
     else:
         _repeat(ledger, "cannot_go_back")
@@ -199,23 +239,7 @@ def _return_to(ledger: Ledger, index: int) -> None:
 
 
 def _retry(ledger: Ledger, node: Question, phrase: PhraseName) -> None:
-    if node.retry_limit is None or ledger.run.retries < node.retry_limit:
-        ledger.update(retries=ledger.run.retries + 1)
-        _repeat(ledger, phrase)
-    elif node.on_exhausted and ledger.run.submitted is None:
-        _leave_unanswered(ledger, node, "on_exhausted")
-    else:
-        _give_up(ledger, "gave_up", "exhausted")
-
-
-def _give_up(ledger: Ledger, phrase: PhraseName, outcome: str) -> None:
-    if (submitted := ledger.run.submitted) is None:
-        ledger.speak(phrase)
-        runs.end_run(ledger, outcome, submit=False)
-    else:
-        ledger.speak("unchanged")
-        ledger.put(dict.fromkeys(runs.slot_names(ledger)) | submitted)
-        runs.leave_run(ledger, None)
+    walk.go_after(ledger, lambda: node.ask_again(ledger, lambda: ledger.speak(phrase)))
 
 
 def _keep_submission(ledger: Ledger, phrase: PhraseName) -> None:

@@ -8,7 +8,7 @@ is passed as before, in silence. What is never reached again stays dropped.
 from collections.abc import Collection
 
 from turnkeeper.flows import graph
-from turnkeeper.flows.nodes.question import Question
+from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.running.ledger import Ledger
 
 
@@ -19,8 +19,8 @@ def is_locked(ledger: Ledger, index: int, slots: Collection[str]) -> bool:
         if passed.locks is not None and affected & set(passed.locks):
             return True
         node = ledger.flows[passed.place.flow].nodes[passed.place.node]
-        if not passed.asked and affected & ledger.names_read(passed.place):
-            affected |= set(node.writes().values())
+        if not passed.asked and affected & ledger.names_read(passed):
+            affected |= node.derived_slots()
     return False
 
 
@@ -34,12 +34,17 @@ def rewind(ledger: Ledger, index: int) -> None:
         ledger.put(passed.values)
     target = undone.pop()
     ledger.update(trail=run.trail[:index], undone=(*undone, *run.undone), callers=target.callers)
+    ledger.update(loops=tuple(loop for loop in run.loops if target.item.startswith(loop.item)))
+    ledger.set_doubt({passed.commitment for passed in undone}, in_doubt=True)
     ledger.move_to(target.place)
+    if isinstance(ledger.node, Question) and ledger.node.slot != target.asked:
+        ledger.update(field=target.asked)
 
 
 def forget(ledger: Ledger, slots: Collection[str]) -> None:
     """New answers have replaced these."""
-    ledger.update(undone=tuple(p for p in ledger.run.undone if p.asked not in slots))
+    run = ledger.run
+    ledger.update(undone=tuple(p for p in run.undone if p.asked not in slots or not run.sees(p)))
 
 
 def restore_certain_answers(ledger: Ledger) -> None:
@@ -49,6 +54,8 @@ def restore_certain_answers(ledger: Ledger) -> None:
     flow, here = ledger.flow, ledger.node
     for passed in ledger.run.undone:
         name = passed.asked
+        if passed.item != ledger.run.item:
+            continue
         if not name or passed.inputs or name in ledger.slots or name not in flow.slots:
             continue
         waiting_for_it = isinstance(here, Question) and here.slot == name

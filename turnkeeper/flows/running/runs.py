@@ -1,15 +1,21 @@
-"""How a run ends."""
+"""The stack of runs: which one is active, and how one ends."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from turnkeeper.base.errors import Failure
 from turnkeeper.flows.refs import NodeRef
-from turnkeeper.flows.state import Ended, Ending, Run
+from turnkeeper.flows.running import undoing
+from turnkeeper.flows.state import Commitment, Ended, Ending, FlowState, Run
+from turnkeeper.languages.phrases import PhraseName
 
 if TYPE_CHECKING:
     from turnkeeper.flows.running.ledger import Ledger
+
+# An `end` with one of these undoes the flow, as a visitor's cancelling it does.
+_UNDOING_OUTCOMES = ("cancelled", "failed")
 
 
 def failure_at(place: NodeRef, cause: str) -> Failure:
@@ -18,31 +24,128 @@ def failure_at(place: NodeRef, cause: str) -> Failure:
 
 
 def abort(ledger: Ledger, cause: str) -> None:
-    """Give up the active flow, and those waiting below it. Slots are kept."""
-    ledger.failure = failure_at(ledger.run.place, cause)
-    for run in ledger.state.runs:
-        ledger.endings.append(_ending(run, "failed"))
-    ledger.state = ledger.state.but(runs=(), effect=None)
+    """Give up the active flow, and those put aside for it. Slots are kept."""
+    failure = failure_at(ledger.run.place, cause)
+    for run in _aborted_with(ledger.state):
+        ledger.endings.append(_ending(ledger, run, "failed"))
+    ledger.state, ledger.failure = aborted(ledger.state, failure)
+
+
+def aborted(state: FlowState, failure: Failure) -> tuple[FlowState, Failure | None]:
+    """The failure ends the turn, so it is held back while there is something to undo."""
+    gone = _aborted_with(state)
+    left = state.but(runs=tuple(run for run in state.runs if run not in gone), effect=None)
+    left = undoing.queued(left, (c for run in gone for c in run.commitments))
+    return (left.but(after_undoing=failure), None) if left.undoing else (left, failure)
+
+
+def _aborted_with(state: FlowState) -> list[Run]:
+    return [run for run in state.runs if run is state.runs[-1] or not run.parked]
 
 
 def end_run(ledger: Ledger, outcome: str, *, submit: bool) -> None:
-    run = ledger.run
-    submitted = ledger.values_of(slot_names(ledger)) if submit else None
-    ledger.endings.append(_ending(run, outcome).but(submitted=submitted))
-    leave_run(ledger, Ended(run=run.but(submitted=submitted)) if submit else None)
+    if ledger.run.stopped_effect and ledger.node.undoing:
+        undoing.commit_to(ledger, "the visitor stopped it, so it may or may not have been done")
+    run, undoes = ledger.run, not submit or outcome in _UNDOING_OUTCOMES
+    submitted = ledger.values_of(slot_names(ledger)) if submit or run.reworked else None
+    ending = _ending(ledger, run, outcome)
+    ledger.endings.append(
+        ending if submitted is None else ending.but(submitted=submitted, answers={})
+    )
+    undoing.begin(ledger, (c for c in run.commitments if undoes or c.in_doubt))
+    ended = ledger.run.but(submitted=submitted, reworked=False)
+    can_be_corrected = submit and not (undoes and run.commitments)
+    ledger.leave_loops(0)
+    leave_run(ledger, Ended(run=ended) if can_be_corrected else None)
+
+
+def abandon(ledger: Ledger, runs: Iterable[Run]) -> None:
+    """In silence, but for what is undone."""
+    for run in runs:
+        ledger.endings.append(_ending(ledger, run, "abandoned"))
+        left = ledger.state.but(runs=tuple(r for r in ledger.state.runs if r.number != run.number))
+        ledger.state = undoing.queued(left, _undone_if_abandoned(run))
+
+
+def _undone_if_abandoned(run: Run) -> list[Commitment]:
+    """A reminder of what is undone goes with it."""
+    first = min((c.number for c in run.commitments if c.if_abandoned), default=None)
+    return [
+        c
+        for c in run.commitments
+        if c.if_abandoned or (c.is_a_schedule and first is not None and c.number > first)
+    ]
+
+
+def give_up(ledger: Ledger, phrase: PhraseName, outcome: str) -> None:
+    if (submitted := ledger.run.submitted) is None or ledger.run.reworked:
+        ledger.speak(phrase)
+        end_run(ledger, outcome, submit=False)
+    else:
+        ledger.speak("unchanged")
+        ledger.put(dict.fromkeys(slot_names(ledger)) | submitted)
+        leave_run(ledger, None)
 
 
 def leave_run(ledger: Ledger, ended: Ended | None) -> None:
     ledger.state = ledger.state.but(runs=ledger.state.runs[:-1], ended=ended)
-    if ledger.state.runs:
-        ledger.speak("returning")
-        ledger.node.put_again(ledger)
+    if ledger.state.undoing:
+        ledger.state = ledger.state.but(after_undoing="return")
+    else:
+        return_to_question(ledger)
 
 
-def slot_names(ledger: Ledger) -> set[str]:
-    return {name for ref in ledger.run.pinned for name in ledger.flows[ref].slots}
+def return_to_question(ledger: Ledger) -> None:
+    """To the latest run that was put aside at one. A parked run asks nothing, and goes below it."""
+    if waiting := [run for run in ledger.state.runs if not is_put_off(ledger, run)]:
+        activate(ledger, waiting[-1])
+        if not ledger.run.parked:
+            ledger.speak("returning")
+            ledger.node.put_again(ledger)
 
 
-def _ending(run: Run, outcome: str) -> Ending:
-    amends = run.submitted is not None
-    return Ending(run=run.number, flow=run.pinned[0], outcome=outcome, amends=amends)
+def is_put_off(ledger: Ledger, run: Run) -> bool:
+    """Parked by its node, and not at a question for which the visitor wanted a person."""
+    return bool(run.parked) and ledger.flows[run.place.flow].node_of(run).type != "question"
+
+
+def activate(ledger: Ledger, run: Run) -> None:
+    """Its slots are as it left them, whatever other flows have put there since."""
+    if ledger.run.number != run.number:
+        put_aside(ledger, overwritten=run.kept or ())
+        others = (other for other in ledger.state.runs if other.number != run.number)
+        ledger.state = ledger.state.but(runs=(*others, run))
+    if (kept := ledger.run.kept) is not None:
+        ended, changed = ledger.state.ended, {n for n in kept if kept[n] != ledger.slots.get(n)}
+        # A correction to the flow that has just ended would now work on this one's values.
+        if ended and changed & slot_names(ledger, ended.run):
+            ledger.state = ledger.state.but(ended=None)
+        ledger.put(kept)
+        ledger.update(kept=None)
+
+
+def put_aside(ledger: Ledger, overwritten: Iterable[str] = ()) -> None:
+    """Before another run becomes active. A parked one keeps all of its slots."""
+    ledger.state, names = ledger.state.without_reminder(), set(overwritten)
+    runs = []
+    for run in ledger.state.runs:
+        own = slot_names(ledger, run)
+        held = {
+            n: ledger.slots.get(n) for n in sorted(own if is_put_off(ledger, run) else own & names)
+        }
+        runs.append(run.but(kept=held | (run.kept or {})) if held else run)
+    ledger.state = ledger.state.but(runs=tuple(runs))
+
+
+def slot_names(ledger: Ledger, run: Run | None = None) -> set[str]:
+    return {name for ref in (run or ledger.run).pinned for name in ledger.flows[ref].slots}
+
+
+def _ending(ledger: Ledger, run: Run, outcome: str) -> Ending:
+    return Ending(
+        run=run.number,
+        flow=run.pinned[0],
+        outcome=outcome,
+        amends=run.submitted is not None,
+        answers=ledger.values_of(slot_names(ledger, run)),
+    )

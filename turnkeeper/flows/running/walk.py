@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from turnkeeper.flows.expressions import ExpressionError
-from turnkeeper.flows.nodes.base import NodeError
-from turnkeeper.flows.running import rewind
+from turnkeeper.flows.computing.errors import ExpressionError
+from turnkeeper.flows.nodes.base import NodeError, NothingToChooseError
+from turnkeeper.flows.running import rewind, runs, undoing
 from turnkeeper.flows.running.ledger import Ledger
 from turnkeeper.flows.running.runs import abort
 
@@ -17,15 +17,29 @@ _MOST_RECORDED_BYTES = 4_000_000
 def go(ledger: Ledger) -> None:
     """Move on from the current node until the flow waits, asks for an effect, or ends."""
     for _ in range(MAX_VISITS):
-        ledger.visits.append(ledger.run.place)
+        if undoing.begin_for_correction(ledger):
+            return
+        if not ledger.run.field:
+            ledger.visits.append(ledger.run.place)
         if not attempt(ledger, lambda: _enter(ledger)):
-            if ledger.state.runs:
-                rewind.restore_certain_answers(ledger)
+            _come_to_rest(ledger)
             return
         if ledger.recorded_bytes > _MOST_RECORDED_BYTES:
             abort(ledger, "it wrote or said more than 4 MB without waiting")
             return
     abort(ledger, f"it passed {MAX_VISITS:,} nodes without waiting")
+
+
+def go_after(ledger: Ledger, action: Callable[[], bool]) -> None:
+    if attempt(ledger, action):
+        go(ledger)
+
+
+def _come_to_rest(ledger: Ledger) -> None:
+    if ledger.state.runs and not ledger.state.undoing:
+        rewind.restore_certain_answers(ledger)
+        if not ledger.state.effect and runs.is_put_off(ledger, ledger.run):
+            runs.return_to_question(ledger)
 
 
 def _enter(ledger: Ledger) -> bool:
@@ -41,7 +55,11 @@ def attempt(ledger: Ledger, action: Callable[[], bool]) -> bool:
         callers = ledger.run.callers
         for depth, place in reversed(list(enumerate((*callers, ledger.run.place)))):
             if "on_error" in ledger.flows[place.flow].nodes[place.node].edges():
-                ledger.update(place=place, callers=callers[:depth])
+                ledger.leave_loops(depth)
+                ledger.update(place=place, callers=callers[:depth], field=None)
                 return ledger.follow("on_error")
-        abort(ledger, str(error))
+        if isinstance(error, NothingToChooseError):
+            runs.give_up(ledger, "nothing_to_choose", "empty")
+        else:
+            abort(ledger, str(error))
         return False

@@ -3,16 +3,18 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self, cast
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from turnkeeper.base.json_values import MAX_INTEGER
 from turnkeeper.base.records import Authored, Name
+from turnkeeper.flows.actions.rules import Rule
+from turnkeeper.flows.computing.scope import Scope
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.languages import language
 from turnkeeper.languages.locales import Localized
 
-SlotValue = JsonValue
 # By whether there is a minimum and a maximum.
 _BOUNDS = {(True, False): "from_min", (False, True): "up_to_max", (True, True): "from_min_to_max"}
 
@@ -41,6 +43,13 @@ class Slot(Authored):
     """Visitors never see the value."""
     given: bool = False
     """It is set from outside the flow, so `check` does not look for a node that sets it."""
+    rules: Annotated[
+        tuple[Rule, ...],
+        BeforeValidator(
+            lambda v: [v] if isinstance(v, dict) else v, json_schema_input_type=list[Rule]
+        ),
+    ] = Field((), alias="validate", max_length=10)
+    """What an answer has to satisfy before the flow goes past its question."""
 
     @abstractmethod
     def accepts(self, value: object) -> bool: ...
@@ -55,6 +64,22 @@ class Slot(Authored):
 
     def expressions(self) -> dict[str, str]:
         return {}
+
+    def reads(self) -> set[str]:
+        """The names that `resolved` depends on."""
+        return set()
+
+    def resolved(self, scope: Scope) -> "Slot":
+        """With whatever it works out while the flow runs."""
+        return self
+
+    def for_wording(self, value: SlotValue, locale: str | None) -> object:
+        """What a template gets."""
+        return value
+
+    def as_read(self, value: SlotValue) -> SlotValue:
+        """The form that a reader gives, where `as_stored` makes another of it."""
+        return value
 
     def as_stored(self, value: SlotValue) -> SlotValue:
         return value

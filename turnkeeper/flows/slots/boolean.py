@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot
 
 
 class BooleanSlot(Slot):

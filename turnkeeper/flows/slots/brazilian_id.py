@@ -6,7 +6,8 @@ from typing import Literal
 
 from stdnum.br import cnpj, cpf
 
-from turnkeeper.flows.slots.base import ShapedSlot, SlotValue, Span, is_text
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import ShapedSlot, Span, is_text
 
 _FORMS = {
     "cpf": r"\d{3}[. ]?\d{3}[. ]?\d{3}[-./ ]?\d\d",

@@ -6,10 +6,8 @@ from typing import Annotated, Literal
 from babel import dates
 from pydantic import AfterValidator
 
-from turnkeeper.flows.slots.base import (
-    Bounded,
-    SlotValue,
-)
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Bounded
 from turnkeeper.languages import language
 
 

@@ -3,7 +3,8 @@
 import re
 from typing import Literal
 
-from turnkeeper.flows.slots.base import Slot, SlotValue, is_text
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot, is_text
 
 _EMAIL = re.compile(r"\w[\w.!#$%&'*+/=?^`{|}~-]*@[\w-]+(?:\.[\w-]+)+")
 

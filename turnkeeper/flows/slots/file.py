@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from turnkeeper.documents.files import FileInfo
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot
 
 _EXAMPLE_FILE = FileInfo(id="1", name="1.pdf", media_type="application/pdf", size=1).as_slot()
 

@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from turnkeeper.base.json_values import MAX_INTEGER
-from turnkeeper.flows.slots.base import Bounded, SlotValue
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Bounded
 
 
 class IntegerSlot(Bounded):

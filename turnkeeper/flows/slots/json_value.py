@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from turnkeeper.base.json_values import check_json
-from turnkeeper.flows.slots.base import Slot, SlotValue
-
-MAX_JSON_SLOT_BYTES = 16_384
+from turnkeeper.base.json_values import MAX_RESULT_BYTES, check_json
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot
 
 
 class JsonSlot(Slot):
@@ -15,7 +14,7 @@ class JsonSlot(Slot):
 
     def accepts(self, value: object) -> bool:
         try:
-            check_json(value, max_bytes=MAX_JSON_SLOT_BYTES, max_depth=10)
+            check_json(value, max_bytes=MAX_RESULT_BYTES, max_depth=10)
         except ValueError:
             return False
         return value is not None

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, cast
 
 from pydantic import Field
 
-from turnkeeper.flows.slots.base import Bounded, SlotValue, is_number, is_text
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Bounded, is_number, is_text
 from turnkeeper.languages import language
 
 

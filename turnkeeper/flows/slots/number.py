@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from turnkeeper.flows.slots.base import Bounded, SlotValue, is_number
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Bounded, is_number
 
 
 class NumberSlot(Bounded):

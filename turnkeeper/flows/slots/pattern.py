@@ -7,13 +7,8 @@ from typing import Annotated, Any, Literal
 import re2
 from pydantic import AfterValidator
 
-from turnkeeper.flows.fields import Expression
-from turnkeeper.flows.slots.base import (
-    ShapedSlot,
-    SlotValue,
-    Span,
-    is_text,
-)
+from turnkeeper.flows.fields import Expression, SlotValue
+from turnkeeper.flows.slots.base import ShapedSlot, Span, is_text
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import phonenumbers
 from pydantic import Field
 
-from turnkeeper.flows.slots.base import ShapedSlot, SlotValue, Span, is_text
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import ShapedSlot, Span, is_text
 
 
 class PhoneSlot(ShapedSlot):

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from turnkeeper.flows.slots.base import Slot, SlotValue
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot
 
 
 class TextSlot(Slot):

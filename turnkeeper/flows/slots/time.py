@@ -6,11 +6,8 @@ from typing import Annotated, Literal
 from babel import dates
 from pydantic import AfterValidator
 
-from turnkeeper.flows.slots.base import (
-    Bounded,
-    SlotValue,
-    is_text,
-)
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Bounded, is_text
 from turnkeeper.languages import language
 
 

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from turnkeeper.flows.slots.base import Slot, SlotValue, is_text
+from turnkeeper.flows.fields import SlotValue
+from turnkeeper.flows.slots.base import Slot, is_text
 
 
 class UrlSlot(Slot):

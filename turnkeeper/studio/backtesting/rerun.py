@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from turnkeeper.conversations.state import Transition
 from turnkeeper.flows import machine
 from turnkeeper.flows.definition import Flows
+from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import (
     Answered,
     Decided,
@@ -19,14 +20,14 @@ from turnkeeper.flows.inputs import (
     Returned,
     Started,
     TimeUp,
+    Unscheduled,
 )
-from turnkeeper.flows.nodes.parking import Expiring
-from turnkeeper.flows.nodes.question import Question
-from turnkeeper.flows.nodes.wait import Wait
+from turnkeeper.flows.nodes.talking.question import Question
+from turnkeeper.flows.nodes.waiting.parking import Expiring
+from turnkeeper.flows.nodes.waiting.wait import Wait
 from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.running.ledger import askable_slots
-from turnkeeper.flows.slots.base import SlotValue
-from turnkeeper.flows.state import ONLY_WORDS, Effect, Step
+from turnkeeper.flows.state import INCIDENTAL_EFFECTS, Effect, Step
 from turnkeeper.flows.wording import word_step
 from turnkeeper.studio.backtesting.record import Past, PastInput, Stop, endings_of, path_of
 from turnkeeper.understanding import scenes
@@ -68,7 +69,7 @@ class Rerun:
     def __init__(self, past: Past, id: str, flows: Flows, callees: tuple[FlowRef, ...]) -> None:
         """`flows` has the draft under every reference to `id` that the record holds."""
         self._past, self._id, self._flows, self._callees = past, id, flows, callees
-        self._state = past.conversation.starting_flows
+        self._state = past.conversation.starting_flows.but(visitor=past.conversation.visitor)
         self._steps: list[Step] = []
         self._past_inputs = past.past_inputs()
 
@@ -92,6 +93,7 @@ class Rerun:
         if doubt := self._doubt_about(past_input):
             return doubt
         first, event = len(self._steps), self._event_for(past_input)
+        event = self._with_own_schedule(event, past_input)
         if machine.applies(self._state, event):
             self._give(event, past_input.at, list(past_input.results))
         steps = self._steps[first:]
@@ -108,6 +110,15 @@ class Rerun:
             reason = f"{effect.place.node} would be a different call, with no recorded result."
             return Difference("undetermined", effect.place.node, reason)
         return None if self._state.effect else self._other_ending(past_input, steps, shared)
+
+    def _with_own_schedule(self, event: FlowInput, past_input: PastInput) -> FlowInput:
+        """The draft may number its schedules otherwise, so they are matched by key."""
+        if not isinstance(event, Started | Unscheduled) or event.schedule is None:
+            return event
+        keys = {one.key for one in past_input.before.schedules if one.number == event.schedule}
+        return event.but(
+            schedule=next((s.number for s in self._state.schedules if s.key in keys), 0)
+        )
 
     def _doubt_about(self, past_input: PastInput) -> Difference | None:
         """Whether the recorded input still answers what the draft is waiting for."""
@@ -197,14 +208,17 @@ class Rerun:
         for index, (recorded, _) in enumerate(results):
             if self._is_same_effect(recorded, effect):
                 return results.pop(index)[1]
-        return Returned() if effect.kind in ONLY_WORDS else None
+        return Returned() if effect.kind in INCIDENTAL_EFFECTS else None
 
     def _is_same_effect(self, recorded: Effect, effect: Effect) -> bool:
-        if recorded.kind != effect.kind or effect.kind in ONLY_WORDS:
+        if recorded.kind != effect.kind or effect.kind in INCIDENTAL_EFFECTS:
             return (recorded.kind, recorded.place.node) == (effect.kind, effect.place.node)
         old = self._past.flows[recorded.place.flow].nodes[recorded.place.node]
         new = self._flows[effect.place.flow].nodes[effect.place.node]
         alike = old.effect_settings() == new.effect_settings()
+        if effect.rule:
+            sides = (self._past.flows, recorded), (self._flows, effect)
+            alike = len({repr(flows[e.place.flow].performer(e)) for flows, e in sides}) == 1
         return alike and recorded.arguments == effect.arguments
 
     def _parting(
@@ -262,7 +276,7 @@ class Rerun:
                 state.effect, [pair for one in self._past_inputs for pair in one.results]
             )
         place = state.runs[-1].place
-        node = self._flows[place.flow].nodes[place.node]
+        node = self._flows[place.flow].node_of(state.runs[-1])
         if isinstance(node, Question):
             value = _last_held(node.slot, self._past_inputs)
             return None if value is None else Answered(values={node.slot: value})

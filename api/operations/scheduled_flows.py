@@ -1,0 +1,63 @@
+"""Flows that are to start later."""
+
+from datetime import datetime
+from functools import partial
+from typing import Annotated
+
+from api.http.arguments.query import Limit, Parsed, whole_number
+from api.http.bodies import Signed
+from api.http.context import current_backend, current_operator, reachable_conversation
+from api.http.endpoint import Routes
+from turnkeeper.base.errors import Code, RefusedError
+from turnkeeper.base.records import Wire
+from turnkeeper.conversations.actions import scheduled_flows as scheduling
+from turnkeeper.conversations.views import FlowView
+
+routes = Routes("scheduled_flows")
+
+
+class ScheduledEntry(Wire):
+    conversation_id: str
+    number: int
+    flow: str
+    at: datetime
+    scheduled_by: FlowView | None
+
+
+class ScheduledFlows(Wire):
+    """Soonest first."""
+
+    scheduled: list[ScheduledEntry]
+    total: int
+
+
+@routes.get("/scheduled-flows", "viewer")
+async def scheduled_flows(
+    conversation_id: str | None = None,
+    flow: str | None = None,
+    limit: Limit = 100,
+    offset: Annotated[int, Parsed(partial(whole_number, most=10**8))] = 0,
+) -> ScheduledFlows:
+    """List the flows that are to start later."""
+    id = (await reachable_conversation(conversation_id)).id if conversation_id else None
+    found, total = await current_backend().scheduled_flows.listed(id, flow, offset, limit)
+    entries = [
+        ScheduledEntry(
+            **one.model_dump(include={"number", "flow", "at"}),
+            conversation_id=one.conversation,
+            scheduled_by=FlowView.of(one.place),
+        )
+        for one in found
+    ]
+    return ScheduledFlows(scheduled=entries, total=total)
+
+
+@routes.post("/conversations/<id>/scheduled-flows/<number>/cancel", "operator")
+async def cancel_scheduled_flow(id: str, number: str, body: Signed) -> ScheduledFlows:
+    """Call one off, and list those that the conversation still has. The action is logged."""
+    backend, conversation = current_backend(), await reachable_conversation(id)
+    if not (number.isascii() and number.isdigit() and len(number) < 10):
+        raise RefusedError(Code.INVALID_REQUEST, "A scheduled flow's number is a whole number.")
+    await scheduling.call_off(backend.for_conversations, conversation.id, int(number))
+    await backend.operator_log.add(conversation.id, current_operator(body), "call off", number)
+    return await scheduled_flows(id)

@@ -1,0 +1,1 @@
+"""What designers compute with: CEL expressions, templates, and the functions that both have."""

@@ -1,0 +1,1 @@
+"""Nodes that have something done outside."""

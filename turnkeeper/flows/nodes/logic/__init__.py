@@ -1,0 +1,1 @@
+"""Nodes that work something out, or run other flows."""

@@ -1,0 +1,1 @@
+"""Nodes that speak to the visitor."""

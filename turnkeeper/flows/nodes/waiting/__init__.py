@@ -1,0 +1,1 @@
+"""Nodes that wait, or leave something for later."""
