@@ -122,6 +122,13 @@ def test_after_a_change_of_items_each_keeps_its_own_reason():
     assert sent(visit) == [["Socks", "Small"]]
 
 
+def test_a_change_of_items_is_not_taken_for_a_reason_in_free_text():
+    free = REASON.replace("choice, choices: [Faulty, Small, Late]", "text")
+    visit = Visit({"load": Returned(value=[HAT, SOCKS, SCARF])}, returns=RETURNS, reason=free)
+    visit.reply("all of them", "it has a hole", "too small", "actually only Socks")
+    assert sent(visit) == [["Socks", "too small"]]
+
+
 def test_an_item_that_was_not_asked_about_is_asked_about():
     visit = returning(HAT, SOCKS, SCARF)
     visit.reply("all of them", "faulty", "small")

@@ -68,7 +68,7 @@ def _with_no_question(scene: Scene, reply: Reply) -> Answered:
         return Answered(command=command)
     if scene.is_parked and (act := acts.opening_act(reply, scene.flow)) and act.command == "person":
         return Answered(command="person")
-    nods = reply.covered_by("courtesy", "yes")
+    nods = reply.covered_by("courtesy", "yes", "okay")
     says_more = any(not (place in nods or reply.is_sign(place)) for place in reply.places)
     return Answered(aside=scene.is_parked and says_more)
 

@@ -77,7 +77,13 @@ class Picker:
 
     def _prefer_choices(self) -> None:
         """Where Solo is a plan, it is no number of people."""
-        choices = (n for n, target in self._targets.items() if target.slot.type == "choice")
+        choices = [n for n, target in self._targets.items() if target.slot.type == "choice"]
+        plainly = {n: places_of(f for f in self._given[n].found if f.sure) for n in choices}
+        for name in choices:
+            # What names one slot's choice is no reason to guess at another's.
+            others = set[int]().union(*(plainly[other] for other in choices if other != name))
+            found = self._given[name].found
+            found[:] = [one for one in found if one.sure or others.isdisjoint(one.places)]
         named = places_of(found for name in choices for found in self._given[name].found)
         for name, target in self._targets.items():
             if target.slot.type in COUNTS and (not target.asked or is_correcting(self._reply)):

@@ -1,6 +1,6 @@
 """What a reply is read against, taken from the machine's state."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -20,6 +20,7 @@ from turnkeeper.flows.running.ledger import askable_slots
 from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.flows.state import FlowState, Run
+from turnkeeper.flows.wording import label_of
 from turnkeeper.languages.locales import pick
 from turnkeeper.understanding.reply import (
     Embed,
@@ -93,7 +94,7 @@ def current_scene(
     node = flow.node_of(run)
     if not isinstance(node, Question):
         return Scene(flow, {}, is_parked=run.parked is not None), prepare(text, situation)
-    question = pick(node.ask or node.instruction or {}, situation.locale)
+    question = _asking(flow, node, situation.locale)
     with suppress(TemplateError):
         question = templates.render(question, flow.scope(state).with_only(state.public_slots))
     scene = _scene_of(flows, state, run, situation.locale)
@@ -153,8 +154,15 @@ def _scene_of(flows: Flows, state: FlowState, run: Run, locale: str | None) -> S
 
 
 def _questions(flows: Iterable[Flow], locale: str | None) -> dict[str, str]:
-    nodes: Mapping[str, Question] = {q.slot: q for f in flows for _, q in f.questions()}
-    return {name: pick(node.ask or node.instruction or {}, locale) for name, node in nodes.items()}
+    return {
+        node.slot: _asking(flow, node, locale) for flow in flows for _, node in flow.questions()
+    }
+
+
+def _asking(flow: Flow, node: Question, locale: str | None) -> str:
+    """A form's later fields have only their labels."""
+    own = node.ask or node.instruction
+    return pick(own, locale) if own else label_of(node.slot, flow.slots[node.slot], locale)
 
 
 def switch_of(

@@ -91,8 +91,8 @@ class ChoiceSlot(Slot):
     def for_wording(self, value: SlotValue, locale: str | None) -> object:
         if isinstance(value, list):
             return [self.for_wording(item, locale) for item in value]
-        if isinstance(value, str) and value in self.display:
-            return ShownText(value, pick(self.display[value], locale))
+        if isinstance(value, str):
+            return ShownText(value, pick(self.display.get(value, {"*": value}), locale))
         return value
 
 

@@ -127,7 +127,7 @@ class Question(Speaking):
 
     @property
     def gist(self) -> str:
-        return pick(self.ask or self.instruction or {}, "en")
+        return pick(self.ask or self.instruction or {"*": self.slot}, "en")
 
     def check(self, flow: Flow, at: Location) -> Iterator[Finding]:
         for keys, name in self.writes().items():
