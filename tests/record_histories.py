@@ -1,4 +1,4 @@
-"""Record what the workflow does today, for `unit/test_replay.py` to hold every later version to.
+"""Record what the workflow does today, for `test_replay.py` to hold every later version to.
 
     python -m tests.record_histories NAME
 

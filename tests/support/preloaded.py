@@ -1,4 +1,4 @@
-"""What `forking` imports once."""
+"""What `forking` loads once, so that the processes that it starts need not."""
 
 import gc
 from importlib import import_module
@@ -6,8 +6,10 @@ from importlib import import_module
 gc.disable()
 for _name in (
     *("cli.commands.roles", "cli.commands.project", "api.http.server", "worker.main"),
-    *("langchain_openai", "openai.resources", "fastembed", "qdrant_client", "mcp"),
+    *("langchain_openai", "openai.resources", "fastembed", "mcp"),
 ):
     import_module(_name)
+# Word lists and patterns, which are most of a worker's start once its imports are done.
+import_module("turnkeeper.understanding.interpreter").load_ahead()
 gc.freeze()
 gc.enable()

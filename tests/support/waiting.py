@@ -9,10 +9,13 @@ PATIENCE = 180
 def eventually(probe, seconds=PATIENCE):
     """The first truthy result."""
     deadline = time.monotonic() + seconds
-    while not (result := probe()):
+    while True:
+        began = time.monotonic()
+        if result := probe():
+            return result
         assert time.monotonic() < deadline, f"Still not true after {seconds} s"
-        time.sleep(0.02)
-    return result
+        # A costly probe is repeated less often, or it would starve what it is waiting for.
+        time.sleep(min(max(0.02, 8 * (time.monotonic() - began)), 0.25))
 
 
 def run_async(coroutine):
