@@ -1,15 +1,17 @@
 import gc
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support.deployment import TOOL_PROJECT, Deployment
-from tests.support.processes import Up
 from tests.support.provider import Provider
+from tests.support.services import Services, addresses_in
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
 )
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=30)
 settings.load_profile("seeded")
 
 # Begun first, so that the others fill the time in which these wait.
@@ -24,6 +26,23 @@ LONGEST = (
     "fuzzing",
     "local_model",
 )
+
+
+SERVICES = pytest.StashKey[Services]()
+
+
+def pytest_xdist_setupnodes(config):
+    """One set of services serves every process of the run. It starts while they collect."""
+    config.stash[SERVICES] = Services()
+    config.add_cleanup(config.stash[SERVICES].close)
+
+
+def pytest_configure_node(node):
+    node.workerinput["services"] = str(node.config.stash[SERVICES].folder)
+
+
+def pytest_xdist_node_collection_finished(node):
+    node.config.stash[SERVICES].wait_until_ready()
 
 
 def pytest_collection_modifyitems(items):
@@ -42,11 +61,14 @@ def provider():
 
 
 @pytest.fixture(scope="session")
-def services(tmp_path_factory):
-    """The addresses of real Temporal, MongoDB and Valkey servers."""
-    with Up(tmp_path_factory.mktemp("services") / "data", "--no-worker") as up:
-        up.wait_for("ready at", seconds=900)
-        yield up.record["connections"]
+def services(pytestconfig):
+    """The addresses of real Temporal, MongoDB and Valkey servers, which other tests also use."""
+    if hasattr(pytestconfig, "workerinput"):
+        yield addresses_in(Path(pytestconfig.workerinput["services"]))
+        return
+    with Services() as services:
+        services.wait_until_ready()
+        yield addresses_in(services.folder)
 
 
 @pytest.fixture(scope="session")

@@ -139,6 +139,7 @@ def test_slots_uploads_and_agent_records(page, shared, shop):
     assert (slots, file, invocations) == ({"plan": "Team"}, ["a b.txt", "A note"], ["Wait", None])
 
 
+@pytest.mark.slow
 def test_a_stream_and_a_subscription_outlast_the_api_and_its_events(page, own, provider, shop):
     own.start(basic_project(provider) | {"agents/a.yaml": "name: A\npublic: true\norigins: ['*']"})
     load(page, own, shop)
@@ -153,7 +154,7 @@ def test_a_stream_and_a_subscription_outlast_the_api_and_its_events(page, own, p
     own.api.kill()
     go.set()
     eventually(lambda: own.database.transitions.count_documents({}))
-    own.valkey.delete(*own.valkey.keys(f"*{own.name}*"))
+    own.empty_valkey()
     own.start_api(port=own.api.url.rpartition(":")[2])
 
     page.evaluate("handle.done")
@@ -164,6 +165,7 @@ def test_a_stream_and_a_subscription_outlast_the_api_and_its_events(page, own, p
     assert eventually(lambda: page.evaluate(messages)) == ["One two"]
 
 
+@pytest.mark.slow
 def test_the_npm_package_builds_into_a_typed_react_app(page, shared, shop, tmp_path):
     ours = ROOT / "ui/node_modules"
     source = OUTSIDE_APP.replace("BASE", shared.api.url)

@@ -77,6 +77,7 @@ def test_what_is_accepted_with_no_worker_is_done_when_one_starts(own, provider):
     assert not provider.calls_about(answered)
 
 
+@pytest.mark.slow
 def test_an_attempt_that_timed_out_but_still_runs_is_not_heard(own, provider):
     (frozen,) = own.start().workers
     thawed, finish = Event(), Event()
@@ -139,14 +140,14 @@ def test_flushing_valkey_mid_answer_loses_nothing(shared, provider):
     with chat.following() as live, chat.streaming(question) as turn:
         live.until_shown("You said: before", "Half")
         lost_position = live.events[-1].id
-        shared.valkey.flushall()
+        shared.empty_valkey()
         # The attempt publishes its text again even though the model has not said more.
         live.until("snapshot", 2)
         live.until_shown("You said: before", "Half")
         go.set()
         turn.until("close")
         live.until("complete")
-    shared.valkey.flushall()
+    shared.empty_valkey()
     with chat.following(after=lost_position) as resumed:
         resumed.until("snapshot")
 

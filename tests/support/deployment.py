@@ -134,6 +134,10 @@ class Deployment(ExitStack):
     def chat(self, agent="sales", **fields):
         return Chat.begin(self.visitor, agent, **fields)
 
+    def empty_valkey(self):
+        """What a restart of Valkey does, to this deployment alone."""
+        self.valkey.delete(*self.valkey.keys(f"*{self.name}*"))
+
     def with_backend(self, work):
         async def opened():
             async with open_backend(Connections(**self.settings)) as backend:
