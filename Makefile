@@ -5,10 +5,12 @@ INSTALLED_DEV := .venv/.installed-dev
 PAGE := api/static/index.html
 # uv installs in seconds what takes pip minutes.
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --constraint constraints.txt
+# One more process than two cores can run, since tests also wait.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 # Container images often set it, and then every start compiles every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: up test lint check format ui browser benchmark pins openapi
+.PHONY: up test test-slow lint check format ui browser benchmark pins openapi
 
 # make up ARGS="my-project --port 8080"
 up: $(INSTALLED) $(PAGE)
@@ -17,7 +19,11 @@ up: $(INSTALLED) $(PAGE)
 # make test ARGS="-k stop"
 test: $(INSTALLED_DEV) $(PAGE) browser
 	$(BIN)/python hatch_build.py test
-	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not slow" --hypothesis-profile quick $(ARGS)
+
+# Real models, packaging, upgrades, killed processes, and the property tests with all their examples.
+test-slow: $(INSTALLED_DEV) $(PAGE) browser
+	$(PYTEST) -m "slow or hypothesis" $(ARGS)
 
 lint: $(INSTALLED_DEV)
 	$(BIN)/ruff check .
@@ -62,12 +68,14 @@ $(INSTALLED_DEV): $(INSTALLED)
 	$(INSTALL) --editable ".[dev]"
 	@touch $@
 
-# One that is installed, else Debian's if we may install it, else Playwright's own.
+# Debian's headless shell if it is there or we may install it, else any Chromium that is there,
+# else Playwright's own.
 browser: $(INSTALLED_DEV)
-	@command -v "$${CHROMIUM:-chromium}" || command -v chromium-browser || command -v google-chrome \
+	@command -v "$${CHROMIUM:-chromium-headless-shell}" \
 		|| { [ "$$(id -u)" = 0 ] && [ "$$(. /etc/os-release && echo $$ID)" = debian ] \
-			&& apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
-		|| $(BIN)/playwright install chromium
+			&& apt-get update -qq && apt-get install -y -qq chromium-headless-shell >/dev/null; } \
+		|| command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| $(BIN)/playwright install --only-shell chromium
 
 # After changing a route or an event. The SDK's types are made from this copy, because a wheel's
 # build cannot import the API.

@@ -134,6 +134,7 @@ def stores(site):
         yield key, str(read.get(site.valkey.type(key), str)(key))
 
 
+@pytest.mark.slow
 def test_markers_reach_only_those_who_may_see_them_and_erasure_leaves_none(site, provider):
     chat, file, streamed = plant(site, provider)
     reference, credentials = reference_to(chat.id), (chat.id, file)

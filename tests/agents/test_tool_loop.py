@@ -121,6 +121,7 @@ def test_stop_keeps_a_finished_call_and_cancels_the_other(shared, provider, agen
     (tmp_path / "end").touch()
 
 
+@pytest.mark.slow
 def test_a_slow_booking_is_made_once_and_a_killed_one_is_never_repeated(own, provider, tmp_path):
     own.start(workers=0)
     worker = own.start_worker("--project", TOOL_PROJECT)

@@ -58,6 +58,7 @@ def failures_of(site, operation, project):
     return failures
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.timeout(300 * EXAMPLES)
 @pytest.mark.parametrize("workers", [1, 0])

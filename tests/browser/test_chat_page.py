@@ -2,6 +2,7 @@
 
 from threading import Event
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.flows.test_approvals_and_timers import REVIEW
@@ -113,6 +114,7 @@ def test_a_failed_turn_says_sorry_and_can_be_tried_again(page, shared, provider)
     expect(page).to_have_title(TITLE)
 
 
+@pytest.mark.slow
 def test_the_page_rides_out_a_killed_worker_and_a_killed_api(page, own, provider):
     own.start()
     open_chat(page, own)

@@ -75,6 +75,7 @@ def test_a_first_start_with_nothing_set(data, tmp_path):
         assert key not in again.output
 
 
+@pytest.mark.slow
 def test_after_the_whole_stack_is_killed_a_flow_goes_on_and_an_answer_is_finished(
     data, project, provider
 ):
@@ -97,6 +98,7 @@ def test_after_the_whole_stack_is_killed_a_flow_goes_on_and_an_answer_is_finishe
         assert talk.answers() == ["Whole."]
 
 
+@pytest.mark.slow
 def test_nothing_outlives_a_killed_launcher(data, project):
     with Up(data, project) as first:
         orphans = first.ready().family()
@@ -112,6 +114,7 @@ def test_nothing_outlives_a_killed_launcher(data, project):
         eventually(lambda: not any(map(alive, family)))
 
 
+@pytest.mark.slow
 def test_whatever_dies_mid_answer_is_restarted_and_nothing_is_lost(data, project, provider):
     with Up(data, project, PROVIDER_KEY=PROVIDER_KEY) as up:
         chat = Chat.begin(up.ready().visitor)
@@ -135,6 +138,7 @@ def test_whatever_dies_mid_answer_is_restarted_and_nothing_is_lost(data, project
         assert len(chat.answers()) == 4
 
 
+@pytest.mark.slow
 def test_edits_are_applied_as_they_are_saved_and_roles_can_run_apart(data, project):
     with Up(data, project, "--no-worker") as up:
         chat = Chat.begin(up.ready().visitor)
@@ -149,6 +153,7 @@ def test_edits_are_applied_as_they_are_saved_and_roles_can_run_apart(data, proje
             assert chat.answers() == ["What is your address?"]
 
 
+@pytest.mark.slow
 def test_editing_a_tool_restarts_the_worker(data, project):
     tool = "from turnkeeper import tool\n\n@tool\ndef answer():\n    return {}\n"
     flow = (

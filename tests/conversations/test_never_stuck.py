@@ -108,6 +108,7 @@ def repairs_of(site, chat):
     return [item for item in listed if item["conversationId"] == chat.id]
 
 
+@pytest.mark.slow
 def test_a_loop_with_large_results_goes_on_and_its_histories_hold_references(site, tmp_path):
     chat = begin(site, LOOP)
     for number in range(75):
@@ -219,6 +220,7 @@ def test_stop_does_not_wait_for_a_model_that_is_reading_the_reply(site, provider
     assert chat.say("ana@example.com")["slots"] == {"email": "ana@example.com"}
 
 
+@pytest.mark.slow
 def test_a_killed_worker_leaves_no_tool_running(site):
     (chat := calling(site, "pay")).send("spawn")
     ((_, *pids),) = eventually(lambda: runs(site, chat))
@@ -228,6 +230,7 @@ def test_a_killed_worker_leaves_no_tool_running(site):
     assert chat.answers()[-1] == "Unknown."
 
 
+@pytest.mark.slow
 def test_a_run_that_cannot_be_replayed_is_begun_again(site):
     chat = begin(site, LOOP)
     for reply in ("one", "two"):
@@ -265,6 +268,7 @@ def test_a_timer_whose_step_cannot_be_stored_ends_its_flow_and_not_the_conversat
     assert (chat.view()["flow"], chat.say("hello")["reply"]) == (None, "You said: hello")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("services")
 def test_a_frozen_mongodb_gives_503_to_every_request_and_loses_nothing(tmp_path, provider):
     with (

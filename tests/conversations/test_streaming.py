@@ -154,6 +154,7 @@ def test_an_unknown_position_gets_a_snapshot(shared, position):
     assert shown(live.events) == ["You said: hi"]
 
 
+@pytest.mark.slow
 def test_an_answer_of_ninety_seconds_is_not_cut_and_a_quiet_stream_is_kept_alive(shared, provider):
     quiet = shared.chat()
     with socket.create_connection(("127.0.0.1", httpx.URL(shared.api.url).port)) as raw:

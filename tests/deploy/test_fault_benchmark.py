@@ -7,6 +7,8 @@ import pytest
 from benchmarks.faults import checker
 from benchmarks.faults.run import run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def evidence(services):

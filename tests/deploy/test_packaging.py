@@ -3,23 +3,15 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
 
 import pytest
 
 from tests.support.client import Chat
-from tests.support.processes import ROOT, Up, environment, write_files
+from tests.support.installing import call, install
+from tests.support.processes import ROOT, Up, write_files
 from tests.support.waiting import eventually
 
-UV = [sys.executable, "-m", "uv", "--quiet"]
-
-
-def call(*command, cwd=None, **variables):
-    options = {"cwd": cwd, "env": environment(**variables), "capture_output": True, "text": True}
-    result = subprocess.run(list(map(str, command)), **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -43,10 +35,10 @@ def test_up_works_from_a_wheel_built_from_git_with_node_from_conda_forge(reposit
     venv = tmp_path / "venv"
     too_old = write_files(tmp_path / "old-node", {"node": "#!/bin/sh\necho v12.0.0"})
     (too_old / "node").chmod(0o755)
-    call(*UV, "venv", "--python", sys.executable, venv)
-    call(
-        *(*UV, "pip", "install", "--python", venv / "bin/python", f"git+{repository.as_uri()}"),
-        *("--constraint", ROOT / "constraints.txt"),
+    install(
+        venv,
+        f"git+{repository.as_uri()}",
+        pins=ROOT / "constraints.txt",
         PATH=f"{too_old}{os.pathsep}{os.environ['PATH']}",
     )
     shutil.rmtree(repository)

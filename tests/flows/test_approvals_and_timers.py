@@ -168,6 +168,7 @@ def test_a_reminder_reaches_the_chat_and_a_webhook_before_the_conversation_close
     assert chat.say("4")["reply"] == "Bye."
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("services")
 def test_an_approval_and_a_wait_survive_killing_everything(tmp_path):
     files = {
@@ -194,6 +195,7 @@ def test_an_approval_and_a_wait_survive_killing_everything(tmp_path):
         assert review.answers()[-1] == "Approved."
 
 
+@pytest.mark.slow
 def test_what_is_due_happens_though_temporal_has_lost_its_workflow(own):
     reminding = (
         "name: R\nslots: {n: {type: integer}}\nstart: n\nnodes:\n"

@@ -96,7 +96,10 @@ def next_input(data, state):
     return data.draw(anything)
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.too_slow])
+@settings(
+    max_examples=settings.default.max_examples * 2 // 5,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 @given(flows(calls=True), flows(calls=False), st.data())
 def test_the_machine_always_ends_or_waits_and_never_stores_an_invalid_slot(main, sub, data):
     pinned, state, audited = {MAIN: main, SUB: sub}, FlowState(), {}

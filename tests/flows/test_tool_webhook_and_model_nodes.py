@@ -115,12 +115,14 @@ def test_a_tools_error_takes_the_failure_edge_and_its_message_stays_out_of_the_l
     assert begin(site, BOOK).say("huge")["reply"].endswith("Failed.")
 
 
+@pytest.mark.slow
 def test_a_tool_that_outlasts_three_heartbeat_timeouts_runs_once(site):
     chat = begin(site, BOOK)
     assert chat.say("slow")["reply"].endswith("slow: SLOW")
     assert len(runs(site, chat)) == 1
 
 
+@pytest.mark.slow
 def test_a_killed_tool_is_repeated_only_if_that_is_safe(site):
     unsafe, safe = begin(site, BOOK), begin(site, LOOK_UP)
     for chat in (unsafe, safe):
@@ -140,6 +142,7 @@ def test_publishing_refuses_a_tool_that_no_worker_has(site):
     assert "'rebook' is not available" in refused.json()["detail"]
 
 
+@pytest.mark.slow
 def test_a_webhook_is_signed_and_keeps_one_key_through_errors_and_a_killed_worker(site):
     never = Event()
     with Receiver(503, never, 200) as receiver:

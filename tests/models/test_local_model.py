@@ -42,10 +42,12 @@ def chat_with(model, question, expected, folder):
     assert not any(map(alive, family))
 
 
+@pytest.mark.slow
 def test_a_chat_with_a_real_model_from_the_hub(tmp_path):
     chat_with(DEFAULTS_SMALLEST_SIBLING, "What is the capital of France?", "Paris", tmp_path)
 
 
+@pytest.mark.slow
 def test_a_real_model_that_ollama_cannot_import_is_explained_and_answers_as_a_gguf_file(tmp_path):
     with Up(tmp_path / "data", "--no-worker", "--local-model", "distilbert/distilgpt2") as up:
         assert "Ollama cannot import it (unsupported architecture" in outcome(up)
@@ -61,6 +63,7 @@ def test_a_missing_file_is_not_taken_for_a_repository(tmp_path):
     assert "'models/absent.gguf' is not a file" in refused.stderr
 
 
+@pytest.mark.slow
 def test_flows_work_without_the_model_and_a_failed_download_is_explained(tmp_path):
     with ExitStack() as held:
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{dead_port(held)}", "HF_HUB_OFFLINE": "1"}

@@ -16,6 +16,7 @@ from turnkeeper.infra.mongo.migrations import migrate
 NEW_KEY = "another-payload-key-that-is-only-for-tests"
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("services")
 def test_a_restored_stack_goes_on_where_it_was_backed_up_even_under_a_new_key(tmp_path):
     data, copy, archive = tmp_path / "data", tmp_path / "copy", tmp_path / "backup.tar.gz"

@@ -3,6 +3,8 @@
 import json
 from threading import Event
 
+import pytest
+
 from tests.support.client import Chat
 from tests.support.deployment import PAYLOAD_KEY, TOOL_PROJECT
 from tests.support.processes import ADMIN_KEY, http_client, run, write_files
@@ -147,6 +149,7 @@ def test_a_flow_asks_for_a_person_who_replies_and_hands_back(shared, provider):
     assert "How *big*?" in str(provider.calls_about(question)[0].prompt)
 
 
+@pytest.mark.slow
 def test_a_takeover_amid_a_question_outlives_the_worker_and_ends_with_the_question(own):
     chat = own.start().chat(flow="demo")
     as_admin(own, chat).post("takeover", by="Ana").raise_for_status()
@@ -177,6 +180,7 @@ def test_a_failed_webhook_is_retried_under_its_key_and_the_repair_is_logged(shar
     assert repairs_of(shared, chat) == repairs_of(shared, other) == []
 
 
+@pytest.mark.slow
 def test_unknown_outcomes_and_stuck_conversations_are_listed_and_put_right(own, provider, tmp_path):
     own.start(workers=0)
     worker = own.start_worker("--project", TOOL_PROJECT)

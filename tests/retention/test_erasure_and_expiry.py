@@ -132,6 +132,7 @@ def test_an_ephemeral_agents_conversation_is_erased_as_it_closes(site):
     assert site.analytics(f"sessions/{chat.id}")["erased"] is True
 
 
+@pytest.mark.slow
 def test_three_workers_killed_at_random_classify_and_expire_each_session_once(own, provider):
     own.start(workers=0)
     chance, rows, conversations = (

@@ -199,6 +199,7 @@ def chunks_on_disk(deployment):
     return run_async(count())
 
 
+@pytest.mark.slow
 def test_indexing_survives_its_worker_and_is_rebuilt_when_it_has_to_be(own, provider):
     own.start(workers=2).apply({"sites/help.yaml": "name: Help"})
     records = [

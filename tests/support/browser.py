@@ -11,6 +11,8 @@ from tests.support.waiting import PATIENCE
 
 INERT_MARKUP = '<img src=x onerror="window.hit=1">'
 
+# The headless shell has no windows to draw, which otherwise cost more than the pages do.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _AXE = ROOT / "ui/node_modules/axe-core/axe.min.js"
 
 expect.set_options(timeout=PATIENCE * 1000)
@@ -18,7 +20,7 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 @contextmanager
 def chromium():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    names = (os.environ.get("CHROMIUM", ""), *_BROWSERS)
     installed = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=installed)

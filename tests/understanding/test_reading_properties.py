@@ -98,7 +98,7 @@ def changed_replies(draw):
     return slot, locale, frame.format(value), frame.format(change.format(value))
 
 
-@settings(max_examples=1500)
+@settings(max_examples=settings.default.max_examples * 10)
 @given(changed_replies())
 def test_a_negation_condition_scale_or_offset_never_leaves_the_same_value(case):
     slot, locale, plain, changed = case
