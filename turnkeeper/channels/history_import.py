@@ -14,7 +14,7 @@ from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.documents.conversation_files import ConversationFiles
 from turnkeeper.documents.files import File, FileInfo
 from turnkeeper.flows.inputs import Returned
-from turnkeeper.flows.nodes import Node
+from turnkeeper.flows.nodes.base import Node
 from turnkeeper.flows.state import Effect, FlowState
 from turnkeeper.projects.catalog import Catalog
 from turnkeeper.studio.simulation import Simulation
@@ -116,9 +116,8 @@ def _retrace(catalog: Catalog, conversation: Conversation, exchanges: list[_Exch
     """
     start = state = conversation.starting_flows
     for exchange in exchanges[-_EXCHANGES_TO_RETRACE:]:
-        options = [None] * bool(state.runs or state.ended) + list(
-            topics_of(catalog, conversation, state)
-        )
+        going_on = [None] if state.runs or state.ended else []
+        options = [*going_on, *topics_of(catalog, conversation, state)]
         results = (_attempt(catalog, conversation, state, flow, exchange) for flow in options)
         state = next(filter(None, results), start)
     return state
@@ -131,12 +130,12 @@ def _attempt(
     flow: str | None,
     exchange: _Exchange,
 ) -> FlowState | None:
-    def answer_call(call: Effect, _: Node) -> Returned:
+    def answer_effect(call: Effect, _: Node) -> Returned:
         if call.kind not in ("speak", "aside"):
             raise _UnretraceableError
         return Returned(value="")
 
-    visit = Simulation(catalog, state, conversation.created_at, conversation.locale, answer_call)
+    visit = Simulation(catalog, state, conversation.created_at, conversation.locale, answer_effect)
     try:
         visit.start(flow, exchange.asked.text) if flow else visit.say(exchange.asked.text)
     except _UnretraceableError:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from turnkeeper.base.tool_names import SITE_TOOLS, ungrouped
 from turnkeeper.conversations.starting import searchable
 from turnkeeper.conversations.state import Conversation
-from turnkeeper.flows.nodes import ModelStep, Node
+from turnkeeper.flows.nodes.base import Node
+from turnkeeper.flows.nodes.model import ModelStep
 from turnkeeper.flows.state import FlowState
 from turnkeeper.projects.agents import Agent
 from turnkeeper.projects.catalog import Catalog
@@ -48,7 +49,7 @@ def responder_of(
         # A value for a slot is not speech, so the agent's voice has no place in it.
         persona = catalog.persona(node.persona) or (None if node.into else persona)
         tools, servers = node.tools, node.mcp_servers
-        sites, grounded = node.sites or sites * _searches(tools), False
+        sites, grounded = node.sites or (sites if _searches(tools) else ()), False
     elif node:
         tools, servers, sites, grounded = (), (), (), False
     if sites and not _searches(tools):
@@ -68,7 +69,8 @@ def _sites_of(
     catalog: Catalog, conversation: Conversation, agent: Agent | None
 ) -> tuple[tuple[str, ...], bool]:
     if agent:
-        return agent.sites or (KNOWLEDGE_BASE,) * ("knowledge_base" in agent.tools), agent.grounded
+        implied = (KNOWLEDGE_BASE,) if "knowledge_base" in agent.tools else ()
+        return agent.sites or implied, agent.grounded
     if not (conversation.semantic or _searches(conversation.tools)):
         return (), False
     return tuple(

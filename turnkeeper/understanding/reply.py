@@ -13,7 +13,7 @@ from babel import Locale
 from babel.core import get_global
 from numpy.typing import NDArray
 
-from turnkeeper.flows.slots import Slot, SlotValue
+from turnkeeper.flows.slots.base import Slot, SlotValue
 from turnkeeper.languages.language import code_for, codes, conventions
 from turnkeeper.languages.locales import language_of
 from turnkeeper.languages.tokens import stem
@@ -118,7 +118,7 @@ class Text:
             if self._means_if(start):
                 chosen += [Phrase(start, start + 1, frozenset({"condition"}))]
             elif not chosen or start >= chosen[-1].end:
-                chosen += [phrase] * (not self._is_only_a_verb(phrase))
+                chosen += [] if self._is_only_a_verb(phrase) else [phrase]
         return chosen
 
     @cached_property
