@@ -177,7 +177,7 @@ def test_a_flows_questions_get_fitting_inputs(page, shared):
 
 
 def test_files_are_attached_by_button_drop_and_paste_and_go_along_on_a_retry(
-    page, shared, provider
+    page, shared, provider, tmp_path
 ):
     open_chat(page, shared)
     with page.expect_file_chooser() as chooser:
@@ -186,7 +186,9 @@ def test_files_are_attached_by_button_drop_and_paste_and_go_along_on_a_retry(
     button(page, "Remove unwanted.txt").click()
     page.locator(".splash").evaluate(HAND_OVER, ["drop", "dropped.txt"])
     message_box(page).evaluate(HAND_OVER, ["paste", "pasted.txt"])
-    page.locator(".composer input").set_input_files(text_file("huge.txt", b"x" * 21 * 2**20))
+    # By its path, since Playwright takes many seconds to hand over so many bytes.
+    (tmp_path / "huge.txt").write_bytes(b"x" * 21 * 2**20)
+    page.locator(".composer input").set_input_files(tmp_path / "huge.txt")
     expect(page.get_by_role("alert")).to_have_text("huge.txt is over the limit of 20 MB.")
     question = provider.script(Answer(["Read **them**."]), Answer(["Again."]))
     send(page, question)

@@ -66,6 +66,7 @@ def add_question(page, id, ask, type):
     expect(page.get_by_role("status", name="Problems")).to_contain_text("No problems")
 
 
+@pytest.mark.slow
 def test_a_designer_draws_tests_publishes_finds_the_leak_backtests_and_mends_it(page, site):
     visit(page, site, "flows")
     button(page, "New flow").click()
@@ -133,6 +134,7 @@ def test_a_designer_draws_tests_publishes_finds_the_leak_backtests_and_mends_it(
     expect(page.get_by_text("Published v3")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_an_operator_traces_a_wrong_email_to_its_message_and_history_event(page, site):
     chat = site.chat(flow="demo")
     for reply in ("ana@example.com", "oh, my email is ana@exmaple.com", "3"):
@@ -232,6 +234,7 @@ def test_a_person_takes_over_from_the_inbox_and_decides_an_approval(page, site):
     expect(answers(visitor).last).to_have_text("Approved.")
 
 
+@pytest.mark.slow
 def test_markup_is_inert_and_an_exchange_becomes_a_persona_example(page, site, provider):
     chat = site.chat()
     chat.say(provider.script(Answer([f"```html\n{INERT_MARKUP}"]), message=f"{INERT_MARKUP}?"))
@@ -251,6 +254,7 @@ def test_markup_is_inert_and_an_exchange_becomes_a_persona_example(page, site, p
     eventually(lambda: site.visitor.get(chat.path).status_code == 410)
 
 
+@pytest.mark.slow
 def test_definitions_have_forms_and_a_model_can_be_tried(page, site, provider):
     visit(page, site, "setup?kind=LLM+instances")
     button(page, "New LLM instance").click()
@@ -292,6 +296,7 @@ def test_definitions_have_forms_and_a_model_can_be_tried(page, site, provider):
     expect(dialog(page)).to_contain_text("1 document in all")
 
 
+@pytest.mark.slow
 def test_repairs_schedules_workflows_and_dashboards(page, site):
     with Website({"/": Page(status=500)}) as crm:
         site.chat(site.add_agent(flows={"notify": NOTIFY.replace("URL", crm.url)}), flow="notify")

@@ -2,6 +2,7 @@
 
 from threading import Event
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import (
@@ -30,6 +31,7 @@ def price(): return "ten"
 COLOUR = "element => getComputedStyle(element).color"
 
 
+@pytest.mark.slow
 def test_markdown_is_drawn_while_it_streams_and_code_follows_the_theme(page, shared, provider):
     go = Event()
     open_chat(page, shared)
@@ -85,6 +87,7 @@ def test_html_is_previewed_in_a_sandbox(page, shared, provider, shop):
     expect(answers(page).locator("pre")).to_contain_text("<p>Waiting</p>")
 
 
+@pytest.mark.slow
 def test_d2_is_loaded_when_a_diagram_appears_and_a_broken_one_shows_its_source(
     page, shared, provider
 ):

@@ -37,6 +37,7 @@ def error_of(result):
     return line
 
 
+@pytest.mark.slow
 def test_a_first_start_with_nothing_set(data, tmp_path):
     # A folder with the name of one of our packages must not be imported in its place.
     write_files(tmp_path, {"api/__init__.py": "raise SystemExit('shadowed')"})

@@ -23,7 +23,9 @@ def chromium():
     names = (os.environ.get("CHROMIUM", ""), *_BROWSERS)
     installed = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed)
+        # Without a GPU, Chromium would emulate one.
+        plain = ["--disable-gpu", "--disable-software-rasterizer"]
+        yield playwright.chromium.launch(executable_path=installed, args=plain)
 
 
 def open_chat(page, deployment, tab="agent=sales"):
