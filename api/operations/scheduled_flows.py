@@ -33,8 +33,8 @@ class ScheduledFlows(Wire):
 
 @routes.get("/scheduled-flows", "viewer")
 async def scheduled_flows(
-    conversation_id: str | None = None,
-    flow: str | None = None,
+    conversation_id: str = "",
+    flow: str = "",
     limit: Limit = 100,
     offset: Annotated[int, Parsed(partial(whole_number, most=10**8))] = 0,
 ) -> ScheduledFlows:
