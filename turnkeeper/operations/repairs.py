@@ -9,7 +9,7 @@ from temporalio.client import WorkflowExecutionStatus
 
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.records import Wire
-from turnkeeper.conversations.incidents import Incident, Remedy
+from turnkeeper.conversations.incidents import Incident, Kind, Remedy
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.operations.activity_types import GIVE_UP, REPEAT_CALL, RepeatRequest, Tried
@@ -20,7 +20,7 @@ from turnkeeper.operations.stores import OperationStores
 
 class RepairItem(Wire):
     id: str
-    kind: Literal["stuck", "webhook", "tool", "turn"]
+    kind: Literal["stuck"] | Kind
     conversation_id: str
     subject: str
     cause: str
