@@ -7,7 +7,7 @@ from temporalio.service import RPCError
 
 from turnkeeper.analytics import recording
 from turnkeeper.backend import Backend
-from turnkeeper.conversations import reviving
+from turnkeeper.conversations.intake import reviving
 from turnkeeper.operations import scheduling
 from turnkeeper.retention.activity_types import RETENTION_WORKFLOW
 from turnkeeper.settings import Settings

@@ -16,7 +16,7 @@ from tests.support.provider import Answer
 from turnkeeper.base.errors import RefusedError
 from turnkeeper.base.references import reference_to
 from turnkeeper.base.settings import Limits
-from turnkeeper.conversations import allowances
+from turnkeeper.conversations.intake import allowances
 
 CHAT = "/conversations/{id}"
 VISITOR = {

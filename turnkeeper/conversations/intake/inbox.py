@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.json_values import MAX_INTEGER
 from turnkeeper.base.settings import Limits
-from turnkeeper.conversations import reviving
+from turnkeeper.conversations.intake import reviving
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import Conversation, ConversationState
 from turnkeeper.conversations.storage.stores import ConversationStores
