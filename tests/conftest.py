@@ -16,15 +16,8 @@ settings.load_profile("seeded")
 
 # Begun first, so that the others fill the time in which these wait.
 LONGEST = (
-    "streaming",
-    "erasure_and_expiry",
-    "providers",
-    "console",
-    "up",
-    "fault_benchmark",
-    "packaging",
-    "fuzzing",
-    "local_model",
+    *("data_leaks", "erasure_and_expiry", "fault_benchmark", "packaging", "streaming", "up"),
+    *("upgrade", "chat_page", "console", "never_stuck", "providers", "recovery"),
 )
 
 

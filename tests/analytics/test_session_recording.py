@@ -269,6 +269,7 @@ def first_question(chat):
     return chat.created["messages"][0]["content"]
 
 
+@pytest.mark.slow
 def test_an_experiment_on_a_node_finds_and_promotes_its_winner(site):
     agent = site.add_agent(flows={"ask": ask_flow("Old?")})
     experiment = (

@@ -45,8 +45,8 @@ HAND_OVER = """(target, [type, name]) => {
 }"""
 
 
-def text_file(name, content=b"inside"):
-    return {"name": name, "mimeType": "text/plain", "buffer": content}
+def text_file(name):
+    return {"name": name, "mimeType": "text/plain", "buffer": b"inside"}
 
 
 def test_a_visitor_completes_the_flow_across_a_reload(page, shared):

@@ -8,6 +8,8 @@ from tests.support.browser import button
 from tests.support.deployment import DEMO_FLOW
 from tests.support.extended import ExtendedDeployment
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(services, provider):

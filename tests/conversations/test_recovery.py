@@ -25,7 +25,9 @@ def store_answer(deployment, chat, text):
     deployment.with_backend(lambda backend: backend.messages.add_answer(turn.answer(text, now)))
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "ending", [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
 def test_another_worker_takes_over_mid_answer(own, provider, ending):
     files = basic_project(provider)
     # A lost worker is no failure of the provider's, so it needs no retry to be left.
@@ -168,6 +170,7 @@ def test_a_position_trimmed_from_the_stream_gets_a_snapshot(shared):
     assert shown(resumed.events) == ["You said: hi"]
 
 
+@pytest.mark.slow
 def test_no_request_hangs_when_every_event_is_lost(own):
     no_valkey = {"TURNKEEPER_VALKEY_URL": f"redis://127.0.0.1:{dead_port(own)}"}
     own.start(workers=0).start_worker(**no_valkey)

@@ -50,6 +50,7 @@ def test_the_example_flow_runs_with_no_model_call(shared, provider):
     assert ("user", "60 seats") in provider.calls_about(chat.id)[0].prompt
 
 
+@pytest.mark.slow
 def test_a_conversation_finishes_on_its_version_when_its_node_is_renamed(own):
     own.start().configure(turns_per_run=1)
     before = own.chat(flow="demo")

@@ -214,6 +214,7 @@ def test_unknown_outcomes_and_stuck_conversations_are_listed_and_put_right(own, 
     assert stuck.say("Again")["reply"] == "You said: Again"
 
 
+@pytest.mark.slow
 def test_schedules_are_paused_across_restarts_and_run_on_request(own):
     own.variables["TURNKEEPER_ENRICHMENT__ENABLED"] = "true"
     own.start()
