@@ -25,7 +25,9 @@ def store_answer(deployment, chat, text):
     deployment.with_backend(lambda backend: backend.messages.add_answer(turn.answer(text, now)))
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "ending", [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
 def test_another_worker_takes_over_mid_answer(own, provider, ending):
     files = basic_project(provider)
     # A lost worker is no failure of the provider's, so it needs no retry to be left.
@@ -77,6 +79,7 @@ def test_what_is_accepted_with_no_worker_is_done_when_one_starts(own, provider):
     assert not provider.calls_about(answered)
 
 
+@pytest.mark.slow
 def test_an_attempt_that_timed_out_but_still_runs_is_not_heard(own, provider):
     (frozen,) = own.start().workers
     thawed, finish = Event(), Event()
@@ -139,14 +142,14 @@ def test_flushing_valkey_mid_answer_loses_nothing(shared, provider):
     with chat.following() as live, chat.streaming(question) as turn:
         live.until_shown("You said: before", "Half")
         lost_position = live.events[-1].id
-        shared.valkey.flushall()
+        shared.empty_valkey()
         # The attempt publishes its text again even though the model has not said more.
         live.until("snapshot", 2)
         live.until_shown("You said: before", "Half")
         go.set()
         turn.until("close")
         live.until("complete")
-    shared.valkey.flushall()
+    shared.empty_valkey()
     with chat.following(after=lost_position) as resumed:
         resumed.until("snapshot")
 
@@ -167,6 +170,7 @@ def test_a_position_trimmed_from_the_stream_gets_a_snapshot(shared):
     assert shown(resumed.events) == ["You said: hi"]
 
 
+@pytest.mark.slow
 def test_no_request_hangs_when_every_event_is_lost(own):
     no_valkey = {"TURNKEEPER_VALKEY_URL": f"redis://127.0.0.1:{dead_port(own)}"}
     own.start(workers=0).start_worker(**no_valkey)
