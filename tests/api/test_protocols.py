@@ -94,7 +94,7 @@ def test_v2_marks_a_restart_and_reports_failures(shared, provider, v2):
 
 def test_aisvc_in_async_sync_and_streaming_form(shared, provider):
     agent, url = (
-        shared.add_agent(namespaces=["plant", "yard"]),
+        shared.add_agent(namespaces=["plant", "dock"]),
         f"{shared.api.url}/aisvc/api/v1/conversations",
     )
     gate, here = Event(), {"nsfilter": "plant"}

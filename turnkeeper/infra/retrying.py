@@ -27,3 +27,20 @@ def retrying(
         reraise=True,
     )
     return decorator
+
+
+def retrying_after(
+    pause_for: Callable[[BaseException, int], float | None],
+) -> Callable[[Function], Function]:
+    """`pause_for` is given an error and how many came before it. With None, the error is raised."""
+
+    def goes_on(state: tenacity.RetryCallState) -> bool:
+        error = state.outcome.exception() if state.outcome else None
+        seconds = pause_for(error, state.attempt_number - 1) if error else None
+        state.upcoming_sleep = seconds or 0
+        return seconds is not None
+
+    decorator: Callable[[Any], Any] = tenacity.retry(
+        retry=goes_on, wait=lambda state: state.upcoming_sleep
+    )
+    return decorator

@@ -3,9 +3,9 @@
 import asyncio
 import json
 import re
-from itertools import count
 from typing import Any
 
+from turnkeeper.infra.retrying import retrying_after
 from turnkeeper.models.context_window import Line
 from turnkeeper.models.errors import ModelError
 from turnkeeper.models.instances import Chosen
@@ -16,14 +16,12 @@ _SECONDS_FOR_JSON = 30
 
 
 async def ask_with_retries(model: Chosen, prompt: list[Line], max_chars: int) -> str:
-    failures = count()
-    while True:
-        try:
-            return (await complete(*model, prompt, max_chars=max_chars)).text.strip()
-        except ModelError as error:
-            if (seconds := error.retry_delay(next(failures), model.llm.max_retries)) is None:
-                raise
-            await asyncio.sleep(seconds)
+    def pause_for(error: BaseException, failures: int) -> float | None:
+        most = model.llm.max_retries
+        return error.retry_delay(failures, most) if isinstance(error, ModelError) else None
+
+    answer = await retrying_after(pause_for)(complete)(*model, prompt, max_chars=max_chars)
+    return answer.text.strip()
 
 
 async def ask_for_json(

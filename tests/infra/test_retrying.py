@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.waiting import run_async
-from turnkeeper.infra.retrying import retrying
+from turnkeeper.infra.retrying import retrying, retrying_after
 
 
 def failing(*errors):
@@ -29,3 +29,21 @@ def test_only_the_named_errors_are_waited_out():
 def test_at_a_limit_the_last_error_is_raised(limit, last):
     with pytest.raises(OSError, match=last):
         run_async(retrying(OSError, **limit)(failing(OSError("first"), OSError("second")))())
+
+
+def test_each_error_can_have_its_own_pause():
+    pauses, asked = [], []
+
+    def pause_for(error, failures):
+        asked.append(failures)
+        return error.args[0]
+
+    errors = iter([ValueError(2), ValueError(0), ValueError(None)])
+
+    @retrying_after(pause_for)
+    def fail():
+        raise next(errors)
+
+    with pytest.raises(ValueError, match="None"):
+        fail.retry_with(sleep=pauses.append)()
+    assert (pauses, asked) == ([2, 0], [0, 1, 2])
