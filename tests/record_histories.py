@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from threading import Event
 
+from tests.flows import test_undo_and_schedules_live as bookings
 from tests.support.client import Chat
 from tests.support.deployment import Deployment
 from tests.support.processes import Up
@@ -185,7 +186,19 @@ def heavy_state(site):
     return chat
 
 
+def undo_and_schedules(site):
+    with Receiver() as booked, Receiver() as freed:
+        chat = site.chat(site.add_agent(flows=bookings.flows((booked, freed), "2s")), flow="book")
+        for reply in ("2", "actually 3"):
+            chat.say(reply)
+        eventually(lambda: any(answer.startswith("3 seats") for answer in chat.answers()))
+        chat.post("flows", flow="pause")
+        chat.post("close")
+    return chat
+
+
 SCENARIOS = [
+    undo_and_schedules,
     heavy_state,
     stopped_call_and_failed_turn,
     guesses_and_second_thoughts,

@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 
 import click
 
-from benchmarks.faults import checker
+from benchmarks.faults import bookings, checker
 from benchmarks.faults.run import run
 from tests.support.client import types
 
@@ -31,16 +31,17 @@ from tests.support.client import types
 @click.option("--log", type=click.File("w"), default="/dev/null", help="For the roles' output.")
 def main(log, **options):
     with redirect_stdout(log):
-        logs, effects, faults = run(**options)
-    found = checker.violations(logs, effects) + (
-        checker.restarts(logs) if options["gentle"] else []
-    )
+        logs, effects, faults, guests, repairs = run(**options)
+    found = [*checker.violations(logs, effects), *bookings.violations(guests, effects, repairs)]
+    if options["gentle"]:
+        found += checker.restarts(logs)
     seen = Counter(kind for one in logs for kind in types(one.events))
     repeats = len(effects) - len({effect[:2] for effect in effects})
     print(f"{sum(len(one.sent) for one in logs):,} messages in {len(logs)} conversations")
     print("Faults:", ", ".join(f"{kind} {count}" for kind, count in faults.items()))
     print(f"{len(effects):,} effects, {repeats} of them repeats")
     print(f"{sum(len(one.sent[-1].later) for one in logs):,} messages were due at deadlines")
+    print(bookings.summary(guests, effects, repairs))
     print(f"Clients got {seen['reset']} resets and {seen['snapshot']} snapshots")
     for guarantee, count in Counter(guarantee for guarantee, _ in found).items():
         example = next(evidence for name, evidence in found if name == guarantee)

@@ -52,6 +52,10 @@ class Cluster(ExitStack):
             ("webhook", d.data["subject"], d.headers["Idempotency-Key"]) for d in delivered
         ]
 
+    def repairs(self):
+        listed = self._site.start_api().admin.get("/repairs", params={"limit": 1000})
+        return listed.raise_for_status().json()["repairs"]
+
     def freeze(self, kind, choice):
         """For longer than a heartbeat or a store's deadline may take."""
         roles = self._roles.get(kind)

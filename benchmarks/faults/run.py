@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import httpx
 
+from benchmarks.faults.bookings import Guest
 from benchmarks.faults.cluster import SERVICES, Cluster
 from benchmarks.faults.outside import UnreliableProvider
 from benchmarks.faults.visitors import Visitor
@@ -21,6 +22,8 @@ class Evidence(NamedTuple):
     logs: list
     effects: list
     faults: Counter
+    guests: list
+    repairs: list
 
 
 def _plan(chance, faults, gentle):
@@ -58,6 +61,8 @@ def run(seed, conversations, faults, *, gentle=False, sabotage=None):
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
         async with httpx.AsyncClient(limits=limits, timeout=30, trust_env=False) as http:
             visitors = [Visitor(http, cluster.urls, seed, n) for n in range(conversations)]
+            guests = [Guest(http, cluster.urls, seed, n) for n in range(conversations * 2 // 3)]
+            logs, visitors = [visitor.log for visitor in visitors], [*visitors, *guests]
             visits = asyncio.gather(*(visit(v, chance.random() * 0.8) for v in visitors))
             await strike(cluster)
             # Whatever is still unanswered then is the checker's to report.
@@ -69,11 +74,13 @@ def run(seed, conversations, faults, *, gentle=False, sabotage=None):
             with suppress(asyncio.CancelledError):
                 await visits
             await asyncio.gather(*(visitor.read_back() for visitor in visitors))
-        return [visitor.log for visitor in visitors]
+        return logs, guests
 
     with (
         UnreliableProvider(seed, 0 if gentle else 0.2) as provider,
         Cluster(provider, statuses, SABOTAGE=sabotage) as cluster,
     ):
-        logs = run_async(drive(cluster))
-        return Evidence(logs, cluster.effects(), struck + provider.faults)
+        logs, guests = run_async(drive(cluster))
+        return Evidence(
+            logs, cluster.effects(), struck + provider.faults, guests, cluster.repairs()
+        )

@@ -38,7 +38,7 @@ class Log:
     stored: dict | None = None
 
 
-def plan(number, chance):
+def usual_plan(number, chance):
     def chat(name, verb="say"):
         subject = f"{name}{number}"
         text, effects = f"{verb} {subject}", ([(verb, subject)] if verb != "say" else [])
@@ -66,16 +66,19 @@ def plan(number, chance):
 
 
 class Visitor:
-    def __init__(self, http, apis, seed, number):
+    def __init__(self, http, apis, seed, number, plan=None):
         self.log = Log()
         self._http, self._apis, self._chance = http, apis, random.Random(f"{seed} {number}")
-        self._plan = plan(number, self._chance)
+        self._plan = usual_plan(number, self._chance) if plan is None else plan
         self._pauses = [self._chance.random() for _ in self._plan]
         self._path = "/conversations"
 
-    async def visit(self, longest_pause):
+    async def begin(self):
         created = await self._persist(self._request, "POST", "", {"agentId": "shop"})
         self._path += f"/{created['id']}"
+
+    async def visit(self, longest_pause):
+        await self.begin()
         following = asyncio.create_task(self._persist(self._follow))
         try:
             for message, pause in zip(self._plan, self._pauses, strict=True):

@@ -12,6 +12,7 @@ from turnkeeper.flows.computing import expressions, templates
 from turnkeeper.flows.computing.errors import ExpressionError
 from turnkeeper.flows.computing.opening_hours import OpeningHours
 from turnkeeper.flows.computing.scope import Scope, Visitor
+from turnkeeper.projects.loader import load_project
 
 DESK = OpeningHours(
     timezone="Europe/Lisbon",
@@ -144,8 +145,6 @@ def test_a_slot_named_now_wins_even_while_it_is_empty():
 @pytest.mark.parametrize(
     ("wrong", "problem"),
     [
-        ("topic == 'sales'", "topic can never be 'sales'. Did you mean 'Sales'?"),
-        ("topic in ['Sales', 'help']", "topic can never be 'help'"),
         ("visitor.language == 'pt'", "'visitor' has no 'language'"),
         ("is_open('desk')", "no opening hours named 'desk'"),
         ("visitor.metadata.a.shout()", "no function 'shout'"),
@@ -171,6 +170,19 @@ def test_the_language_changes_only_on_plain_evidence(text, locale):
     visit = Visit(locale="en-US", topic=TOPIC)
     visit.reply(text)
     assert visit.locale == locale
+
+
+@pytest.mark.parametrize("wrong", ["topic == 'sales'", "topic in ['Help', 'sales']"])
+def test_check_warns_of_a_choice_that_can_never_match(wrong):
+    flow = TOPIC.replace("\"topic == 'Sales'\"", f'"{wrong}"')
+    [warning] = load_project({"flows/topic.yaml": flow}).warnings
+    assert str(warning).endswith("topic can never be 'sales'. Did you mean 'Sales'?")
+
+
+def test_a_language_that_is_one_of_the_choices_is_an_answer():
+    visit = Visit(topic=TOPIC.replace("Help]", "Portuguese]"))
+    visit.reply("Portuguese please")
+    assert (visit.slots, visit.locale) == ({"topic": "Portuguese"}, None)
 
 
 def test_asking_for_a_language_repeats_the_question_in_it():

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.flows import Visit, problems_of
-from turnkeeper.flows.inputs import Answered, Returned, Unscheduled
+from turnkeeper.flows import machine
+from turnkeeper.flows.inputs import Abandoned, Answered, Returned, Unscheduled
 
 DAY = 86_400
 BOOK = """
@@ -132,6 +133,13 @@ def test_leaving_undoes_only_what_asks_for_it():
     visit = booking("2027-04-10", "6")
     visit.leave()
     assert (visit.calls, visit.outcomes) == ([("pay.undo", {"x": 2})], ["abandoned"])
+
+
+def test_a_parked_flow_is_not_abandoned_by_leaving():
+    waiting = "next: hold,\n        undo: {tool: free, args: {x: paid.id}"
+    flow = BOOK.replace("next: email,\n        undo: {tool: free, args: {x: paid.id}", waiting)
+    visit = booking("2027-04-10", "6", flow=flow + "  hold: {type: wait, for: 1h, next: email}")
+    assert not machine.applies(visit.state, Abandoned())
 
 
 def test_a_completed_flow_is_not_undone_when_a_later_correction_is_dropped():

@@ -52,16 +52,16 @@ def called_by(id: str, flows: Mapping[str, Flow]) -> set[str]:
 
 def loop_inputs(flow: Flow) -> dict[str, set[str]]:
     """For each node of a loop that counts or collects, the slots that say which pass it is on."""
+    reads = {id: node.reads(flow) for id, node in flow.nodes.items() if node.type == "set"}
+    counters = [id for id in reads if not reads[id].isdisjoint(flow.nodes[id].writes().values())]
+    edges = {id: node.edges().values() for id, node in flow.nodes.items() if counters}
     found: dict[str, set[str]] = {}
-    for id, node in flow.nodes.items():
-        if node.type != "set" or node.reads(flow).isdisjoint(node.writes().values()):
-            continue
-        onward = reachable(flow, node.edges().values())
-        loop = onward & leading_to(flow, [id]) if id in onward else set()
-        setters = (flow.nodes[member] for member in loop if flow.nodes[member].type == "set")
-        read = {name for setter in setters for name in setter.reads(flow)}
-        for member in loop:
-            found.setdefault(member, set()).update(read)
+    for id in counters:
+        if id not in found and id in (onward := closure(edges[id], edges.__getitem__)):
+            loop = onward & leading_to(flow, [id])
+            found |= dict.fromkeys(
+                loop, set[str]().union(*(reads.get(member, ()) for member in loop))
+            )
     return found
 
 

@@ -56,7 +56,7 @@ def applies(state: FlowState, event: FlowInput) -> bool:
     if isinstance(event, Started | Unscheduled) and event.schedule is not None:
         return any(schedule.number == event.schedule for schedule in state.schedules)
     if isinstance(event, Abandoned):
-        return any(commitment.if_abandoned for commitment in state.commitments)
+        return any(c.if_abandoned for run in state.runs if not run.parked for c in run.commitments)
     if isinstance(event, Amended):
         return bool(state.ended)
     if isinstance(event, TimeUp):

@@ -1,5 +1,6 @@
 """What a reply is read against, taken from the machine's state."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,9 +20,11 @@ from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.running.ledger import askable_slots
 from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.slots.choice import ChoiceSlot
+from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.flows.state import FlowState, Run
 from turnkeeper.flows.wording import label_of
 from turnkeeper.languages.locales import pick
+from turnkeeper.languages.tokens import fold
 from turnkeeper.understanding.reply import (
     Embed,
     Reply,
@@ -171,14 +174,17 @@ def switch_of(
     """The language that a message changes the conversation to, if it does."""
     switch = language_choice.wanted(text, locale, {tag for flow in flows for tag in flow.locales})
     slot = scene.slots[scene.asked] if scene and scene.asked else None
-    if not (switch and slot):
-        return switch
-    # "Portuguese" may be the very answer, and a name or an address is in no language.
-    is_alone = switch.asked_for and len(text.split()) == 1
-    is_an_answer = (
-        slot.type in ("text", "choice")
-        if is_alone
-        else not switch.asked_for and slot.type in ("name", "address")
-    )
-    is_a_button = isinstance(slot, ChoiceSlot) and text.strip() in slot.choices
-    return None if is_an_answer or is_a_button else switch
+    return None if switch and slot and _may_be_the_answer(slot, text, switch) else switch
+
+
+def _may_be_the_answer(slot: Slot, text: str, switch: Switch) -> bool:
+    """ "Portuguese" may be what was asked for, and a name or an address is in no language."""
+    if isinstance(slot, ChoiceSlot):
+        shown = (name for names in slot.display.values() for name in names.values())
+        names, said = {fold(name) for name in (*slot.choices, *shown)}, fold(text.strip())
+        return said in names or (
+            switch.asked_for and not names.isdisjoint(re.findall(r"\w+", said))
+        )
+    if isinstance(slot, TextSlot):
+        return switch.asked_for and (slot.verbatim or len(text.split()) == 1)
+    return slot.type in ("name", "address") and not switch.asked_for

@@ -93,7 +93,7 @@ def _check_spellings(flow: Flow, at: Location, source: str) -> Iterator[Finding]
             for text in _compared_with(name, source, multiple=slot.multiple):
                 if text and text not in slot.choices:
                     remedy = choose_from(text, slot.choices)
-                    yield Finding(at, f"{name} can never be {text!r}.", remedy)
+                    yield Finding(at, f"{name} can never be {text!r}.", remedy, warning=True)
     fields = re.findall(r"(?<![\w.])visitor\.(\w+)", re.sub(_TEXT, "", source))
     for field in () if "visitor" in flow.slots else fields:
         if field not in _VISITOR_FIELDS:

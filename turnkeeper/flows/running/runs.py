@@ -26,21 +26,21 @@ def failure_at(place: NodeRef, cause: str) -> Failure:
 def abort(ledger: Ledger, cause: str) -> None:
     """Give up the active flow, and those put aside for it. Slots are kept."""
     failure = failure_at(ledger.run.place, cause)
-    for run in _aborted_with(ledger.state):
+    for run in _aborted_with(ledger.state, ledger.run.place):
         ledger.endings.append(_ending(ledger, run, "failed"))
-    ledger.state, ledger.failure = aborted(ledger.state, failure)
+    ledger.state, ledger.failure = aborted(ledger.state, ledger.run.place, failure)
 
 
-def aborted(state: FlowState, failure: Failure) -> tuple[FlowState, Failure | None]:
+def aborted(state: FlowState, place: NodeRef, failure: Failure) -> tuple[FlowState, Failure | None]:
     """The failure ends the turn, so it is held back while there is something to undo."""
-    gone = _aborted_with(state)
+    gone = _aborted_with(state, place)
     left = state.but(runs=tuple(run for run in state.runs if run not in gone), effect=None)
     left = undoing.queued(left, (c for run in gone for c in run.commitments))
     return (left.but(after_undoing=failure), None) if left.undoing else (left, failure)
 
 
-def _aborted_with(state: FlowState) -> list[Run]:
-    return [run for run in state.runs if run is state.runs[-1] or not run.parked]
+def _aborted_with(state: FlowState, place: NodeRef) -> list[Run]:
+    return [run for run in state.runs if run.place == place or not run.parked]
 
 
 def end_run(ledger: Ledger, outcome: str, *, submit: bool) -> None:

@@ -1,5 +1,5 @@
 name: Shop
 system_prompt: Help.
 public: true
-flows: [order, later]
+flows: [order, later, book]
 tools: [charge, look_up, crash]

@@ -20,6 +20,16 @@ def charge(subject: str, context: ToolContext):
     return _take_effect("charge", subject, context)
 
 
+@tool
+def book(subject: str, context: ToolContext):
+    return _take_effect("book", subject, context)
+
+
+@tool
+def release(subject: str, context: ToolContext):
+    return _take_effect("release", subject, context)
+
+
 @tool(safe_to_repeat=True)
 def look_up(subject: str, context: ToolContext):
     return _take_effect("look_up", subject, context)

@@ -1,0 +1,6 @@
+name: Remind
+slots:
+  room: {type: integer}
+start: say
+nodes:
+  say: {type: end, say: "Remember room {{ room }}."}
