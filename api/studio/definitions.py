@@ -32,8 +32,11 @@ _ROUTES = {
     "sites": "sites",
     "experiments": "experiments",
     "mcp-servers": "mcp_servers",
+    "connections": "connections",
 }
 _KEYED = ("llms", "mcp_servers")
+# Their addresses receive secrets, and an MCP server's command runs on the workers.
+_FOR_ADMINS = (*_KEYED, "connections")
 # So that what was read can be sent back.
 _READ_ONLY = ("version", "warnings", "has_api_key", "etag")
 
@@ -100,8 +103,7 @@ def _on_the_wire(kind: str, suffix: str, **extra: Any) -> type[BaseModel]:
 
 def _register(route: str, kind: str) -> None:
     keyed = kind in _KEYED
-    # A model's address receives its key, and an MCP server's command runs on the workers.
-    editor: Role = "admin" if keyed else "designer"
+    editor: Role = "admin" if kind in _FOR_ADMINS else "designer"
     writable = {
         name: (f.annotation, f) for name, f in _Extras.model_fields.items() if keyed or name == "id"
     }

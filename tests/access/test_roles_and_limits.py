@@ -88,10 +88,10 @@ ADMIN_ALONE = {
         "POST /llm-instances/{id}/test",
     ),
     *(f"POST /schedules/{{id}}/{verb}" for verb in ("pause", "resume", "run")),
-    *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers")),
+    *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers", "connections")),
     *(
         f"{method} /{kind}/{{id}}"
-        for kind in ("llm-instances", "mcp-servers")
+        for kind in ("llm-instances", "mcp-servers", "connections")
         for method in ("PUT", "PATCH", "DELETE")
     ),
 }

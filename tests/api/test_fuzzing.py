@@ -17,7 +17,8 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "4"))
 # These take addresses or commands, which no worker may ever act on.
 NAMES_ADDRESSES = re.compile(
     r"(POST|PUT|PATCH|DELETE) /(aisvc/agents|api/v1/"
-    r"(project|llm-instances|mcp-servers|sites|agents|teams|personas|experiments|flows|sandboxes))"
+    r"(project|llm-instances|mcp-servers|sites|agents|teams|personas|experiments|flows|sandboxes"
+    r"|connections))"
     r"(?!.*ag-ui)"
 )
 KNOWN = {

@@ -4,6 +4,8 @@ import json
 
 # The largest integer that survives JSON in a browser.
 MAX_INTEGER = 2**53 - 1
+# The largest that MongoDB and CEL hold.
+MAX_STORED_INTEGER = 2**63 - 1
 # What one JSON slot holds.
 MAX_RESULT_BYTES = 16_384
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from turnkeeper.base.problems import Location
 from turnkeeper.base.records import Authored
+from turnkeeper.connections.definition import Connection
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.graph import called_by
 from turnkeeper.flows.inputs import Started
@@ -28,6 +29,7 @@ FOLDERS: dict[str, type[Authored]] = {
     "teams": Team,
     "personas": Persona,
     "mcp_servers": McpServer,
+    "connections": Connection,
     "flows": Flow,
     "sites": Site,
     "experiments": Experiment,
@@ -55,6 +57,7 @@ _REFERRING_FIELDS = {
     "mcp_servers": "mcp_servers",
     "sites": "sites",
     "server": "mcp_servers",
+    "connection": "connections",
 }
 
 
@@ -120,6 +123,10 @@ class Catalog:
     @cached_property
     def mcp_servers(self) -> dict[str, McpServer]:
         return self._all(McpServer)
+
+    @cached_property
+    def connections(self) -> dict[str, Connection]:
+        return self._all(Connection)
 
     @cached_property
     def flows(self) -> dict[str, Flow]:

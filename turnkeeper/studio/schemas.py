@@ -3,6 +3,7 @@
 from typing import Any
 
 from turnkeeper.base.records import Authored
+from turnkeeper.connections.definition import Connection
 from turnkeeper.flows.definition import Flow
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team
@@ -19,6 +20,7 @@ SCHEMAS: dict[str, type[Authored]] = {
     "team": Team,
     "persona": Persona,
     "mcp_server": McpServer,
+    "connection": Connection,
     "site": Site,
     "experiment": Experiment,
     "llm": LlmInstance,
