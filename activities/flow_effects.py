@@ -41,7 +41,7 @@ class FlowEffects:
         performer = outside.performer
         if (sandbox := context.conversation.sandbox) and (stub := _stubbed(sandbox, outside)):
             return performer.fit_for_history(stub)
-        if performer.tool_name and performer.tool_name not in self._toolbox.local:
+        if performer.tool_name and outside.is_safe_to_repeat(performer.tool_name) is None:
             look_elsewhere()
         attempt = await self._stores.effects.begin(turn.conversation, effect.number)
         if isinstance(attempt, Returned):
@@ -131,4 +131,4 @@ def _stubbed(sandbox: Sandbox, outside: FlowOutside) -> Returned | None:
     if stub is None:
         into = outside.node.writes().get(("into",))
         stub = StubResult(returns=outside.flow.slots[into].example() if into else None)
-    return Returned(status=stub.status, value=stub.returns, cause="its stub failed", tool=tool)
+    return stub.result(outside.performer, effect, outside.scope, tool=tool)

@@ -8,14 +8,19 @@ from dataclasses import dataclass
 from activities.attempts import waiting_out_outages
 from turnkeeper.agents.toolbox import Toolbox, idempotency_key
 from turnkeeper.base.deliveries import Delivery
+from turnkeeper.base.exchanges import Exchange, Request
+from turnkeeper.connections import sending
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.conversations.turns import Turn
 from turnkeeper.documents.files import FileInfo
+from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Returned
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.state import Effect
 from turnkeeper.infra.http import webhooks
+from turnkeeper.tools.operations import run_operation
 from turnkeeper.understanding import documents
 from turnkeeper.understanding.scenes import situation_of
 
@@ -39,16 +44,30 @@ class FlowOutside:
         self.performer = self.flow.performer(self.effect)
         self._key = idempotency_key(self.conversation_id, self.effect.number)
 
+    @property
+    def scope(self) -> Scope:
+        return self.flow.scope(self.turn.state.flows)
+
+    @property
+    def into(self) -> Slot | None:
+        name = self.node.writes().get(("into",)) if self.performer is self.node else None
+        return self.flow.slot(name, self.turn.state.flows) if name else None
+
     def variable(self, name: str) -> str | None:
         return self.variables.get(name)
 
     def is_safe_to_repeat(self, tool: str) -> bool | None:
-        return found.safe_to_repeat if (found := self.toolbox.local.get(tool)) else None
+        if found := self.toolbox.local.get(tool):
+            return found.safe_to_repeat
+        _, operation = self.context.catalog.operations.get(tool, (None, None))
+        return operation.is_safe_to_repeat if operation else None
 
     async def run_tool(
         self, name: str, arguments: Mapping[str, SlotValue], sites: Sequence[str] = ()
     ) -> Returned:
         toolbox, context = self.toolbox, self.context
+        if name not in toolbox.local and name in context.catalog.operations:
+            return await self._run_operation(name, arguments)
         if (tool := toolbox.local.get(name)) is None:
             return Returned(
                 status="failed" if self.attempt == 1 else "unknown",
@@ -73,6 +92,24 @@ class FlowOutside:
                 as_json = waiting_out_outages(files.as_json)
                 return result.but(value=await as_json(outcome.value, FileInfo.as_slot))
         return result.but(status="unusable", cause=f"the tool {name!r} did not return JSON")
+
+    async def _run_operation(self, name: str, arguments: Mapping[str, SlotValue]) -> Returned:
+        connection, operation = self.context.catalog.operations[name]
+        outcome = await run_operation(connection, operation, arguments, self._key)
+        is_unusable = bool(outcome.unusable and (self.into or self.effect.rule))
+        return Returned(
+            status="unusable" if is_unusable else outcome.status,
+            value=outcome.value,
+            cause=outcome.unusable or outcome.problem[:500],
+            repeatable=operation.only_reads,
+            milliseconds=outcome.milliseconds,
+        )
+
+    async def send(self, connection: str, request: Request) -> Exchange:
+        # As it is now, so that a new address or secret also reaches conversations under way.
+        if (found := self.context.catalog.connections.get(connection)) is None:
+            return Exchange(problem="that connection has been removed")
+        return await sending.send(found, request._replace(idempotency_key=self._key))
 
     async def post(self, url: str, secret: str, body: str, seconds: float) -> Delivery:
         return await webhooks.deliver(url, secret, self._key, body, seconds)

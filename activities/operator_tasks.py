@@ -14,8 +14,15 @@ from turnkeeper.models.errors import ModelError
 from turnkeeper.models.streaming import complete
 from turnkeeper.operations.activity_types import REPEAT_CALL, TRY_MODEL, RepeatRequest, Tried
 from turnkeeper.projects.stores import ProjectStores
-from turnkeeper.studio import drafting
-from turnkeeper.studio.activity_types import DRAFT_FLOW, Drafted, DraftRequest
+from turnkeeper.studio import drafting, trying_requests
+from turnkeeper.studio.activity_types import (
+    DRAFT_FLOW,
+    TRY_REQUEST,
+    Drafted,
+    DraftRequest,
+    RequestTrial,
+    TriedRequest,
+)
 
 
 class OperatorActivities:
@@ -49,6 +56,11 @@ class OperatorActivities:
     @implements(DRAFT_FLOW)
     async def draft_flow(self, request: DraftRequest) -> Drafted:
         return await drafting.draft_flow(self._projects, self._stores.local_model, request)
+
+    @implements(TRY_REQUEST)
+    async def try_request(self, trial: RequestTrial) -> TriedRequest:
+        connections = (await self._stores.definitions.catalog()).connections
+        return await trying_requests.try_request(connections.get(trial.connection), trial)
 
     @implements(REPEAT_CALL)
     async def repeat_call(self, request: RepeatRequest) -> Tried:

@@ -21,6 +21,7 @@ from turnkeeper.documents.files import File, FileInfo
 from turnkeeper.models.records import ToolCall
 from turnkeeper.search.site_search import SiteSearch
 from turnkeeper.tools.native.registry import NATIVE_TOOLS
+from turnkeeper.tools.operations import run_operation
 from turnkeeper.tools.running import ToolOutcome, interrupted, observed
 
 _STOPPED = "Cancelled: the visitor stopped the answer. If it had begun, it may have had its effect."
@@ -108,8 +109,10 @@ class ToolCalls:
         conversation = context.conversation
         if conversation.sandbox and (call.server or call.name not in NATIVE_TOOLS):
             stub = conversation.sandbox.stubs.get(call.name) or StubResult(returns=_NOT_RUN)
-            return ToolOutcome(stub.status, stub.returns, cause="its stub failed")
-        if not (call.server or call.name in self._toolbox.local):
+            value = stub.returns if stub.reply is None else stub.reply
+            return ToolOutcome(stub.outcome, value, cause="its stub failed")
+        is_here = call.name in self._toolbox.local or call.name in context.catalog.operations
+        if not (call.server or is_here):
             look_elsewhere()
         if not call.safe_to_repeat and await stores.effects.begin(conversation.id, number) != 1:
             return interrupted(call.name)
@@ -132,11 +135,13 @@ class ToolCalls:
             call = call.but(arguments=json.dumps(hiding.restored(json.loads(call.arguments))))
         if call.server:
             return await observed(call.name, toolbox.call_server(catalog, call))
+        key = idempotency_key(conversation.id, number)
+        if tool is None and call.name in catalog.operations:
+            connection, operation = catalog.operations[call.name]
+            return await run_operation(connection, operation, json.loads(call.arguments), key)
         if tool is None:
             return ToolOutcome("failed", cause=f"no worker has the tool {call.name!r}")
-        given = toolbox.context(
-            catalog, conversation, tool, idempotency_key(conversation.id, number), site_search
-        )
+        given = toolbox.context(catalog, conversation, tool, key, site_search)
         return await toolbox.run(tool, json.loads(call.arguments), given, files)
 
 

@@ -20,6 +20,7 @@ _MODULES = {
         "design": ["test", "diagram", "schema"],
         "chat": ["chat"],
         "extract": ["extract"],
+        "import_openapi": ["import-openapi"],
         "index": ["index"],
         "retention": ["enrich", "expire", "erase"],
         "demo": ["demo"],

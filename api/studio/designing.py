@@ -133,4 +133,5 @@ async def remove_test(id: str) -> None:
 async def tools() -> ToolNames:
     """List the tools that a definition may name."""
     known = await publishing.known_tools(current_backend().worker_tools)
-    return ToolNames(tools=sorted(known), groups=list(NATIVE_GROUPS))
+    operations = (await current_backend().definitions.catalog()).operations
+    return ToolNames(tools=sorted({*known, *operations}), groups=list(NATIVE_GROUPS))

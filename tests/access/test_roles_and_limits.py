@@ -86,6 +86,7 @@ ADMIN_ALONE = {
         "DELETE /users/{id}",
         f"DELETE {CHAT}",
         "POST /llm-instances/{id}/test",
+        "POST /connections/openapi",
     ),
     *(f"POST /schedules/{{id}}/{verb}" for verb in ("pause", "resume", "run")),
     *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers", "connections")),

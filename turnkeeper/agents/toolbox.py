@@ -1,4 +1,4 @@
-"""A worker's tools, native, the project's and MCP servers': which to offer, and running one."""
+"""A worker's tools, of every origin: which to offer, and running one."""
 
 import asyncio
 import hashlib
@@ -28,6 +28,7 @@ from turnkeeper.tools.interface import NAME_PATTERN, Tool, ToolContext, ToolSign
 from turnkeeper.tools.mcp_clients import BrokenOffError, Connection, McpClients, RemoteTool
 from turnkeeper.tools.native.context import NativeContext
 from turnkeeper.tools.native.registry import NATIVE_SIGNATURES, NATIVE_TOOLS
+from turnkeeper.tools.operations import signature_of
 from turnkeeper.tools.processes.pool import ToolProcesses
 from turnkeeper.tools.processes.runner import Request
 from turnkeeper.tools.running import ToolOutcome, observed, run_tool
@@ -128,7 +129,7 @@ class Toolbox:
         needs_approval: tuple[str, ...],
     ) -> OfferedTools:
         offer, guarded = OfferedTools(), set(ungrouped(needs_approval))
-        for name, signature in (await self._signatures(ungrouped(names), offer)).items():
+        for name, signature in (await self._signatures(catalog, ungrouped(names), offer)).items():
             template = ToolCall(
                 id="",
                 name=name,
@@ -212,7 +213,7 @@ class Toolbox:
         )
 
     async def _signatures(
-        self, names: Iterable[str], offer: OfferedTools
+        self, catalog: Catalog, names: Iterable[str], offer: OfferedTools
     ) -> dict[str, ToolSignature]:
         found = {}
         for name in names:
@@ -220,6 +221,8 @@ class Toolbox:
                 offer.notices.append(obstacle)
             elif name in self.local:
                 found[name] = self.local[name].signature
+            elif name in catalog.operations:
+                found[name] = signature_of(catalog.operations[name][1])
             # During a deploy, another worker may have a tool that this one lacks.
             elif elsewhere := (await self._worker_tools.signatures()).get(name):
                 found[name] = elsewhere

@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+from turnkeeper.base.exchanges import Reply
+
 
 class Delivery(NamedTuple):
     problem: str = ""
     transient: bool = False
     retry_after: float | None = None
-    body: bytes = b""
+    reply: Reply = Reply(204)
+    """Of a success."""

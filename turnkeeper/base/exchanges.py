@@ -11,6 +11,9 @@ BodyFormat = Literal["json", "form"]
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 REPEATABLE_METHODS = (*READING_METHODS, "PUT", "DELETE")
+_PASSING = (408, 425, 429)
+# A gateway gave up on the service, or the service sent a form's sender on to another page.
+_INCONCLUSIVE = (302, 502, 504)
 
 
 class Request(NamedTuple):
@@ -52,3 +55,11 @@ class Exchange(NamedTuple):
     """Another try may go better."""
     in_doubt: bool = False
     """It failed, but the service may have acted on it."""
+
+
+def judged(reply: Reply) -> Exchange:
+    if reply.is_success:
+        return Exchange(reply)
+    status = reply.status
+    transient = status >= 500 or status in _PASSING
+    return Exchange(reply, f"it answered HTTP {status}", transient, status in _INCONCLUSIVE)

@@ -14,26 +14,29 @@ def size_of(value: object) -> int:
     return len(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
 
 
-def check_json(value: object, *, max_bytes: int, max_depth: int) -> None:
-    """Raises `ValueError`, worded to follow the value's name."""
-    _check(value, max_depth, max_depth)
+def check_json(value: object, *, max_bytes: int, max_depth: int, as_sent: bool = False) -> None:
+    """Raises `ValueError`, worded to follow the value's name.
+
+    `as_sent` is for another system's data, which no query looks into and no browser sends back.
+    Its keys may begin with '$', and its integers have 64 bits.
+    """
+    _check(value, max_depth, max_depth, as_sent)
     if size_of(value) > max_bytes:
         raise ValueError(f"must be at most {max_bytes:,} bytes of JSON")
 
 
-def _check(value: object, depth_left: int, max_depth: int) -> None:
-    if isinstance(value, int) and abs(value) > MAX_INTEGER:
+def _check(value: object, depth_left: int, max_depth: int, as_sent: bool) -> None:
+    if isinstance(value, int) and abs(value) > (MAX_STORED_INTEGER if as_sent else MAX_INTEGER):
         raise ValueError("holds a number too large to keep exactly; send it as text")
-    if isinstance(value, dict) and not all(map(_is_plain_key, value)):
-        raise ValueError("has a key that is not text, begins with '$' or holds a NUL")
+    for key in value if isinstance(value, dict) else ():
+        if not isinstance(key, str) or "\0" in key:
+            raise ValueError("has a key that is not text or holds a NUL")
+        if key.startswith("$") and not as_sent:
+            raise ValueError("has a key that begins with '$'")
     if isinstance(value, dict | list):
         if not depth_left:
             raise ValueError(f"must be at most {max_depth} levels deep")
         for child in value.values() if isinstance(value, dict) else value:
-            _check(child, depth_left - 1, max_depth)
+            _check(child, depth_left - 1, max_depth, as_sent)
     elif not isinstance(value, str | int | float | None):
         raise ValueError(f"holds a {type(value).__name__}, which JSON does not have")
-
-
-def _is_plain_key(key: object) -> bool:
-    return isinstance(key, str) and "\0" not in key and not key.startswith("$")

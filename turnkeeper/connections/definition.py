@@ -67,6 +67,8 @@ class Connection(Authored):
     oauth: OAuth | None = None
     timeout: float = Field(10, gt=0, le=300)
     """Seconds for one request, with its whole reply."""
+    designers_may_try: Literal["nothing", "reading", "anything"] = "reading"
+    """From the console, where `reading` is GET, HEAD and OPTIONS. An admin may try anything."""
     operations: tuple[Operation, ...] = Field((), max_length=MAX_OPERATIONS)
     """Tools for agents, model nodes and tool nodes."""
 

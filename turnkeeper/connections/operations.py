@@ -4,27 +4,22 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from turnkeeper.base.exchanges import (
-    READING_METHODS,
-    REPEATABLE_METHODS,
-    BodyFormat,
-    Method,
-    Request,
-)
+from turnkeeper.base.exchanges import READING_METHODS, Request
 from turnkeeper.base.json_values import check_json
-from turnkeeper.base.records import Authored
+from turnkeeper.base.yaml_scalars import with_yaml_types
 from turnkeeper.connections.requests import (
     HeaderName,
     ParameterName,
     RequestError,
+    Sendable,
     as_segment,
     check_path,
 )
 
 MAX_SCHEMA_BYTES = 32_000
-MAX_SCHEMA_DEPTH = 24
+MAX_SCHEMA_DEPTH = 17
 PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
 
@@ -39,7 +34,7 @@ def _references_in(value: JsonValue) -> Iterator[str]:
 def _check_schema(schema: dict[str, JsonValue]) -> dict[str, JsonValue]:
     from jsonschema import Draft202012Validator, SchemaError
 
-    check_json(schema, max_bytes=MAX_SCHEMA_BYTES, max_depth=MAX_SCHEMA_DEPTH)
+    check_json(schema, max_bytes=MAX_SCHEMA_BYTES, max_depth=MAX_SCHEMA_DEPTH, as_sent=True)
     # A validator would fetch a remote one, and few models follow a local one.
     if keyword := next(_references_in(schema), None):
         raise ValueError(f"holds a {keyword}. Write out what it refers to")
@@ -52,14 +47,15 @@ def _check_schema(schema: dict[str, JsonValue]) -> dict[str, JsonValue]:
     return schema
 
 
-class Operation(Authored):
+class Operation(Sendable):
     name: str = Field(pattern=r"^[A-Za-z_][A-Za-z0-9_-]{0,63}$")
     """The tool's name, which no other tool may have."""
     description: str = Field("", max_length=2000)
-    method: Method = "GET"
     path: str = Field("", max_length=1000)
     """Like /bookings/{id}, where `id` is a parameter."""
-    parameters: Annotated[dict[str, JsonValue], AfterValidator(_check_schema)] = Field({})
+    parameters: Annotated[
+        dict[str, JsonValue], BeforeValidator(with_yaml_types), AfterValidator(_check_schema)
+    ] = Field({})
     """A JSON Schema of an object. Those that are not in the path go in the body of a POST, PUT or
     PATCH, and otherwise in the query."""
     in_query: tuple[ParameterName, ...] = Field((), max_length=200)
@@ -67,9 +63,6 @@ class Operation(Authored):
     in_headers: tuple[HeaderName, ...] = Field((), max_length=20)
     body_from: ParameterName | None = None
     """The parameter that is the whole body."""
-    body_format: BodyFormat = "json"
-    safe_to_repeat: bool | None = None
-    """By default, all but POST and PATCH are."""
     needs_approval: bool = False
 
     @model_validator(mode="after")
@@ -105,11 +98,6 @@ class Operation(Authored):
         """Closed, so that a model cannot send a field that it was not offered."""
         closed = {"properties": self.properties, "additionalProperties": False}
         return {**self.parameters, "type": "object", "required": self.required, **closed}
-
-    @property
-    def is_safe_to_repeat(self) -> bool:
-        by_method = self.method in REPEATABLE_METHODS
-        return by_method if self.safe_to_repeat is None else self.safe_to_repeat
 
     def request(self, arguments: Mapping[str, JsonValue], key: str) -> Request:
         """Raises `RequestError`, whose message may quote an argument."""

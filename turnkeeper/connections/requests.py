@@ -8,6 +8,9 @@ from urllib.parse import quote, unquote
 
 from pydantic import AfterValidator, Field, JsonValue
 
+from turnkeeper.base.exchanges import READING_METHODS, REPEATABLE_METHODS, BodyFormat, Method
+from turnkeeper.base.records import Authored
+
 # These say where a request goes, what it does, or how it is framed.
 _RESERVED_HEADERS = re.compile(
     r"host|connection|keep-alive|upgrade|expect|te|trailer|transfer-encoding|proxy-.*|forwarded"
@@ -32,6 +35,27 @@ def check_header_name(name: str) -> str:
 
 HeaderName = Annotated[str, AfterValidator(check_header_name)]
 ParameterName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]{1,200}$")]
+
+
+class Sendable(Authored):
+    """What a flow's request and a connection's operation share."""
+
+    method: Method = "GET"
+    body_format: BodyFormat = "json"
+    safe_to_repeat: bool | None = None
+    """Whether it may be sent again after a failure. By default, all but POST and PATCH may."""
+    reads_only: bool = False
+    """It changes nothing, like a search by POST. So it may also run again after a correction."""
+
+    @property
+    def only_reads(self) -> bool:
+        by_method = self.method in READING_METHODS and self.safe_to_repeat is not False
+        return self.reads_only or by_method
+
+    @property
+    def is_safe_to_repeat(self) -> bool:
+        usually = self.reads_only or self.method in REPEATABLE_METHODS
+        return usually if self.safe_to_repeat is None else self.safe_to_repeat
 
 
 def as_text(value: JsonValue) -> str:

@@ -125,7 +125,7 @@ async def with_tools(
         raise RefusedError(Code.INVALID_REQUEST, detail)
     offered = catalog.settings.tools.direct_chat
     if admin and tools:
-        offered = (*NATIVE_GROUPS, *await known_tools(worker_tools))
+        offered = (*NATIVE_GROUPS, *await known_tools(worker_tools), *catalog.operations)
     for name in tools:
         if not set(ungrouped((name,))) <= set(ungrouped(offered)):
             remedy = choose_from(name, offered) if offered else "None is."

@@ -1,16 +1,18 @@
 """A conversation, its state, and the transitions that change that state."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue
 
+from turnkeeper.base.exchanges import Reply
 from turnkeeper.base.records import Record
 from turnkeeper.conversations.agent_loop import AgentLoop
-from turnkeeper.flows.computing.scope import Visitor
+from turnkeeper.flows.actions.base import Performer
+from turnkeeper.flows.computing.scope import Scope, Visitor
 from turnkeeper.flows.inputs import FlowInput, Returned
 from turnkeeper.flows.refs import FlowRef, NodeRef
-from turnkeeper.flows.state import Edge, Ending, FlowState, Parked, SlotWrite
+from turnkeeper.flows.state import Edge, Effect, Ending, FlowState, Parked, SlotWrite
 
 Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]
 Device = Literal["desktop", "mobile", "tablet", "bot", "unknown"]
@@ -71,14 +73,35 @@ class ConversationState(Record):
         return self.but(revision=self.revision + 1, outcome=outcome, flows=flows)
 
 
+StubStatus = Literal["ok", "failed", "unknown"] | Annotated[int, Field(ge=200, le=599)]
+
+
 class StubResult(Record):
     """What an effect or a tool call gives back without being run."""
 
     returns: JsonValue = None
-    status: Literal["ok", "failed", "unknown"] = "ok"
+    reply: JsonValue = None
+    """In place of `returns`, a service's whole reply, for an http node to `pick` from."""
+    status: StubStatus = "ok"
+    """Or the status of an HTTP reply, like 404."""
+
+    @property
+    def outcome(self) -> Literal["ok", "failed", "unknown"]:
+        if isinstance(self.status, str):
+            return self.status
+        return "ok" if Reply(self.status).is_success else "failed"
+
+    def result(self, performer: Performer, effect: Effect, scope: Scope, **more: Any) -> Returned:
+        code = self.status if isinstance(self.status, int) else None
+        stub = Returned(
+            status=self.outcome, value=self.returns, cause="its stub failed", code=code, **more
+        )
+        return performer.as_stubbed(stub, self.reply, effect.arguments, scope)
 
     @classmethod
     def of(cls, result: Returned) -> Self:
+        if result.code not in (None, 200) and result.status in ("ok", "failed"):
+            return cls(returns=result.value, status=result.code)
         if result.status in ("ok", "unknown"):
             return cls(returns=result.value, status=result.status)
         return cls(status="failed")

@@ -86,6 +86,8 @@ class Returned(Record):
     repeatable: bool = True
     tool: str | None = None
     milliseconds: int = 0
+    code: int | None = None
+    """The status of an HTTP reply."""
 
 
 class Decided(Record):

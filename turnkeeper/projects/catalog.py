@@ -8,10 +8,12 @@ from typing import NamedTuple, TypeVar
 from turnkeeper.base.problems import Location
 from turnkeeper.base.records import Authored
 from turnkeeper.connections.definition import Connection
+from turnkeeper.connections.operations import Operation
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.graph import called_by
 from turnkeeper.flows.inputs import Started
 from turnkeeper.flows.refs import FlowRef
+from turnkeeper.flows.slots.base import Slot
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team
 from turnkeeper.projects.experiments import Experiment
@@ -61,19 +63,39 @@ _REFERRING_FIELDS = {
 }
 
 
-def references(body: Authored, at: Location = ()) -> Iterator[tuple[Location, Key]]:
-    """The other definitions that this one names, and where."""
+def parts_of(body: Authored, at: Location = ()) -> Iterator[tuple[Location, Authored]]:
+    """A definition, and each part of it that could name something else."""
+    yield at, body
     for name, value in body:
-        if name in _REFERRING_FIELDS and isinstance(value, str):
-            yield (*at, name), Key(_REFERRING_FIELDS[name], value)
-        elif name in _REFERRING_FIELDS and isinstance(value, tuple):
-            for index, id in enumerate(value):
-                yield (*at, name, index), Key(_REFERRING_FIELDS[name], id)
-        elif isinstance(value, Authored):
-            yield from references(value, (*at, name))
-        elif name in ("nodes", "variants"):
-            for id, node in value.items():
-                yield from references(node, (*at, name, id))
+        if isinstance(value, Authored):
+            yield from parts_of(value, (*at, name))
+        elif name in ("nodes", "variants") or (name == "slots" and isinstance(body, Flow)):
+            for id, part in value.items():
+                yield from parts_of(part, (*at, name, id))
+        elif name == "rules" and isinstance(body, Slot):
+            for index, rule in enumerate(value):
+                yield from parts_of(rule, (*at, "validate", index))
+
+
+def references(body: Authored) -> Iterator[tuple[Location, Key]]:
+    """The other definitions that this one names, and where."""
+    for at, part in parts_of(body):
+        for name, value in part:
+            if name in _REFERRING_FIELDS and isinstance(value, str):
+                yield (*at, name), Key(_REFERRING_FIELDS[name], value)
+            elif name in _REFERRING_FIELDS and isinstance(value, tuple):
+                for index, id in enumerate(value):
+                    yield (*at, name, index), Key(_REFERRING_FIELDS[name], id)
+
+
+def tools_named(body: Authored) -> set[str]:
+    """An MCP server's `tools` are its own."""
+    named: set[str] = set()
+    for _, part in () if isinstance(body, McpServer) else parts_of(body):
+        for name, value in part:
+            if name in ("tool", "tools", "direct_chat") and isinstance(value, str | tuple):
+                named.update([value] if isinstance(value, str) else value)
+    return named
 
 
 @dataclass(frozen=True)
@@ -127,6 +149,12 @@ class Catalog:
     @cached_property
     def connections(self) -> dict[str, Connection]:
         return self._all(Connection)
+
+    @cached_property
+    def operations(self) -> dict[str, tuple[Connection, Operation]]:
+        """By the name that each has as a tool."""
+        held = self.connections.values()
+        return {one.name: (connection, one) for connection in held for one in connection.operations}
 
     @cached_property
     def flows(self) -> dict[str, Flow]:

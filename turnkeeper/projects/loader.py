@@ -11,12 +11,14 @@ from pydantic import ValidationError
 from turnkeeper.base.problems import Finding, Problem, ProjectError, choose_from
 from turnkeeper.base.records import ID_PATTERN, Authored
 from turnkeeper.base.tool_names import ungrouped
+from turnkeeper.connections.definition import Connection
 from turnkeeper.flows.checks.linking import check_links
 from turnkeeper.flows.checks.single_flow import check_flow
 from turnkeeper.flows.checks.tool_names import check_tool_names
 from turnkeeper.flows.checks.triggers import find_conflicts
 from turnkeeper.flows.definition import Flow
 from turnkeeper.models.instances import LlmInstance
+from turnkeeper.projects import connection_checks
 from turnkeeper.projects.agents import Agent
 from turnkeeper.projects.catalog import (
     BUILT_IN,
@@ -34,6 +36,7 @@ from turnkeeper.projects.system_prompts import check_prompt
 from turnkeeper.projects.yaml_source import Source, invisible_space_in
 from turnkeeper.settings import Settings
 from turnkeeper.tools.interface import ToolSignature
+from turnkeeper.tools.operations import signatures_in
 
 MAX_FILES = 2000
 _SUFFIXES = (".yaml", ".yml")
@@ -95,15 +98,36 @@ def load_project(
         )
         problems += map(parsed.source.problem, findings)
     if readable:
-        problems += _check_flows_together(project, bodies, tools or {})
-        problems += _check_experiments(project, bodies, tools or {})
+        own_tools = tools or {}
+        tools = signatures_in(connection_checks.connections_in(bodies).values()) | dict(own_tools)
+        problems += _check_connections(project, beside or {}, bodies, own_tools, tools)
+        problems += _check_flows_together(project, bodies, tools)
+        problems += _check_experiments(project, bodies, tools)
         for parsed in project.values():
-            findings = _check_tools(parsed.body, bodies, tools or {}, foreign_tools)
+            findings = _check_tools(parsed.body, bodies, tools, foreign_tools)
             problems += map(parsed.source.problem, findings)
     if errors := [problem for problem in problems if not problem.warning]:
         raise ProjectError(errors)
     project.warnings = problems
     return project
+
+
+def _check_connections(
+    project: Project,
+    beside: Mapping[Key, Authored],
+    bodies: Mapping[Key, Authored],
+    own_tools: Mapping[str, ToolSignature],
+    tools: Mapping[str, ToolSignature],
+) -> Iterator[Problem]:
+    connections = connection_checks.connections_in(bodies)
+    untouched = {key: body for key, body in beside.items() if key not in project}
+    for key, parsed in project.items():
+        findings = [*connection_checks.check_requests(parsed.body, connections)]
+        if key.kind == "connections":
+            findings += connection_checks.check_names(key.id, connections, own_tools)
+        if isinstance(before := beside.get(key), Connection):
+            findings += connection_checks.check_users(before, untouched, tools)
+        yield from map(parsed.source.problem, findings)
 
 
 def _check_flows_together(

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_va
 from turnkeeper.base.json_values import check_json
 from turnkeeper.base.records import Authored, Identifier, Name, Wording
 from turnkeeper.base.references import reference_to
+from turnkeeper.base.yaml_scalars import with_yaml_types
 from turnkeeper.models.instances import LlmInstance
-from turnkeeper.projects.yaml_source import with_yaml_types
 
 Tone = Literal["formal", "casual", "technical", "executive"]
 Style = Literal["neutral", "direct", "narrative", "persuasive", "instructional"]

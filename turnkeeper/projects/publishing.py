@@ -12,7 +12,7 @@ from turnkeeper.base.records import Authored
 from turnkeeper.flows.definition import Flow
 from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects import edit_guard
-from turnkeeper.projects.catalog import Catalog, Key, Version, references
+from turnkeeper.projects.catalog import Catalog, Key, Version, references, tools_named
 from turnkeeper.projects.changes import Applied, list_changes, with_versions
 from turnkeeper.projects.definition_store import DefinitionStore
 from turnkeeper.projects.loader import Project, key_of, load_project
@@ -159,10 +159,13 @@ async def remove(
     while True:
         catalog = await store.catalog()
         await edit_guard.require_unchanged(store, catalog, expected or {})
+        connection = catalog.connections.get(key.id) if key.kind == "connections" else None
+        operations = {one.name for one in connection.operations} if connection else set()
         users = [
             "/".join(user)
             for user, version in sorted(catalog.published.items())
             if any(target == key for _, target in references(version.body))
+            or operations & tools_named(version.body)
         ]
         if users and not draft_only:
             raise RefusedError(Code.IN_USE, f"Remove it from {', '.join(users)} first.")

@@ -4,7 +4,6 @@ Scalars stay text until a field's type says otherwise, so `choices: [No, 1.10, 0
 what it says.
 """
 
-import json
 import re
 from dataclasses import dataclass, field
 from io import StringIO
@@ -16,6 +15,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
 from turnkeeper.base.problems import Finding, Location, Problem, ProjectError
+from turnkeeper.base.yaml_scalars import Scalar
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_DEPTH = 20
@@ -23,26 +23,6 @@ MAX_VALUES = 20_000
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _QUOTE_IT = "Put the value in double quotes."
-
-
-class Scalar(str):
-    """Written like a number or a boolean, which it becomes only where any type would do."""
-
-    __slots__ = ()
-
-
-def with_yaml_types(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: with_yaml_types(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [with_yaml_types(item) for item in value]
-    if isinstance(value, Scalar):
-        try:
-            return json.loads(value.lower())
-        # Such as 007 or +351, which are codes rather than amounts.
-        except ValueError:
-            return str(value)
-    return value
 
 
 def as_yaml(data: object) -> str:

@@ -1,11 +1,14 @@
-"""What the workflows of drafting send and get back.
+"""What the workflows of drafting and of trying a request send and get back.
 
 These are recorded in histories: a name never changes, and a new field needs a default.
 """
 
+from pydantic import Field, JsonValue
+
 from turnkeeper.base.activity_refs import ActivityRef
 from turnkeeper.base.errors import Failure
 from turnkeeper.base.records import Record
+from turnkeeper.flows.actions.http import HttpAction
 
 
 class DraftRequest(Record):
@@ -19,4 +22,24 @@ class Drafted(Record):
     failure: Failure | None = None
 
 
+class RequestTrial(Record):
+    connection: str
+    request: HttpAction
+    slots: dict[str, JsonValue] = Field(default_factory=dict)
+    locale: str | None = None
+    timezone: str = "UTC"
+
+
+class TriedRequest(Record):
+    path: str | None = None
+    status: int | None = None
+    reply: JsonValue = None
+    size: int = 0
+    picked: JsonValue = None
+    kept_size: int | None = None
+    milliseconds: int = 0
+    problem: str | None = None
+
+
+TRY_REQUEST = ActivityRef("try_request", RequestTrial, TriedRequest)
 DRAFT_FLOW = ActivityRef("draft_flow", DraftRequest, Drafted)

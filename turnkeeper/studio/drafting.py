@@ -47,7 +47,9 @@ async def draft_flow(
     stores: ProjectStores, local: LocalModelStore, request: DraftRequest
 ) -> Drafted:
     catalog, tools = await stores.definitions.catalog(), await known_tools(stores.worker_tools)
-    known = f"Tools: {', '.join(tools)}.\nOther flows: {', '.join(catalog.flows) or 'none'}."
+    known = f"Tools: {', '.join([*tools, *catalog.operations])}."
+    known += f"\nOther flows: {', '.join(catalog.flows) or 'none'}."
+    known += f"\nConnections: {', '.join(catalog.connections) or 'none'}."
     task = (
         f"Change this flow:\n{request.source}\n\nThe change:"
         if request.source

@@ -8,12 +8,14 @@ from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from turnkeeper.base.problems import Finding, Problem, ProjectError, choose_from
 from turnkeeper.base.records import Authored, Identifier, Name
+from turnkeeper.base.yaml_scalars import with_yaml_types
+from turnkeeper.conversations.state import StubStatus
 from turnkeeper.flows.fields import Duration, SlotName, TimeZone
 from turnkeeper.flows.state import WaitKind
 from turnkeeper.languages.locales import Locale
 from turnkeeper.projects.catalog import Key
 from turnkeeper.projects.loader import Project, parse_as
-from turnkeeper.projects.yaml_source import Source, with_yaml_types
+from turnkeeper.projects.yaml_source import Source
 
 AnyValue = Annotated[JsonValue, BeforeValidator(with_yaml_types)]
 Texts = Annotated[
@@ -26,10 +28,13 @@ _ACTIONS = ("say", "attach", "start", "decide", "resume", "hand_back", "wait", "
 
 
 class Stub(Authored):
-    """What a tool, webhook or model step gives back."""
+    """What a tool, http, webhook or model step gives back."""
 
     returns: AnyValue = None
-    status: Literal["ok", "failed", "unknown"] = "ok"
+    reply: AnyValue = None
+    """In place of `returns`, a service's whole reply, for an http node to `pick` from."""
+    status: StubStatus = "ok"
+    """Or the status of an HTTP reply, like 404."""
 
 
 class TestStep(Authored):
@@ -59,7 +64,8 @@ class TestStep(Authored):
     waiting: WaitKind | None = None
     outcome: Identifier | None = None
     calls: dict[Identifier, dict[SlotName, AnyValue]] | None = None
-    """Exactly the tools (by name) and webhooks (by node) that were called, with some arguments."""
+    """Exactly the tools (by name) and the http and webhook nodes that were called, with some
+    arguments. A request's are `method`, `path`, `query`, `headers` and `body`."""
     scheduled: dict[Name, datetime] | None = None
     """Exactly the schedules that are pending, by key."""
     clock: datetime | None = None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from turnkeeper.base.errors import RefusedError
+from turnkeeper.conversations.state import StubResult
 from turnkeeper.documents.files import FileInfo, Reading
 from turnkeeper.flows.actions.base import Performer
 from turnkeeper.flows.computing.scope import Visitor
@@ -69,7 +70,8 @@ class _Runner:
     def __init__(
         self, catalog: Catalog, safe_tools: set[str], tests: FlowTests, case: TestCase
     ) -> None:
-        self._safe_tools = safe_tools
+        operations = catalog.operations.items()
+        self._safe_tools = safe_tools | {name for name, (_, op) in operations if op.only_reads}
         self._catalog, self._flow, self._case = catalog, tests.flow, case
         self._stubs = tests.stubs | case.stubs
         now = case.now.replace(tzinfo=case.now.tzinfo or ZoneInfo(case.timezone))
@@ -194,20 +196,24 @@ class _Runner:
         safe = effect.kind in ("think", "extract") or name in self._safe_tools
         if stub is None or effect.kind == "reminder":
             return Returned(repeatable=safe)
-        return Returned(
-            status=stub.status, value=stub.returns, cause="its stub failed", repeatable=safe
-        )
+        scope = self._catalog.flows[effect.place.flow.id].scope(self.simulation.state)
+        return StubResult(**dict(stub)).result(performer, effect, scope, repeatable=safe)
 
 
 def _guesses(state: FlowState) -> dict[str, SlotValue]:
     return {run.guessed: run.guess for run in state.runs[-1:] if run.guessed}
 
 
+def _is_same(expected: SlotValue, found: SlotValue) -> bool:
+    if isinstance(expected, dict) and isinstance(found, dict) and expected.keys() == found.keys():
+        return all(_is_same(expected[key], found[key]) for key in expected)
+    # A code of digits needs no quotes in a test.
+    return found == expected or (isinstance(found, str) and found == json.dumps(expected))
+
+
 def _differences(
     what: str, expected: Mapping[str, SlotValue], actual: Mapping[str, SlotValue]
 ) -> Iterator[str]:
     for name, value in expected.items():
-        found = actual.get(name)
-        # A code of digits needs no quotes in a test.
-        if found != value and not (isinstance(found, str) and found == json.dumps(value)):
+        if not _is_same(value, found := actual.get(name)):
             yield f"{what} {name} to be {json.dumps(value)}, not {json.dumps(found)}"

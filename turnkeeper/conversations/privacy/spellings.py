@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cache
 from typing import NamedTuple
+from urllib.parse import quote
 
 from babel.dates import get_month_names
 from pydantic import JsonValue
@@ -20,7 +21,7 @@ SHORTEST = 3
 _LONGEST_WORD = 7
 # A long number is the same with other punctuation, and a phone's without its country's code.
 _FEWEST_DIGITS = 7
-_BETWEEN_DIGITS = r"[\s()./-]{0,3}"
+_BETWEEN_DIGITS = r"(?:[\s()./-]|%2[089F]){0,3}"
 
 
 class Form(NamedTuple):
@@ -67,6 +68,8 @@ def form_of(text: str) -> Form:
         return Form(text, rf"\+?{start}{_BETWEEN_DIGITS.join(digits[optional:])}")
     # A tool's result is JSON, in which quotes and line breaks are escaped.
     spellings = {text, json.dumps(text, ensure_ascii=False)[1:-1], json.dumps(text)[1:-1]}
+    # And a request's path is escaped.
+    spellings.add(quote(text, safe="", errors="replace"))
     either = f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
     if len(text) > _LONGEST_WORD or not text.isascii():
         return Form(text, either)

@@ -39,10 +39,16 @@ class Performer(Authored):
         """The tool that a worker needs to have."""
         return None
 
+    def as_stubbed(
+        self, stub: Returned, reply: SlotValue, arguments: Mapping[str, SlotValue], scope: Scope
+    ) -> Returned:
+        """Its result, in a test. `reply` is a service's whole reply, if the stub gives that."""
+        return stub if reply is None else stub.but(value=reply)
+
     def fit_for_history(self, result: Returned) -> Returned:
         """What goes on into the workflow."""
         try:
-            check_json(result.value, max_bytes=MAX_RESULT_BYTES, max_depth=10)
+            check_json(result.value, max_bytes=MAX_RESULT_BYTES, max_depth=10, as_sent=True)
         except ValueError as error:
             return result.but(status="unusable", value=None, cause=f"its result {error}")
         return result

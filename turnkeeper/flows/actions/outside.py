@@ -1,12 +1,19 @@
 """What a node's effect can do in the world. An activity supplies it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from turnkeeper.base.deliveries import Delivery
+from turnkeeper.base.exchanges import Exchange, Request
+from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Returned
 from turnkeeper.flows.state import Effect
+
+if TYPE_CHECKING:
+    from turnkeeper.flows.slots.base import Slot
 
 Repetition = Literal["harmless", "deduplicated", "never"]
 """Whether an effect may be tried again after a crash. `deduplicated`: its receiver drops a second
@@ -18,6 +25,13 @@ class Outside(Protocol):
     effect: Effect
     attempt: int
     """Counted from 1, across lost workers."""
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def into(self) -> Slot | None:
+        """The slot that the result is for."""
 
     def variable(self, name: str) -> str | None:
         """From the worker's environment."""
@@ -31,6 +45,9 @@ class Outside(Protocol):
 
     async def post(self, url: str, secret: str, body: str, seconds: float) -> Delivery:
         """Signed, and under the effect's idempotency key."""
+
+    async def send(self, connection: str, request: Request) -> Exchange:
+        """Once, and under the effect's idempotency key."""
 
     async def wait_to_retry(self, retries: int, seconds: float | None) -> bool:
         """Count a failure, and pause. False, at once, if there is to be no further try."""

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-from contextlib import suppress
 from typing import Self
 
 from pydantic import Field, model_validator
-from pydantic_core import from_json
 
 from turnkeeper.base.records import VariableName, WebAddress
+from turnkeeper.flows.actions import replies
 from turnkeeper.flows.actions.base import Action, Undo
 from turnkeeper.flows.actions.outside import Outside, Repetition
 from turnkeeper.flows.computing import expressions
@@ -64,15 +63,8 @@ class WebhookTarget(Action):
         while (sent := await outside.post(url, secret, json.dumps(body), self.timeout)).problem:
             if not (sent.transient and await outside.wait_to_retry(self.retries, sent.retry_after)):
                 return Returned(status="failed", cause=f"the webhook failed: {sent.problem}")
-        return Returned(value=_parsed(sent.body), repeatable=False)
+        return replies.result_of(sent.reply, outside.into).but(repeatable=False)
 
 
 class WebhookUndo(Undo, WebhookTarget):
     pass
-
-
-def _parsed(body: bytes) -> SlotValue:
-    with suppress(ValueError):
-        parsed: SlotValue = from_json(body)
-        return parsed
-    return body.decode(errors="replace") or None

@@ -43,9 +43,11 @@ def _check_slot(flow: Flow, at: Location, slot: Slot) -> Iterator[Finding]:
             yield from check_texts(flow, (*at, "option", key), texts, {"item"})
     for index, rule in enumerate(slot.rules):
         here, extra = (*at, "validate", index), {"value", *(["result"] if rule.action else [])}
+        extra |= {"status"} if rule.http else set()
         for keys, source in rule.expressions().items():
             check = _check_verdict if keys == ("rule",) else None
-            yield from check_expression(flow, (*here, *keys), source, check, extra, slot.example())
+            names = {"value", "reply"} if keys == ("http", "pick") else extra
+            yield from check_expression(flow, (*here, *keys), source, check, names, slot.example())
         for keys, texts in rule.texts().items():
             yield from check_texts(flow, (*here, *keys), texts, PHRASE_VARIABLES | extra)
 
@@ -61,7 +63,8 @@ def _check_node(flow: Flow, at: Location, node: Node) -> Iterator[Finding]:
     for keys, source in node.all_expressions().items():
         here = located(at, keys)
         check = partial(node.check_value, flow, here) if keys[0] not in ("cards", "undo") else None
-        yield from check_expression(flow, here, source, check)
+        extra = {"reply"} if keys == ("pick",) else set()
+        yield from check_expression(flow, here, source, check, extra)
     yield from node.check(flow, at)
 
 

@@ -77,7 +77,7 @@ def evaluate_all(sources: Mapping[str, str], scope: Scope) -> dict[str, Any]:
     """As JSON: a moment becomes ISO text, and a duration a number of seconds."""
     values = {name: _as_json(evaluate(source, scope), scope) for name, source in sources.items()}
     try:
-        check_json(values, max_bytes=MAX_SLOTS_BYTES, max_depth=12)
+        check_json(values, max_bytes=MAX_SLOTS_BYTES, max_depth=12, as_sent=True)
     except ValueError as error:
         raise ExpressionError(f"what it would send {error}") from error
     return dict(sorted(values.items()))

@@ -21,7 +21,7 @@ Escape = Callable[[str], str]
 MAX_RENDERED_CHARS = 32_000
 _TAG = re.compile(r"\{[{%](.*?)(?:[}%]\}|\Z)", re.DOTALL)
 # No template can spell these.
-_SCOPE, _ESCAPE = "the scope", "the escape"
+_SCOPE, _WRITE = "the scope", "the writer"
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -48,7 +48,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 @jinja2.pass_context
 def _insert(context: Context, value: object) -> str:
-    return str(context[_ESCAPE](as_written(value, context[_SCOPE])))
+    return str(context[_WRITE](value))
 
 
 def _as_filter(function: functions.Function) -> functions.Function:
@@ -88,12 +88,22 @@ def names_in(source: str) -> set[str]:
         raise TemplateError("it is nested too deeply") from error
 
 
-def render(source: str, scope: Scope, escape: Escape = str, most: int = MAX_RENDERED_CHARS) -> str:
-    """A slot with no value renders as nothing. `escape` is applied to all that is inserted."""
+def render(
+    source: str,
+    scope: Scope,
+    escape: Escape = str,
+    most: int = MAX_RENDERED_CHARS,
+    write: Callable[[Any], str] | None = None,
+) -> str:
+    """A slot with no value renders as nothing. `escape` is applied to all that is inserted.
+
+    `write` takes its place for text that no person reads, and gets each value as it is.
+    """
+    write = write or (lambda value: escape(as_written(value, scope)))
     built_in = {name: scope.get(name) for name in BUILT_IN - {*scope.declared}}
     text = ""
     try:
-        variables = {**scope.values, **built_in, _SCOPE: scope, _ESCAPE: escape}
+        variables = {**scope.values, **built_in, _SCOPE: scope, _WRITE: write}
         for piece in _compile(source).generate(variables):
             text += piece
             if len(text) > most:

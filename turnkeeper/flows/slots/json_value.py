@@ -14,7 +14,7 @@ class JsonSlot(Slot):
 
     def accepts(self, value: object) -> bool:
         try:
-            check_json(value, max_bytes=MAX_RESULT_BYTES, max_depth=10)
+            check_json(value, max_bytes=MAX_RESULT_BYTES, max_depth=10, as_sent=True)
         except ValueError:
             return False
         return value is not None

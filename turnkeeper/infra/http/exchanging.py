@@ -7,14 +7,10 @@ from typing import Any
 
 import httpx
 
-from turnkeeper.base.exchanges import REPEATABLE_METHODS, Exchange, Reply
+from turnkeeper.base.exchanges import REPEATABLE_METHODS, Exchange, judged
 from turnkeeper.base.version import __version__
 from turnkeeper.infra.http.cookies import no_cookies
 from turnkeeper.infra.http.replies import read_reply
-
-_PASSING = (408, 425, 429)
-# A gateway gave up on the service, or the service sent a form's sender on to another page.
-_INCONCLUSIVE = (302, 502, 504)
 
 
 @cache
@@ -59,11 +55,3 @@ async def exchange(
         return judged(await read_reply(response, deadline)), location
     finally:
         await response.aclose()
-
-
-def judged(reply: Reply) -> Exchange:
-    if reply.is_success:
-        return Exchange(reply)
-    status = reply.status
-    transient = status >= 500 or status in _PASSING
-    return Exchange(reply, f"it answered HTTP {status}", transient, status in _INCONCLUSIVE)

@@ -10,9 +10,8 @@ from standardwebhooks import Webhook
 from turnkeeper.base.deliveries import Delivery
 from turnkeeper.base.version import __version__
 from turnkeeper.infra.http.cookies import no_cookies
+from turnkeeper.infra.http.replies import read_reply
 from turnkeeper.infra.http.retry_after import pause_asked_for
-
-_MAX_RESPONSE_BYTES = 64 * 1024
 
 
 @cache
@@ -30,19 +29,21 @@ async def deliver(url: str, secret: str, key: str, body: str, seconds: float) ->
         return Delivery("its secret begins with whsec_ but is not base64")
     headers = {
         "Content-Type": "application/json",
-        # Compressed, a small response could unpack to any size.
-        "Accept-Encoding": "identity",
+        "Accept-Encoding": "gzip",
         "Idempotency-Key": key,
         "webhook-id": key,
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": signer.sign(key, now, body),
     }
+    deadline = asyncio.get_running_loop().time() + seconds
     try:
         async with (
-            asyncio.timeout(seconds),
+            asyncio.timeout_at(deadline) as waiting,
             _client().stream("POST", url, content=body, headers=headers) as response,
         ):
-            return await _outcome_of(response)
+            # It has been delivered, however slowly the rest of the answer comes.
+            waiting.reschedule(None)
+            return await _outcome_of(response, deadline)
     except TimeoutError:
         return Delivery("its receiver did not answer in time", transient=True)
     except (httpx.InvalidURL, httpx.UnsupportedProtocol):
@@ -51,15 +52,10 @@ async def deliver(url: str, secret: str, key: str, body: str, seconds: float) ->
         return Delivery("its receiver could not be reached", transient=True)
 
 
-async def _outcome_of(response: httpx.Response) -> Delivery:
+async def _outcome_of(response: httpx.Response, deadline: float) -> Delivery:
     status = response.status_code
     if not response.is_success:
         transient = status >= 500 or status in (408, 409, 425, 429)
         pause = pause_asked_for(response.headers)
         return Delivery(f"its receiver answered HTTP {status}", transient, pause)
-    body = b""
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > _MAX_RESPONSE_BYTES:
-            break
-    return Delivery(body=body)
+    return Delivery(reply=await read_reply(response, deadline))

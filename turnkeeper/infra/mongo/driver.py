@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from typing import Any
 
 import pymongo
+from bson import DBRef
+from bson.codec_options import TypeDecoder, TypeRegistry
 from motor.frameworks import asyncio as framework
 from motor.motor_asyncio import (
     AsyncIOMotorClient,
@@ -61,12 +63,22 @@ def _run_with_deadline(
 framework.run_on_executor = _run_with_deadline  # type: ignore[assignment]
 
 
+class _PlainReferences(TypeDecoder):
+    """PyMongo takes any record with `$ref` and `$id` for a link, and a reply may hold one."""
+
+    bson_type = DBRef
+
+    def transform_bson(self, value: DBRef) -> Document:
+        return dict(value.as_doc())
+
+
 def open_database(url: str, name: str) -> Database:
     client: AsyncIOMotorClient[Document] = AsyncIOMotorClient(
         url,
         # Without this, a standalone server acknowledges a write that is only in memory.
         journal=True,
         tz_aware=True,
+        type_registry=TypeRegistry([_PlainReferences()]),
         appname="turnkeeper",
     )
     return client[name]

@@ -54,15 +54,21 @@ class EffectNode(Fallible):
         edges, cause = self.edges(), result.cause
         found = self.results(ledger, result.value)
         before = {name: ledger.slots.get(name) for name in found}
-        edge = self.edge_for(result)
+        edge, is_stored = self.edge_for(result), result.status == "ok"
         try:
-            for name in found if edge == "next" else ():
+            for name in found if is_stored else ():
                 ledger.store(name, found[name], self.origin)
         except NodeError as error:
-            edge, cause = "on_error", str(error)
+            edge, cause, is_stored = "on_error", str(error), False
         # Before any failure, which must find that there is something to undo.
         has_acted = result.status in ("ok", "unusable")
-        commitment = undoing.commit_to(ledger) if self.undoing and has_acted else None
+        commitment = None
+        if self.undoing and has_acted:
+            # An earlier result that is still in the slot would have the wrong thing undone.
+            held = ledger.values_of(() if is_stored else found)
+            ledger.put(dict.fromkeys(held))
+            commitment = undoing.commit_to(ledger)
+            ledger.put(held)
         if edge not in edges:
             raise NodeError(cause)
         if result.guesses:

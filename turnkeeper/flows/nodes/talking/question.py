@@ -222,7 +222,8 @@ class Question(Speaking):
             self.put_again(ledger)
             return False
         rule = ledger.flow.slots[self.slot].rules[index]
-        if expressions.holds(rule.rule, self._scope(ledger).plus({"result": result.value})):
+        given = {"result": result.value} | ({"status": result.code} if rule.http else {})
+        if expressions.holds(rule.rule, self._scope(ledger).plus(given)):
             return self.take_answer(ledger, index + 1)
         return self._refuse(ledger, index, result.value)
 
