@@ -19,7 +19,7 @@ async def try_request(connection: Connection | None, trial: RequestTrial) -> Tri
     action, visitor = trial.request, Visitor(locale=trial.locale)
     scope = Scope(trial.slots, trial.slots, datetime.now(UTC), visitor, trial.timezone)
     try:
-        request = action.request(await asyncio.to_thread(action.arguments_in, scope))
+        request = action.as_request(await asyncio.to_thread(action.arguments_in, scope))
     except ExpressionError as error:
         return TriedRequest(problem=f"Nothing was sent: {error}.")
     began = time.monotonic()

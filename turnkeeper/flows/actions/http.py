@@ -128,7 +128,7 @@ class HttpRequest(Action, Sendable):
             arguments["body"] = _filled(self.body, (values[place] for place in leaves))
         return arguments
 
-    def request(self, arguments: Mapping[str, Any]) -> Request:
+    def as_request(self, arguments: Mapping[str, Any]) -> Request:
         query, headers = arguments.get("query", {}), arguments.get("headers", {})
         return Request(
             self.method, arguments["path"], query, headers, arguments.get("body"), self.body_format
@@ -140,7 +140,7 @@ class HttpRequest(Action, Sendable):
         return "harmless" if self.only_reads else "deduplicated"
 
     async def perform(self, outside: Outside) -> Returned:
-        request = self.request(outside.effect.arguments)
+        request = self.as_request(outside.effect.arguments)
         # A worker that was lost may have sent it.
         was_unanswered = outside.attempt > 1
         while True:
