@@ -66,6 +66,14 @@ def test_arguments_are_checked_escaped_and_put_in_their_places(clinic):
             operation.request(arguments, "k")
 
 
+def test_a_name_is_made_of_what_every_provider_takes():
+    ids = {"get": "marcações", "put": "予約", "post": "2 step", "delete": "marcacoes"}
+    paths = {"/a": {method: {"operationId": id} for method, id in ids.items()}}
+    connection, _ = import_openapi(json.dumps({"openapi": "3.1.0", "paths": paths}), "a")
+    names = [operation.name for operation in connection.operations]
+    assert names == ["marcacoes", "_2_step", "put_a", "marcacoes_2"]
+
+
 def described(schema, **schemas):
     body = {"content": {"application/json": {"schema": schema}}}
     paths = {"/a": {"post": {"requestBody": body}}}
@@ -96,6 +104,7 @@ def test_references_that_leave_the_document_or_never_end_leave_their_operation_o
         ("[" * 100_000, "nested too deeply"),
         ("a: " + "[" * 200 + "]" * 200, "nested too deeply"),
         (" " * 5_000_001, "larger than"),
+        ("", "is empty"),
         ("openapi: 3.1.0", "no operations"),
     ],
     ids=lambda value: value[:12],

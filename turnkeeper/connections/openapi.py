@@ -1,6 +1,7 @@
 """Making a connection of an OpenAPI 3 document."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from itertools import count, islice
 from typing import Any, NamedTuple, get_args
@@ -35,7 +36,8 @@ def import_openapi(text: str, id: str, only: Collection[str] = (), prefix: str =
         raise OpenApiError(f"has a server or a security scheme that {_cause(error)}") from None
     operations, skipped, names = [], [], set[str]()
     for path, method, shared, given in _operations_in(document):
-        name = _free_name(_words(given.get("operationId")) or f"{method} {path}", prefix, names)
+        stem = _as_name(_words(given.get("operationId"))) or _as_name(f"{method} {path}").lower()
+        name = _free_name(prefix + stem, names)
         names.add(name)
         if only and not {name, name.removeprefix(prefix)} & {*only}:
             continue
@@ -116,9 +118,13 @@ def _operations_in(document: Document) -> Iterator[tuple[str, str, list[Any], di
                 yield _words(path), method, listed(item.get("parameters")), given
 
 
-def _free_name(words: str, prefix: str, taken: Collection[str]) -> str:
-    stem = re.sub(r"[^A-Za-z0-9_-]+", "_", words if " /" not in words else words.lower())
-    stem = re.sub(r"^(?![A-Za-z_])", "_", prefix + stem.strip("_"))[:58]
+def _as_name(words: str) -> str:
+    plain = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode()
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", plain).strip("_")
+
+
+def _free_name(wanted: str, taken: Collection[str]) -> str:
+    stem = re.sub(r"^(?![A-Za-z_])", "_", wanted)[:58]
     numbered = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
     return next(name for name in numbered if name not in taken)
 

@@ -50,6 +50,8 @@ class Document:
     def __init__(self, text: str) -> None:
         if len(text.encode(errors="replace")) > MAX_DOCUMENT_BYTES:
             raise OpenApiError(f"is larger than {MAX_DOCUMENT_BYTES:,} bytes")
+        if not text.strip():
+            raise OpenApiError("is empty")
         try:
             root = _parsed(text.removeprefix("\ufeff"))
         except (RecursionError, MaxDepthExceededError):
