@@ -86,12 +86,13 @@ ADMIN_ALONE = {
         "DELETE /users/{id}",
         f"DELETE {CHAT}",
         "POST /llm-instances/{id}/test",
+        "POST /connections/openapi",
     ),
     *(f"POST /schedules/{{id}}/{verb}" for verb in ("pause", "resume", "run")),
-    *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers")),
+    *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers", "connections")),
     *(
         f"{method} /{kind}/{{id}}"
-        for kind in ("llm-instances", "mcp-servers")
+        for kind in ("llm-instances", "mcp-servers", "connections")
         for method in ("PUT", "PATCH", "DELETE")
     ),
 }
