@@ -20,7 +20,7 @@ from turnkeeper.operations.stores import OperationStores
 
 class RepairItem(Wire):
     id: str
-    kind: Literal["stuck", "webhook", "tool", "turn"]
+    kind: Literal["stuck", "webhook", "tool", "undo", "turn"]
     conversation_id: str
     subject: str
     cause: str
