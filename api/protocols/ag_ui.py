@@ -17,6 +17,7 @@ from api.http.context import current_catalog
 from api.http.endpoint import Routes
 from api.http.responses import EventStream
 from api.protocols.shared import turns
+from api.protocols.shared.card_text import cards_after
 from turnkeeper.channels.history_import import Said
 from turnkeeper.conversations.intake.sending import Sent
 from turnkeeper.conversations.starting import Address
@@ -123,14 +124,14 @@ class _Run:
             )
             yield ag.TextMessageStartEvent(message_id=self._open[id].id, role="assistant")
         message = self._open[id]
-        if data["delta"]:
-            message.content += data["delta"]
-            yield ag.TextMessageContentEvent(message_id=message.id, delta=data["delta"])
+        if delta := data["delta"] + cards_after(message.content + data["delta"], data):
+            message.content += delta
+            yield ag.TextMessageContentEvent(message_id=message.id, delta=delta)
         if data["isFinal"]:
             yield ag.TextMessageEndEvent(message_id=self._open.pop(id).id)
             details = {
                 key: data[key]
-                for key in ("quickReplies", "files", "notices", "citations")
+                for key in ("quickReplies", "cards", "files", "notices", "citations")
                 if data[key]
             }
             if details:

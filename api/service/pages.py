@@ -13,10 +13,11 @@ from werkzeug.security import safe_join
 from api.http.endpoint import Routes
 
 _STATIC = Path(__file__).parents[1] / "static"
-# Styles are inline in the component libraries. Images from elsewhere load only on a click.
+# Styles are inline in the component libraries. A model's images from elsewhere load only on a
+# click, and only by https. A flow's may come from a service on the same network, without it.
 _APP_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob: https:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob: https: "
+    "http:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
 )
 _PAGES = {
     "": ("index.html", _APP_POLICY),

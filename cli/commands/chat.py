@@ -58,8 +58,7 @@ def chat(
     session = _Chat(server, view["id"])
     _note(f"Conversation {view['id']}\n{_HELP}")
     for message in view["messages"]:
-        session.saw(message)
-        _show(f"{'> ' if message['role'] == 'user' else ''}{message['content']}\n")
+        session.retell(message, is_last=message is view["messages"][-1])
     if flow:
         session.take_turn("flows", {"flow": flow})
     session.converse()
@@ -88,6 +87,14 @@ class _Chat:
         self._seen.add(message["id"])
         if message["role"] == "assistant":
             self._reply_to = {"replyTo": message["id"]}
+
+    def retell(self, message: dict[str, Any], *, is_last: bool) -> None:
+        self.saw(message)
+        if message["content"] or not message["cards"]:
+            _show(f"{'> ' if message['role'] == 'user' else ''}{message['content']}\n")
+        self._show_cards(message)
+        if is_last:
+            _offer_answers(message)
 
     def converse(self) -> None:
         if interactive := sys.stdin.isatty():
@@ -122,7 +129,7 @@ class _Chat:
     def _obey(self, line: str) -> None:
         match line.split():
             case []:
-                pass
+                self._catch_up()
             case ["/flow", flow]:
                 self.take_turn("flows", {"flow": flow})
             case ["/attach", *_] if path := line.removeprefix("/attach").strip(" '\""):
@@ -142,8 +149,11 @@ class _Chat:
             case ["/help" | "/flow" | "/attach"]:
                 _note(_HELP)
             case _:
+                # The line was written before whatever arrived meanwhile could be read.
+                body = {"text": line, **self._reply_to}
+                self._catch_up()
                 try:
-                    self.take_turn("messages", {"text": line, **self._reply_to})
+                    self.take_turn("messages", body)
                 finally:
                     self._attached = []
 
@@ -158,10 +168,33 @@ class _Chat:
         """Show what the flow has said since the last turn, waiting for it if it is still parked."""
         while (view := self._server.call("GET", self._path))["waiting"] or view["working"]:
             time.sleep(1)
-        for message in view["messages"]:
-            if message["role"] != "user" and message["id"] not in self._seen:
-                self.saw(message)
-                _show(f"{message['content']}\n")
+        self._show_unseen([message for message in view["messages"] if message["role"] != "user"])
+
+    def _catch_up(self) -> None:
+        """Show what flows have said between turns, such as a scheduled one."""
+        # An outage is for the turn that follows to wait out, or to report.
+        with suppress(SetupError):
+            messages = self._server.call("GET", self._path)["messages"]
+            self._show_unseen([message for message in messages if message["flow"]])
+
+    def _show_unseen(self, messages: list[dict[str, Any]]) -> None:
+        for message in messages:
+            if message["id"] not in self._seen:
+                self.retell(message, is_last=message is messages[-1])
+
+    def _show_cards(self, message: dict[str, Any]) -> None:
+        for card in message["cards"]:
+            addresses = [("Picture", card["image"]), ("File", card["file"])]
+            addresses += [(link["label"], link["url"]) for link in card["links"]]
+            origin = str(self._server.http.base_url.join("/")).removesuffix("/")
+            lines = [card["title"], *card["text"].splitlines()]
+            lines += [
+                f"{label}: {origin if url.startswith('/') else ''}{url}"
+                for label, url in addresses
+                if url
+            ]
+            if any(lines):
+                _show("- " + "\n  ".join(filter(None, lines)) + "\n")
 
     def _stream(self, route: str, body: dict[str, str]) -> bool:
         with_files = self._attached and route == "messages"
@@ -181,15 +214,15 @@ class _Chat:
         if type == "agent-message" and payload["isFinal"]:
             self.saw(payload)
             self._end_line()
+            self._show_cards(payload)
             for source in payload["citations"]:
                 _note(f"[{source['number']}] {source['title']} ({source['url'] or source['id']})")
             for file in payload["files"]:
                 _note(f"{file['name']}: {self._server.http.base_url.join(file['url'])}")
-            if payload["quickReplies"]:
-                _note(f"[{' | '.join(payload['quickReplies'])}]")
+            _offer_answers(payload)
         elif type == "agent-message":
             _show(payload["delta"])
-            self._mid_line = True
+            self._mid_line |= bool(payload["delta"])
         elif type == "reset":
             self._interrupt("that answer was withdrawn")
         elif progress := _progress(type, payload):
@@ -211,6 +244,15 @@ class _Chat:
     def _complain(self, message: str) -> None:
         self.failed = True
         click.secho(_CONTROL_CHARACTERS.sub("", message), fg="red", err=True)
+
+
+def _offer_answers(message: dict[str, Any]) -> None:
+    """Cards have shown their own replies."""
+    if fields := message["input"] and message["input"]["fields"]:
+        _note(f"Give these together, or one at a time: {', '.join(f['label'] for f in fields)}")
+    on_cards = {card["reply"] for card in message["cards"]}
+    if replies := [reply for reply in message["quickReplies"] if reply not in on_cards]:
+        _note(f"[{' | '.join(replies)}]")
 
 
 def _progress(type: str, payload: dict[str, Any]) -> str:

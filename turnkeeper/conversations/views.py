@@ -215,6 +215,8 @@ class MessageView(Wire):
     guess: GuessView | None = None
     """The value that this message asks the visitor to confirm. It is not stored until they do."""
     agent: str | None = None
+    by_flow: bool = False
+    """It is the flow's own wording, and not a model's, so its pictures are safe to load."""
     by_person: bool = False
     """Then `agent` is that person's name."""
     files: tuple[FileView, ...] = ()
@@ -246,6 +248,7 @@ class MessageView(Wire):
             input=InputView(**message.input.model_dump()) if message.input else None,
             guess=GuessView(**dict(message.guess)) if message.guess else None,
             agent=message.agent,
+            by_flow=bool(message.spoken_at) and message.verbatim and not message.by_person,
             by_person=message.by_person,
             files=tuple(map(FileView.of, message.files)),
             notices=message.notices,

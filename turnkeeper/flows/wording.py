@@ -110,7 +110,7 @@ def with_extras(worded: Worded, flow: Flow, node: Node, scope: Scope) -> Worded:
         fields = (
             FormField(
                 label=label_of(name, one, scope.locale),
-                input=_input_hint(flow, one, scope.locale),
+                input=_field_hint(flow, one, scope.locale),
                 optional=node.optional,
             )
             for name, one in slots.items()
@@ -181,6 +181,14 @@ def _quick_replies(flow: Flow, node: Question, slot: Slot, locale: str | None) -
 def _input_hint(flow: Flow, slot: Slot, locale: str | None) -> InputHint:
     hint = InputHint(**slot.model_dump(include={"type", "min", "max", "multiple", "accept"}))
     return hint.but(choices=tuple(_choices(slot, locale))) if isinstance(slot, ChoiceSlot) else hint
+
+
+def _field_hint(flow: Flow, slot: Slot, locale: str | None) -> InputHint:
+    """A form has no quick replies to carry the words for yes and no."""
+    hint = _input_hint(flow, slot, locale)
+    if isinstance(slot, BooleanSlot):
+        return hint.but(choices=(button(flow, "yes", locale), button(flow, "no", locale)))
+    return hint
 
 
 def _choices(slot: ChoiceSlot, locale: str | None) -> list[str]:

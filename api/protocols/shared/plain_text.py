@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import quote
 
+from api.protocols.shared.card_text import cards_after
 from turnkeeper.base.errors import Failure
 from turnkeeper.conversations import transcript
 from turnkeeper.conversations.intake.sending import Sent
@@ -64,7 +65,8 @@ class PlainText:
         if type == "reset":
             self._texts.pop(data["id"], None)
         elif type == "agent-message":
-            self._texts[data["id"]] = self._texts.get(data["id"], "") + data["delta"]
+            text = self._texts.get(data["id"], "") + data["delta"]
+            self._texts[data["id"]] = text + cards_after(text, data)
             if data["isFinal"]:
                 self._finish(data)
             return self._news_of(data["id"], final=data["isFinal"])

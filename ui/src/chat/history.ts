@@ -3,6 +3,7 @@
 import { type DBSchema, openDB } from "idb";
 import { useEffect, useState } from "react";
 import type { Conversation } from "../sdk";
+import { sketch } from "../sdk/conversation";
 
 export interface Saved {
   id: string;
@@ -49,7 +50,11 @@ export async function forget(id: string): Promise<void> {
   announcer.postMessage({ forgotten: id });
 }
 
-export const savedTranscript = async (id: string) => (await opened)?.get("transcripts", id);
+export async function savedTranscript(id: string): Promise<Conversation | undefined> {
+  const saved = await (await opened)?.get("transcripts", id);
+  // One that an earlier release saved lacks the fields that were added since.
+  return saved && { ...saved, messages: saved.messages.map(sketch) };
+}
 
 /** Tells of changes made in any tab, this one included. */
 export function onHistoryChange(listener: (news: { forgotten?: string }) => void): () => void {

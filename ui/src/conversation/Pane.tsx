@@ -26,9 +26,12 @@ export function Pane({ chat, party, catalog, greeting, controls, footer }: Props
   const attachments = useAttachments(catalog);
   const { conversation, busy, link, hasUnsent } = chat;
   const begun = busy || !!conversation?.messages.length;
-  const inFlow = !!conversation?.flow;
+  const last = conversation?.messages.at(-1);
+  const question = conversation?.messages.findLast(({ role }) => role === "assistant")?.input;
+  // A flow that is parked leaves the visitor to the agent, or to another flow.
+  const inFlow = !!conversation?.flow && (!conversation.waiting || !!question);
   const writing = conversation?.messages.some(({ status }) => status === "streaming");
-  const asks = inFlow && !conversation.waiting && !conversation.handoff;
+  const asks = inFlow && !conversation.handoff?.by;
 
   useEffect(() => void (begun && loadMarkdown()), [begun]);
   useEffect(() => {
@@ -38,7 +41,7 @@ export function Pane({ chat, party, catalog, greeting, controls, footer }: Props
     return () => removeEventListener("beforeunload", warn);
   }, [hasUnsent]);
 
-  const offersSome = !!conversation?.messages.at(-1)?.quickReplies.length;
+  const offersSome = !!last?.quickReplies.length;
   const mayStart = !inFlow && !busy && !offersSome && !conversation?.handoff;
   const flows = party.flows.length > 0 && mayStart && (
     <div className="chips">
@@ -70,18 +73,21 @@ export function Pane({ chat, party, catalog, greeting, controls, footer }: Props
             where it was.
           </Notice>
         )}
-        {link !== "reconnecting" && party.model && party.model.state !== "ready" && !inFlow && (
-          <Notice kind={party.model.state === "preparing" ? "waiting" : "note"}>
-            <b>No model yet.</b> {party.model.detail}
-          </Notice>
-        )}
+        {link !== "reconnecting" &&
+          party.model &&
+          party.model.state !== "ready" &&
+          !conversation?.flow && (
+            <Notice kind={party.model.state === "preparing" ? "waiting" : "note"}>
+              <b>No model yet.</b> {party.model.detail}
+            </Notice>
+          )}
         {chat.error && <Notice kind="problem">{chat.error.message}</Notice>}
         {attachments.problem && <Notice kind="problem">{attachments.problem}</Notice>}
         {begun && flows}
         <Composer
           draftKey={`turnkeeper draft ${chat.id ?? party.id}`}
           placeholder={asks ? "Type your answer" : `Message ${party.name}`}
-          expects={asks ? conversation.messages.at(-1)?.input?.type : undefined}
+          expects={asks && !last?.input?.fields?.length ? last?.input?.type : undefined}
           maxChars={catalog.maxMessageChars}
           attachments={attachments}
           onSend={chat.send}

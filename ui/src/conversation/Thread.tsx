@@ -5,6 +5,7 @@ import type { Conversation } from "../sdk";
 import type { ChatHandle } from "../sdk/react";
 import { Activity, Parked } from "./messages/Activity";
 import { AnswerInput } from "./composing/AnswerInput";
+import { AnsweringContext, useAnswering } from "./composing/answering";
 import { IconButton } from "./IconButton";
 import { MessageItem } from "./messages/MessageItem";
 import type { Party } from "./party";
@@ -30,11 +31,15 @@ export function Thread({ chat, party }: Props) {
   const writing = messages.some(({ status }) => status === "streaming");
   const usingTool = conversation?.toolCalls.some(({ status }) => status === "running");
   const answersVisitor = messages.findLast(({ role }) => role === "user")?.turn === last?.turn;
-  const canRetry =
-    last && answersVisitor && last.errorCode !== "flow_failed" && !conversation?.flow;
+  // A flow that is parked leaves the visitor to the agent, or to another flow.
+  const isFlowsTurn = conversation?.flow && (!conversation.waiting || last?.flow);
+  const canRetry = last && answersVisitor && last.errorCode !== "flow_failed" && !isFlowsTurn;
   // Outside a flow, buttons offer the flows that a message may have asked for.
   const isAsking = conversation?.flow || last?.quickReplies.length;
-  const question = !!isAsking && !conversation?.waiting && !conversation?.handoff && last;
+  const answering = useAnswering(
+    isAsking && !conversation?.handoff?.by ? last : undefined,
+    chat.send,
+  );
 
   return (
     <div className="thread">
@@ -47,17 +52,19 @@ export function Thread({ chat, party }: Props) {
       >
         <div className="messages" ref={contentRef} role="log">
           {conversation && (
-            <History
-              conversation={conversation}
-              party={party}
-              onRetry={canRetry ? chat.retry : undefined}
-            />
+            <AnsweringContext.Provider value={answering}>
+              <History
+                conversation={conversation}
+                party={party}
+                onRetry={canRetry ? chat.retry : undefined}
+              />
+            </AnsweringContext.Provider>
           )}
           {pending.map((message) => (
             <MessageItem key={message.id} message={message} pending />
           ))}
           {busy && !writing && !usingTool && <Activity progress={conversation?.progress} />}
-          {question && <AnswerInput key={question.id} question={question} onSend={chat.send} />}
+          {answering && <AnswerInput key={answering.question.id} {...answering} />}
           {conversation && !busy && <Parked {...conversation} />}
           {conversation?.status === "closed" && !busy && (
             <p className="divider">This conversation has closed. Write to carry on.</p>

@@ -2,8 +2,15 @@ import { Image } from "lucide-react";
 import { useState } from "react";
 import { useSurroundings } from "../conversation/surroundings";
 
+interface Props {
+  src?: string;
+  alt?: string;
+  /** A designer chose it. */
+  byFlow: boolean;
+}
+
 /** Loading an address that a model chose tells its owner about the conversation, so that takes a click. */
-export function Picture({ src = "", alt }: { src?: string; alt?: string }) {
+export function Picture({ src = "", alt, byFlow }: Props) {
   const { client } = useSurroundings();
   const [allowed, setAllowed] = useState<string>();
   const [broken, setBroken] = useState<string>();
@@ -13,14 +20,15 @@ export function Picture({ src = "", alt }: { src?: string; alt?: string }) {
     !/\.\.|%2e|\\/i.test(src.slice(0, src.lastIndexOf("/")));
 
   if (!host) return <span>{alt}</span>;
-  if (broken === src) {
+  const isRefused = allowed === src && /^http:/i.test(src) && !src.startsWith(`${client.baseUrl}/`);
+  if (broken === src || isRefused) {
     return (
       <a href={src} target="_blank" rel="noreferrer">
         {alt || "Image"}
       </a>
     );
   }
-  if (isOurs || allowed === src) {
+  if (byFlow || isOurs || allowed === src) {
     return (
       <img
         className="picture"

@@ -102,15 +102,19 @@ export class Chat {
       if (id) await this.persist(() => this.client.stop(id, turn));
     });
 
-  /** Changes the model or the tools, from the next answer on. */
+  /** Changes the model, the tools or the language, from the next answer on. */
   choose = (choices: Choices) =>
     this.inTurn(async () => {
       const { id } = this.state;
-      this.start = { ...this.start, ...choices, tools: choices.tools ?? this.start.tools };
+      const locale = choices.locale ?? this.start.locale;
+      this.start = { ...this.start, ...choices, tools: choices.tools ?? this.start.tools, locale };
+      // Or it would replace the browser's own.
+      if (!locale) delete this.start.locale;
       if (!id) return;
-      const { llmInstanceId, tools } = await this.persist(() => this.client.choose(id, choices));
-      this.amend({ llmInstanceId, tools });
+      this.amend(chosenIn(await this.persist(() => this.client.choose(id, choices))));
     });
+
+  setLocale = (locale: string) => this.choose({ locale });
 
   compact = () =>
     this.attempt(async () => {
@@ -175,12 +179,8 @@ export class Chat {
       if (!conversation || conversation === latest) return;
       latest = conversation;
       // No event tells of these, so the channel's copy is only as new as its snapshot.
-      const { llmInstanceId, tools } =
-        (event.type !== "snapshot" && this.state.conversation) || latest;
-      this.update(
-        { conversation: { ...latest, llmInstanceId, tools } },
-        event.type === "agent-message",
-      );
+      const chosen = chosenIn((event.type !== "snapshot" && this.state.conversation) || latest);
+      this.update({ conversation: { ...latest, ...chosen } }, event.type === "agent-message");
     });
   }
 
@@ -213,6 +213,12 @@ export class Chat {
     for (const onChange of [...this.watchers]) guarded(onChange);
   }
 }
+
+const chosenIn = ({ llmInstanceId, tools, locale }: Conversation) => ({
+  llmInstanceId,
+  tools,
+  locale,
+});
 
 function preview({ id, text, files = [] }: { id: string; text: string; files?: File[] }): Message {
   const listed = files.map(({ name, type, size }, index) => {

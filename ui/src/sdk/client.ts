@@ -89,6 +89,9 @@ export function createClient(options: ClientOptions = {}) {
     get: (id: string) => unwrap(api.GET("/api/v1/conversations/{id}", about(id))),
     choose: (id: string, body: Types.Choices) =>
       unwrap(api.PATCH("/api/v1/conversations/{id}", { ...about(id), body })),
+    /** The language of what is said from now on, like `pt-BR`. */
+    setLocale: (id: string, locale: string) =>
+      unwrap(api.PATCH("/api/v1/conversations/{id}", { ...about(id), body: { locale } })),
     compact: (id: string) => unwrap(api.POST("/api/v1/conversations/{id}/compact", about(id))),
     close: (id: string) => unwrap(api.POST("/api/v1/conversations/{id}/close", about(id))),
     /** A visitor's delete, whoever calls it: submissions are kept. */

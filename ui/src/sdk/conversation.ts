@@ -16,8 +16,9 @@ export function sketch(known: Pick<Message, "id" | "role" | "turn"> & Partial<Me
     input: null,
     guess: null,
   };
-  const none = { quickReplies: [], files: [], notices: [], causes: [], citations: [] };
+  const none = { quickReplies: [], cards: [], files: [], notices: [], causes: [], citations: [] };
   const usual = {
+    byFlow: false,
     byPerson: false,
     content: "",
     step: 0,

@@ -4,3 +4,4 @@ export { type Client, createClient } from "./client.js";
 export { type ClientOptions, TurnkeeperError, unwrap } from "./http.js";
 export type { StreamEvent, StreamHandle } from "./turns.js";
 export type * from "./types.js";
+export { formAnswer } from "./forms.js";

@@ -9,6 +9,6 @@ export function useChat(client: Client, options?: ChatOptions) {
   const [chat] = useState(() => new Chat(client, options));
   const read = () => chat.state;
   const state = useSyncExternalStore(chat.watch, read, read);
-  const { send, startFlow, retry, stop, choose, compact } = chat;
-  return { ...state, hasUnsent: chat.hasUnsent, send, startFlow, retry, stop, choose, compact };
+  const { hasUnsent, send, startFlow, retry, stop, choose, setLocale, compact } = chat;
+  return { ...state, hasUnsent, send, startFlow, retry, stop, choose, setLocale, compact };
 }

@@ -12,6 +12,8 @@ export type BodyOf<Id extends keyof operations> = operations[Id] extends {
 
 export type Catalog = Schemas["CatalogView"];
 export type Message = Schemas["MessageView"];
+export type Card = Schemas["CardView"];
+export type FormField = Schemas["FieldView"];
 export type ToolCall = Schemas["ToolCallView"];
 export type Slots = Schemas["Slots"]["slots"];
 export type NewConversation = BodyOf<"conversations.create_conversation">;

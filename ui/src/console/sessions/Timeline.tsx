@@ -9,6 +9,7 @@ import {
 } from "lucide-react";
 import { useEffect, useState } from "react";
 import { IconButton } from "../../conversation/IconButton";
+import { Cards } from "../../conversation/messages/Cards";
 import { PlainText, RichText } from "../../conversation/messages/RichText";
 import type { Message, Schemas } from "../../sdk";
 import { Card, Empty } from "../parts/layout";
@@ -62,7 +63,7 @@ export function Timeline({ id, transcript, onTrace }: Props) {
             {message.createdAt && new Date(message.createdAt).toLocaleTimeString()}
           </small>
           {message.role === "user" && <Fork id={id} before={message} flows={flows} />}
-          {(message.format === "markdown" || message.byPerson) && question && (
+          {((message.format === "markdown" && !message.byFlow) || message.byPerson) && question && (
             <SaveExample
               conversation={id}
               question={question.content}
@@ -72,10 +73,11 @@ export function Timeline({ id, transcript, onTrace }: Props) {
           )}
         </div>
         {message.format === "markdown" ? (
-          <RichText text={message.content} />
+          <RichText text={message.content} byFlow={message.byFlow} />
         ) : (
           <PlainText text={message.content} />
         )}
+        <Cards message={message} />
         {message.causes.map((cause) => (
           <small key={cause} className="cause">
             {cause}

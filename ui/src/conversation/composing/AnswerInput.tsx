@@ -1,64 +1,62 @@
 import { Upload } from "lucide-react";
 import { useRef, useState } from "react";
 import type { Message } from "../../sdk";
+import { useFolded } from "../useFolded";
+import { AnswerForm } from "./AnswerForm";
+import type { Answering } from "./answering";
 
 type Hint = NonNullable<Message["input"]>;
 
-interface Props {
-  question: Message;
-  onSend: (text: string, files?: File[]) => unknown;
-}
+const BUTTONS_AT_FIRST = 20;
 
-/** Buttons and pickers for a flow's question. Typing an answer always works too. */
-export function AnswerInput({ question: { input, quickReplies }, onSend }: Props) {
-  const ticked = input?.multiple ? input.choices : [];
-  const replies = quickReplies.filter((reply) => !ticked.includes(reply));
-  const isMoment = input?.type === "date" || input?.type === "time";
-  if (!replies.length && !ticked.length && !isMoment && input?.type !== "file") return null;
-  return (
-    <div className="chips answers" role="group" aria-label="Suggested answers">
-      {ticked.length > 0 && <Several choices={ticked} onSend={onSend} />}
-      {isMoment && <Moment hint={input} onSend={onSend} />}
-      {input?.type === "file" && <OneFile hint={input} onSend={onSend} />}
-      {replies.map((reply) => (
-        <button key={reply} className="chip" onClick={() => onSend(reply)}>
-          {reply}
-        </button>
-      ))}
-    </div>
+/** Buttons, pickers or a form for a flow's question. Typing an answer always works too. */
+export function AnswerInput({ question, chosen, choose, send }: Answering) {
+  const { input, quickReplies, cards } = question;
+  // A transcript that this browser saved earlier may lack `fields`.
+  const { fields = [] } = input ?? {};
+  const single = fields.length ? null : input;
+  const several = single?.multiple ? single.choices : [];
+  const hasNoCard = (reply: string) => !cards.some((card) => card.reply === reply);
+  const replies = [...new Set([...several, ...quickReplies])].filter(hasNoCard);
+  const [shown, unfold] = useFolded(replies, BUTTONS_AT_FIRST);
+  const isMoment = single?.type === "date" || single?.type === "time";
+  const chip = (reply: string) => (
+    <button
+      key={reply}
+      className="chip"
+      aria-pressed={several.includes(reply) ? chosen.includes(reply) : undefined}
+      onClick={() => (several.includes(reply) ? choose(reply) : send(reply))}
+    >
+      {reply}
+    </button>
   );
-}
-
-function Several({ choices, onSend }: { choices: string[]; onSend: Props["onSend"] }) {
-  const [chosen, setChosen] = useState<string[]>([]);
-  const toggle = (choice: string) =>
-    setChosen(
-      choices.filter((one) => (one === choice ? !chosen.includes(one) : chosen.includes(one))),
-    );
+  const offersSome =
+    replies.length > 0 || several.length > 0 || isMoment || single?.type === "file";
   return (
     <>
-      {choices.map((choice) => (
-        <button
-          key={choice}
-          className="chip"
-          aria-pressed={chosen.includes(choice)}
-          onClick={() => toggle(choice)}
-        >
-          {choice}
-        </button>
-      ))}
-      <button
-        className="button primary"
-        disabled={!chosen.length}
-        onClick={() => onSend(chosen.join(", "))}
-      >
-        Confirm
-      </button>
+      {fields.length > 0 && <AnswerForm fields={fields} onSend={send} />}
+      {offersSome && (
+        <div className="chips answers" role="group" aria-label="Suggested answers">
+          {isMoment && <Moment hint={single} onSend={send} />}
+          {single?.type === "file" && <OneFile hint={single} onSend={send} />}
+          {shown.map(chip)}
+          {unfold}
+          {several.length > 0 && (
+            <button
+              className="button primary"
+              disabled={!chosen.length}
+              onClick={() => send(chosen.join(", "))}
+            >
+              Confirm
+            </button>
+          )}
+        </div>
+      )}
     </>
   );
 }
 
-function Moment({ hint: { type, min, max }, onSend }: { hint: Hint; onSend: Props["onSend"] }) {
+function Moment({ hint: { type, min, max }, onSend }: { hint: Hint; onSend: Answering["send"] }) {
   const [value, setValue] = useState("");
   return (
     <form
@@ -84,7 +82,7 @@ function Moment({ hint: { type, min, max }, onSend }: { hint: Hint; onSend: Prop
   );
 }
 
-function OneFile({ hint, onSend }: { hint: Hint; onSend: Props["onSend"] }) {
+function OneFile({ hint, onSend }: { hint: Hint; onSend: Answering["send"] }) {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>

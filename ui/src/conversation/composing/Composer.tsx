@@ -10,17 +10,8 @@ import {
 import { FileBadge } from "../Files";
 import { IconButton } from "../IconButton";
 import { rememberedInTab } from "../storage";
+import { KEYBOARDS } from "./keyboards";
 import type { Attachments } from "./useAttachments";
-
-const KEYBOARDS: Record<string, "email" | "tel" | "url" | "numeric" | "decimal"> = {
-  email: "email",
-  phone: "tel",
-  url: "url",
-  integer: "numeric",
-  number: "decimal",
-  cpf: "numeric",
-  cep: "numeric",
-};
 
 interface Props {
   /** What is typed and not sent is kept under this key, across reloads. */

@@ -1,6 +1,7 @@
 import { RotateCcw } from "lucide-react";
 import { memo, useCallback, useState } from "react";
 import type { Message } from "../../sdk";
+import { Cards } from "./Cards";
 import { CopyButton } from "./CopyButton";
 import { Files } from "../Files";
 import { IconButton } from "../IconButton";
@@ -25,8 +26,7 @@ export const MessageItem = memo(function MessageItem({ message, pending, onRetry
     (n: number) => setOpenSource((now) => (now === n ? null : n)),
     [],
   );
-  // A transcript that this browser saved earlier may lack `causes`.
-  const { role, format, content, status, citations, causes = [] } = message;
+  const { role, format, content, status, citations, causes, cards } = message;
   const streaming = status === "streaming";
 
   if (role === "system") {
@@ -54,12 +54,13 @@ export const MessageItem = memo(function MessageItem({ message, pending, onRetry
       aria-label={role === "user" ? "You" : (message.agent ?? "Answer")}
     >
       {role === "user" && <Files message={message} />}
-      {(content || role === "assistant") && (
+      {(content || (role === "assistant" && !cards.length)) && (
         <div className={`bubble ${role}`}>
           {format === "markdown" ? (
             <RichText
               text={content}
               streaming={streaming}
+              byFlow={message.byFlow}
               citations={citations}
               onCite={toggleSource}
             />
@@ -71,6 +72,7 @@ export const MessageItem = memo(function MessageItem({ message, pending, onRetry
           ))}
         </div>
       )}
+      {cards.length > 0 && <Cards message={message} />}
       {role === "assistant" && <Files message={message} />}
       <Sources citations={citations} open={openSource} onToggle={toggleSource} />
       {format === "markdown" && !streaming && !message.flow && (
