@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cli.bundled import bundled_folder
+from turnkeeper.base.bundled import bundled_folder
 from turnkeeper.base.errors import SetupError
 from turnkeeper.base.problems import Problem, ProjectError
 from turnkeeper.projects.catalog import FOLDERS

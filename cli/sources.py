@@ -9,8 +9,8 @@ from urllib.parse import quote
 import click
 import httpx
 
-from cli.bundled import bundled_folder
 from cli.client import Server
+from turnkeeper.base.bundled import bundled_folder
 from turnkeeper.base.errors import SetupError
 from turnkeeper.base.settings import MEGABYTE
 from turnkeeper.projects.loader import key_of, parse_as

@@ -11,6 +11,7 @@ from turnkeeper.flows.computing import expressions, templates
 from turnkeeper.flows.computing.errors import ExpressionError
 from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.fields import Expression, Keys
+from turnkeeper.flows.form_hints import begins_with
 from turnkeeper.flows.hints import Link, ShownCard
 from turnkeeper.languages.locales import Localized, pick
 
@@ -26,6 +27,8 @@ class LinkButton(Authored):
 
 
 class Card(Authored):
+    model_config = begins_with("title", "text", "image", "links")
+
     each: Expression | None = None
     """A list. There is a card for each `item` of it."""
     title: Localized | None = None

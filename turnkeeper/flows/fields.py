@@ -7,6 +7,8 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
+from turnkeeper.flows.form_hints import AN_EXPRESSION
+
 SLOT_NAME_PATTERN = r"^[A-Za-z][A-Za-z0-9_]{0,63}$"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _time_zones = cache(available_timezones)
@@ -30,7 +32,7 @@ def _check_time_zone(name: str) -> str:
 
 TimeZone = Annotated[str, AfterValidator(_check_time_zone)]
 SlotName = Annotated[str, Field(pattern=SLOT_NAME_PATTERN)]
-Expression = Annotated[str, Field(min_length=1, max_length=1000)]
+Expression = Annotated[str, Field(min_length=1, max_length=1000, json_schema_extra=AN_EXPRESSION)]
 Duration = Annotated[
     float,
     Field(gt=0, le=400 * _SECONDS["d"]),

@@ -10,6 +10,7 @@ from turnkeeper.flows.computing import expressions, templates
 from turnkeeper.flows.computing.errors import ExpressionError, TemplateError
 from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.fields import Expression
+from turnkeeper.flows.form_hints import begins_with
 from turnkeeper.languages.locales import Localized, pick
 
 MAX_OPTIONS = 200
@@ -19,9 +20,12 @@ _LONGEST_LABEL = 190
 class Option(Authored):
     """How each record is offered. `item` is the record."""
 
+    model_config = begins_with("label", "key")
+
     key: Expression = "item"
     """What tells it from the others, even after the list has been loaded again."""
     label: Localized
+    """Like `{{ item.name }}`."""
     description: Localized | None = None
     image: Expression | None = None
     """The address of a picture."""

@@ -15,6 +15,7 @@ from turnkeeper.flows.checks.tool_names import unavailable
 from turnkeeper.flows.computing import expressions
 from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.fields import Expression, Keys, SlotName, SlotValue
+from turnkeeper.flows.form_hints import begins_with
 from turnkeeper.flows.inputs import Returned
 
 if TYPE_CHECKING:
@@ -66,4 +67,4 @@ class ToolAction(Action):
 
 
 class ToolUndo(Undo, ToolAction):
-    pass
+    model_config = begins_with("tool", "args", "say")

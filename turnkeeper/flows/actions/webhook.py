@@ -15,6 +15,7 @@ from turnkeeper.flows.actions.outside import Outside, Repetition
 from turnkeeper.flows.computing import expressions
 from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.fields import Duration, Expression, Keys, SlotName, SlotValue
+from turnkeeper.flows.form_hints import begins_with
 from turnkeeper.flows.inputs import Returned
 
 
@@ -68,7 +69,7 @@ class WebhookTarget(Action):
 
 
 class WebhookUndo(Undo, WebhookTarget):
-    pass
+    model_config = begins_with("url", "body", "say")
 
 
 def _parsed(body: bytes) -> SlotValue:

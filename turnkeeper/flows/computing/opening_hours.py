@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from turnkeeper.base.records import Authored
 from turnkeeper.flows.fields import TimeZone
+from turnkeeper.flows.form_hints import begins_with
 
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _CLOCK = r"(?:[01]\d|2[0-3]):[0-5]\d"
@@ -63,6 +64,8 @@ Spans = Annotated[
 
 
 class OpeningHours(Authored):
+    model_config = begins_with("timezone", "open", "holidays")
+
     timezone: TimeZone
     open: dict[Annotated[str, AfterValidator(_check_days)], Spans] = Field(min_length=1)
     """By day or range of days, like `mon-fri: 09:00-18:00`. A span may run past midnight."""

@@ -12,6 +12,7 @@ from turnkeeper.flows.computing.errors import TemplateError
 from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.computing.written import ShownRecord, ShownText
 from turnkeeper.flows.fields import Expression, SlotValue
+from turnkeeper.flows.form_hints import goes_with, instead_of
 from turnkeeper.flows.options import Offered, Option
 from turnkeeper.flows.slots.base import Slot
 from turnkeeper.languages import language
@@ -20,10 +21,12 @@ from turnkeeper.languages.locales import Localized, pick
 
 class ChoiceSlot(Slot):
     type: Literal["choice"]
-    choices: tuple[Name, ...] = Field((), max_length=200)
-    choices_from: Expression | None = None
+    choices: tuple[Name, ...] = Field(
+        (), max_length=200, json_schema_extra=instead_of("choices_from")
+    )
+    choices_from: Expression | None = Field(None, json_schema_extra=instead_of("choices"))
     """Gives the list while the flow runs, such as from a tool's result."""
-    option: Option | None = None
+    option: Option | None = Field(None, json_schema_extra=goes_with("choices_from"))
     """For a list of records. The slot then holds the record that was chosen."""
     show: Literal["buttons", "cards"] | None = None
     """By default, cards if the options have pictures or descriptions."""

@@ -1,4 +1,5 @@
 import {
+  AlarmClock,
   Bot,
   CalendarClock,
   ChartColumn,
@@ -40,6 +41,7 @@ const PAGES = [
   ],
   ["sessions", "Sessions", List, page(() => import("./sessions/Sessions"), "Sessions")],
   ["inbox", "Inbox", Inbox, page(() => import("./operations/Inbox"), "Inbox")],
+  ["scheduled", "Scheduled", AlarmClock, page(() => import("./operations/Scheduled"), "Scheduled")],
   ["repair", "Repair", Wrench, page(() => import("./operations/Repair"), "Repair")],
   ["workflows", "Workflows", History, page(() => import("./operations/Workflows"), "Workflows")],
   ["upkeep", "Upkeep", CalendarClock, page(() => import("./operations/Upkeep"), "Upkeep")],

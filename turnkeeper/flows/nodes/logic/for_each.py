@@ -41,6 +41,7 @@ class ForEach(Fallible):
 
     type: Literal["for_each"]
     items: Expression = Field(alias="in")
+    """A list, such as the slot of a multiple choice."""
     item: str = Field(alias="as", pattern=r"^[A-Za-z]\w{0,63}$")
     """The slot of that flow which holds the item."""
     flow: Identifier

@@ -17,6 +17,7 @@ from turnkeeper.flows.computing import expressions, times
 from turnkeeper.flows.computing.errors import ExpressionError
 from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.fields import Duration, Expression, Keys, SlotName, TimeZone
+from turnkeeper.flows.form_hints import begins_with, instead_of
 from turnkeeper.flows.nodes.base import Fallible, NodeError
 from turnkeeper.flows.nodes.canvas import OnCanvas
 from turnkeeper.flows.running import undoing
@@ -44,6 +45,8 @@ def key_in(source: str, scope: Scope) -> str:
 
 
 class Moment(Authored):
+    model_config = begins_with("of", "days_before", "time")
+
     of: Expression
     """An ISO date, or date and time."""
     days_before: int = Field(0, ge=-3660, le=3660)
@@ -51,6 +54,7 @@ class Moment(Authored):
     time: str | None = Field(None, pattern=r"^([01]\d|2[0-3]):[0-5]\d$")
     """The time of that day, like 09:00."""
     before: Duration | None = None
+    """So much earlier still, like 2h."""
     timezone: TimeZone | None = None
     """By default, the visitor's."""
 
@@ -79,9 +83,15 @@ class Schedule(Fallible):
     key: Expression | None = None
     """A schedule with the same key is replaced. By default, the node's id."""
     at: Annotated[
-        Moment | None, BeforeValidator(lambda v: {"of": v} if isinstance(v, str) else v)
-    ] = None
-    after: Duration | None = None
+        Moment | None,
+        BeforeValidator(
+            lambda v: {"of": v} if isinstance(v, str) else v,
+            json_schema_input_type=Moment | Expression | None,
+        ),
+    ] = Field(None, json_schema_extra=instead_of("after"))
+    """A time that follows from an answer, such as 09:00 on the day before it."""
+    after: Duration | None = Field(None, json_schema_extra=instead_of("at"))
+    """Or a length of time from now, like 2h or 3d."""
     values: dict[SlotName, Expression] = Field({}, alias="with", max_length=50)
     """Slots of that flow, worked out now."""
     next: Identifier

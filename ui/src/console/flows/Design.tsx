@@ -7,7 +7,7 @@ import { Empty, Views } from "../parts/layout";
 import { Canvas, type Decoration } from "./canvas/Canvas";
 import { StepIcon } from "./canvas/StepIcon";
 import { addStep, connect } from "./editing/steps";
-import { FlowForm, StepForm } from "./Inspector";
+import { FlowForm, StepForm } from "./inspecting/Inspector";
 import { Problems, stepOf } from "./Problems";
 import { type StepType, useStepTypes } from "./editing/stepTypes";
 import { TestChat } from "./TestChat";

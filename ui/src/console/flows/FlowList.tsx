@@ -1,50 +1,14 @@
-import { Plus } from "lucide-react";
-import { Link, useNavigate } from "react-router";
+import { Link } from "react-router";
 import { useQuery } from "../api";
-import { AskButton } from "../parts/Ask";
 import { Body, Loaded, Page } from "../parts/layout";
 import { Table } from "../parts/Table";
-
-const idFrom = (name: string) =>
-  name
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/\p{M}/gu, "")
-    .match(/[a-z0-9]+/g)
-    ?.join("-")
-    .slice(0, 50) ?? "flow";
+import { NewFlow } from "./NewFlow";
 
 export function FlowList() {
-  const navigate = useNavigate();
   const listed = useQuery("get", "/api/v1/flows");
   const agents = useQuery("get", "/api/v1/agents").data?.items ?? [];
-
-  function create(name: string) {
-    const id = idFrom(name);
-    if (listed.data?.flows.some((flow) => flow.id === id))
-      throw new Error(`There is a flow ${id} already. Choose another name.`);
-    void navigate(`/flows/${id}?name=${encodeURIComponent(name)}`);
-  }
-
   return (
-    <Page
-      title="Flows"
-      actions={
-        <AskButton
-          needs="designer"
-          name={
-            <>
-              <Plus size={16} /> New flow
-            </>
-          }
-          look="primary"
-          title="New flow"
-          label="Name"
-          verb="Create"
-          action={create}
-        />
-      }
-    >
+    <Page title="Flows" actions={<NewFlow taken={listed.data?.flows.map(({ id }) => id) ?? []} />}>
       <Body>
         <Loaded query={listed}>
           {({ flows }) => (

@@ -1,5 +1,5 @@
 import { Trash2 } from "lucide-react";
-import { type ReactNode, useContext, useState } from "react";
+import { type ReactNode, useContext, useId, useState } from "react";
 import { IconButton } from "../../conversation/IconButton";
 import { inWords } from "../parts/values";
 import { FormContext } from "./context";
@@ -9,15 +9,26 @@ import {
   entrySchema,
   type Fields,
   isFields,
+  offeredKeys,
   type Path,
   type Schema,
   shapeOf,
 } from "./schema";
+import { Suggestions } from "./Suggestions";
 
 interface Props {
   schema: Schema;
   value: unknown;
   path: Path;
+}
+
+interface Arrangement {
+  first?: string[];
+  /** Shown after the others. */
+  last?: string[];
+  omit?: string[];
+  /** Folded away under a heading of their own, unless they are required or set. */
+  apart?: [heading: string, keys: string[]];
 }
 
 /** An object's fields. Those that are optional, empty and not among `first` are folded away. */
@@ -26,20 +37,25 @@ export function FieldSet({
   value,
   path,
   first = [],
+  last = [],
   omit = [],
-}: Props & { first?: string[]; omit?: string[] }) {
+  apart = ["", []],
+}: Props & Arrangement) {
   const fields = isFields(value) ? value : {};
   const { properties = {}, required = [] } = schema;
   // Decided once, so that a field does not jump away while it is being filled in.
   const [filled] = useState(() =>
     Object.keys(fields).filter((name) => isSet(fields[name], properties[name])),
   );
-  const names = Object.keys(properties).filter((name) => !omit.includes(name));
-  const usual = [...new Set([...first, ...required, ...filled])].filter((name) =>
-    names.includes(name),
+  const names = offeredKeys(schema, fields).filter((name) => !omit.includes(name));
+  const called = names.filter((name) => properties[name]?.["x-goes-with"]);
+  const wanted = [...first, ...(schema["x-first"] ?? []), ...called, ...required, ...filled];
+  const usual = [...new Set([...wanted.filter((name) => !last.includes(name)), ...last])].filter(
+    (name) => names.includes(name),
   );
-  const [shown, folded] =
-    names.length > 4 ? [usual, names.filter((name) => !usual.includes(name))] : [names, []];
+  const [heading, rare] = apart;
+  const others = names.filter((name) => !usual.includes(name) && !rare.includes(name));
+  const isShort = usual.length + others.length <= 4;
   const field = (name: string) => (
     <Field
       key={name}
@@ -49,14 +65,20 @@ export function FieldSet({
       path={[...path, name]}
     />
   );
+  const fold = (summary: string, folded: string[]) =>
+    folded.length > 0 && (
+      <details className="more">
+        <summary>{summary}</summary>
+        <div className="stack">{folded.map(field)}</div>
+      </details>
+    );
   return (
     <>
-      {shown.map(field)}
-      {folded.length > 0 && (
-        <details className="more">
-          <summary>More options</summary>
-          <div className="stack">{folded.map(field)}</div>
-        </details>
+      {(isShort ? [...usual, ...others] : usual).map(field)}
+      {!isShort && fold("More options", others)}
+      {fold(
+        heading,
+        rare.filter((name) => names.includes(name) && !usual.includes(name)),
       )}
     </>
   );
@@ -72,8 +94,9 @@ export function Field({
   path,
   removable,
 }: Props & { label: string; removable?: boolean }): ReactNode {
-  const { root, onChange } = useContext(FormContext);
+  const { root, onChange, helpFor } = useContext(FormContext);
   const shape = shapeOf(root, schema, value);
+  const about = schema.description && <small>{schema.description.replaceAll("`", "")}</small>;
   const remove = (
     <IconButton
       icon={Trash2}
@@ -87,8 +110,9 @@ export function Field({
       <legend>
         {label} {canRemove && remove}
       </legend>
-      {schema.description && <small>{schema.description}</small>}
+      {about}
       {children}
+      {helpFor?.(path)}
     </fieldset>
   );
 
@@ -99,25 +123,35 @@ export function Field({
         <FieldSet schema={shape} value={value} path={path} />,
         removable ?? !!schema.anyOf,
       );
-    return <Add label={label.toLowerCase()} onAdd={() => onChange(path, {})} />;
+    return (
+      <div className="labelled">
+        <Add label={label.toLowerCase()} onAdd={() => onChange(path, {})} />
+        {about}
+        {helpFor?.(path)}
+      </div>
+    );
   }
   if (shape.type === "object")
     return group(<Entries label={label} schema={entrySchema(shape)} value={value} path={path} />);
-  const items = Array.isArray(value) ? (value as unknown[]) : [];
-  if (shape.items && (shapeOf(root, shape.items).properties || items.some(isFields))) {
+  const item = shapeOf(root, shape.items ?? {});
+  // A file may give a list of one without its brackets.
+  const isBare = !!item.properties && isFields(value);
+  const items = isBare ? [value] : Array.isArray(value) ? (value as unknown[]) : [];
+  if (shape.items && (item.properties || items.some(isFields))) {
+    const noun = inWords(item.title ?? "Entry");
     return group(
       <>
-        {items.map((item, index) => (
+        {items.map((one, index) => (
           <Field
             key={`${index} of ${items.length}`}
-            label={`No. ${index + 1}`}
+            label={`${noun} ${index + 1}`}
             schema={shape.items ?? {}}
-            value={item}
-            path={[...path, index]}
+            value={one}
+            path={isBare ? path : [...path, index]}
             removable
           />
         ))}
-        <Add label="one" onAdd={() => onChange(path, [...items, {}])} />
+        <Add label={noun.toLowerCase()} onAdd={() => onChange(path, [...items, {}])} />
       </>,
     );
   }
@@ -169,7 +203,7 @@ export function Typed({ schema, value, path }: Props) {
         schema={shapeFor(fields.type)}
         value={value}
         path={path}
-        first={["choices"]}
+        first={["choices", "choices_from"]}
         omit={["type"]}
       />
     </>
@@ -177,10 +211,13 @@ export function Typed({ schema, value, path }: Props) {
 }
 
 function Entries({ label, schema, value, path }: Props & { label: string }) {
-  const { root, onChange } = useContext(FormContext);
+  const { root, onChange, suggestionsFor } = useContext(FormContext);
+  const listId = useId();
   const [name, setName] = useState("");
   const entries: Fields = isFields(value) ? value : {};
   const shape = shapeOf(root, schema);
+
+  const suggestions = suggestionsFor?.(path, {})?.filter((key) => !Object.hasOwn(entries, key));
 
   function add() {
     if (!name.trim() || name.trim() in entries) return;
@@ -211,7 +248,8 @@ function Entries({ label, schema, value, path }: Props & { label: string }) {
         <input
           className="field"
           aria-label={`New entry in ${label}`}
-          placeholder="Name"
+          placeholder={suggestions?.[0] ? `Like ${suggestions[0]}` : "Name"}
+          list={suggestions && listId}
           value={name}
           onChange={(event) => setName(event.target.value)}
           onKeyDown={(event) => {
@@ -220,6 +258,7 @@ function Entries({ label, schema, value, path }: Props & { label: string }) {
             add();
           }}
         />
+        <Suggestions id={listId} values={suggestions} />
         <Add label="" onAdd={add} />
       </div>
     </>

@@ -2,6 +2,7 @@ import { useContext, useId, useState } from "react";
 import { asText } from "../parts/values";
 import { FormContext } from "./context";
 import type { Path, Schema } from "./schema";
+import { Suggestions } from "./Suggestions";
 
 const PROSE = [
   "ask",
@@ -15,6 +16,7 @@ const PROSE = [
   "system_prompt",
   "question",
   "answer",
+  "text",
 ];
 
 interface Props {
@@ -27,7 +29,7 @@ interface Props {
 
 /** One value, or a list of plain ones. Numbers stay text, which the server reads by the field's type. */
 export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
-  const { onChange, optionsFor } = useContext(FormContext);
+  const { onChange, optionsFor, suggestionsFor, helpFor } = useContext(FormContext);
   const id = useId();
   const options = schema.enum ?? optionsFor(path);
   const usual =
@@ -35,8 +37,13 @@ export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
   const text = value == null ? "" : asText(value);
   const set = (given: string) => onChange(path, given || (staysWhenEmpty ? "" : undefined));
   const shared = { id, className: "field", "aria-describedby": schema.description && `${id}-hint` };
-  const hint = schema.description && (
-    <small id={`${id}-hint`}>{schema.description.replaceAll("`", "")}</small>
+  const hint = (
+    <>
+      {schema.description && (
+        <small id={`${id}-hint`}>{schema.description.replaceAll("`", "")}</small>
+      )}
+      {helpFor?.(path)}
+    </>
   );
 
   if (schema.type === "boolean") {
@@ -69,7 +76,9 @@ export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
       </div>
     );
   }
-  const Box = PROSE.includes(String(path.at(-1))) ? "textarea" : "input";
+  const isExpression = schema["x-expression"];
+  const Box = !isExpression && PROSE.includes(String(path.at(-1))) ? "textarea" : "input";
+  const suggestions = options || schema.items ? undefined : suggestionsFor?.(path, schema);
   return (
     <div className="labelled">
       <label htmlFor={id}>{label}</label>
@@ -87,12 +96,15 @@ export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
       ) : (
         <Box
           {...shared}
+          {...(isExpression && { className: "field mono", spellCheck: false })}
+          {...(suggestions && { list: `${id}-list` })}
           dir="auto"
-          placeholder={usual}
+          placeholder={usual || (isExpression ? "A slot, or an expression" : "")}
           value={text}
           onChange={(event) => set(event.target.value)}
         />
       )}
+      <Suggestions id={`${id}-list`} values={suggestions} />
       {hint}
     </div>
   );

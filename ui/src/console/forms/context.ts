@@ -1,4 +1,4 @@
-import { createContext } from "react";
+import { createContext, type ReactNode } from "react";
 import type { Path, Schema } from "./schema";
 
 export interface FormSetting {
@@ -7,6 +7,10 @@ export interface FormSetting {
   onChange: (path: Path, value: unknown) => void;
   /** The ids that a field may name. */
   optionsFor: (path: Path) => string[] | undefined;
+  /** What a field, or the name of a new entry in it, is likely to be. Anything else may be typed. */
+  suggestionsFor?: (path: Path, schema: Schema) => string[] | undefined;
+  /** Shown under a field. */
+  helpFor?: (path: Path) => ReactNode;
 }
 
 export const FormContext = createContext<FormSetting>({

@@ -4,6 +4,7 @@ export interface Schema {
   $ref?: string;
   $defs?: Record<string, Schema>;
   type?: string;
+  title?: string;
   description?: string;
   default?: unknown;
   const?: string;
@@ -16,6 +17,11 @@ export interface Schema {
   patternProperties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   discriminator?: { mapping: Record<string, string> };
+  // turnkeeper/flows/form_hints.py explains these.
+  "x-first"?: string[];
+  "x-instead-of"?: string;
+  "x-goes-with"?: string;
+  "x-expression"?: boolean;
 }
 
 export type Path = (string | number)[];
@@ -33,6 +39,20 @@ export function shapeOf(root: Schema, schema: Schema, value?: unknown): Schema {
   const wanted = isFields(value) ? "object" : typeof value === "string" ? "string" : "array";
   const shape = shapes.find(({ type }) => type === wanted) ?? shapes[0] ?? {};
   return shape.$ref ? definition(root, shape.$ref) : shape;
+}
+
+const isBlank = (value: unknown) =>
+  value == null || value === "" || (Array.isArray(value) && !value.length);
+
+/** The keys of an object that make sense beside those that are set. One that is set always does. */
+export function offeredKeys({ properties = {} }: Schema, fields: Fields): string[] {
+  const has = (key: string) => !isBlank(fields[key]);
+  return Object.entries(properties)
+    .filter(
+      ([key, { "x-instead-of": rival, "x-goes-with": partner }]) =>
+        has(key) || (!(rival && has(rival)) && (!partner || has(partner))),
+    )
+    .map(([key]) => key);
 }
 
 export function entrySchema({ patternProperties, additionalProperties }: Schema = {}): Schema {

@@ -27,6 +27,11 @@ const EFFECTS: Record<Item["kind"], Partial<Record<(typeof ACTIONS)[number], str
     retry:
       "Sends the same data once more, under the same idempotency key. The flow has moved on, and stays where it is.",
   },
+  undo: {
+    ...OF_A_CALL,
+    retry:
+      "Tries once more to take the step back, under the same idempotency key. Until that works, what the step did may still stand.",
+  },
   tool: {
     ...OF_A_CALL,
     retry:
@@ -43,7 +48,7 @@ export function Repair() {
             {({ repairs }) => (
               <Table
                 rows={repairs}
-                empty="No conversation is stuck, no turn or webhook has failed, and every tool’s outcome is known."
+                empty="No conversation is stuck, no turn, webhook or undo has failed, and every tool’s outcome is known."
                 columns={{
                   Since: [({ since }) => since, ({ since }) => moment(since)],
                   Kind: [({ kind }) => kind, ({ kind }) => <Label of={kind} />],

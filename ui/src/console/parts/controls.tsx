@@ -5,24 +5,26 @@ export const PAGE_SIZE = 100;
 export function Pager({
   offset,
   count,
+  labels: [back, on] = ["Newer", "Older"],
   onChange,
 }: {
   offset: number;
   count: number;
+  labels?: [string, string];
   onChange: (offset: number) => void;
 }) {
   if (!offset && count < PAGE_SIZE) return null;
   return (
     <div className="buttons">
       <button className="button" disabled={!offset} onClick={() => onChange(offset - PAGE_SIZE)}>
-        Newer
+        {back}
       </button>
       <button
         className="button"
         disabled={count < PAGE_SIZE}
         onClick={() => onChange(offset + PAGE_SIZE)}
       >
-        Older
+        {on}
       </button>
     </div>
   );

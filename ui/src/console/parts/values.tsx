@@ -62,7 +62,7 @@ export function inWords(label: string): string {
     .replace(/[_-]/g, " ")
     .toLowerCase();
   return (spaced.charAt(0).toUpperCase() + spaced.slice(1)).replace(
-    /\b(llm|url|mcp|api)(?=s?\b)/gi,
+    /\b(llm|url|mcp|api|http)(?=s?\b)/gi,
     (w) => w.toUpperCase(),
   );
 }

@@ -8,6 +8,7 @@ import { moment } from "../../shell/time";
 import { Line } from "../analytics/charts";
 import { RouterDecisions } from "../analytics/Diagnostics";
 import { about, api, LIVE, messageOf, queries, STEADY, unwrap, useQuery } from "../api";
+import { ScheduledIn } from "../operations/Scheduled";
 import { AskButton } from "../parts/Ask";
 import { Unmask } from "../parts/controls";
 import { useOpenConversation } from "../parts/ConversationLink";
@@ -51,6 +52,7 @@ export function Sheet() {
       {data && !error && (
         <>
           <Metadata session={data.session} />
+          <ScheduledIn id={id} />
           <Enrichment session={data.session} />
           <Timeline id={id} transcript={data} onTrace={trace} />
         </>

@@ -15,7 +15,7 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import "@xyflow/react/style.css";
-import { CircleAlert } from "lucide-react";
+import { CircleAlert, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useMemo } from "react";
 import { useSurroundings } from "../../../conversation/surroundings";
 import "../../../styles/canvas.css";
@@ -182,6 +182,7 @@ function Step({
         <span className="step-name">
           {type ? <StepIcon name={type.icon} size={15} /> : <CircleAlert size={15} />} <b>{id}</b>{" "}
           <small>{type?.name}</small>
+          {!!node.undo && <Undo2 size={14} role="img" aria-label="Can be undone" />}
         </span>
         <span className="step-gist">{type ? gistOf(type, node) : unknownTypeMessage(node)}</span>
       </Face>

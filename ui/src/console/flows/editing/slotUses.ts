@@ -33,18 +33,40 @@ export function isSlotUsedInStep(types: StepTypes, node: Fields, slot: string): 
   return hasWord(textsNamingSlots({ ...node, slot: undefined }, typeOf(types, node)), slot);
 }
 
+/** By its own rules, or by how its choices are worked out. */
+export function isSlotUsedInItself(flow: FlowData, slot: string): boolean {
+  return hasWord(textsInSlot(flow.slots[slot] ?? {}), slot);
+}
+
+const textsInSlot = ({ choices_from, option, validate, ...rest }: Fields) => [
+  ...textsNamingSlots({ choices_from, option, validate }),
+  ...tagsIn(rest),
+];
+
+/** The steps and the other slots that mention it, but for the step `owner`, as a person would name them. */
+export function usersOfSlot(
+  types: StepTypes,
+  flow: FlowData,
+  slot: string,
+  owner?: string,
+): string[] {
+  const steps = Object.entries(flow.nodes).filter(
+    ([id, node]) => id !== owner && hasWord(textsNamingSlots(node, typeOf(types, node)), slot),
+  );
+  const slots = Object.entries(flow.slots).filter(
+    ([name, fields]) => name !== slot && hasWord(textsNamingSlots(fields), slot),
+  );
+  return [
+    ...steps.map(([id]) => `the step ${id}`),
+    ...slots.map(([name]) => `the slot ${name}`),
+    ...(hasWord(tagsIn(flow.wording), slot) ? ["the flow’s wording"] : []),
+  ];
+}
+
 /** By anything but the step `owner`. */
-export function isSlotUsedElsewhere(
+export const isSlotUsedElsewhere = (
   types: StepTypes,
   flow: FlowData,
   slot: string,
   owner: string,
-): boolean {
-  const inSteps = Object.entries(flow.nodes)
-    .filter(([id]) => id !== owner)
-    .flatMap(([, node]) => textsNamingSlots(node, typeOf(types, node)));
-  const inSlots = Object.entries(flow.slots)
-    .filter(([name]) => name !== slot)
-    .flatMap(([, fields]) => textsNamingSlots(fields));
-  return hasWord([...inSteps, ...inSlots, ...tagsIn(flow.wording)], slot);
-}
+) => usersOfSlot(types, flow, slot, owner).length > 0;

@@ -1,9 +1,10 @@
 // Adding, connecting, removing and renaming steps, so that the flow stays joined up.
 
 import type { Document } from "yaml";
+import { type Fields, shapeOf } from "../../forms/schema";
 import { type FlowData, renameKey, setValue } from "./document";
 import { allExits, type Exit, exitsOf } from "./exits";
-import { isSlotUsedElsewhere, isSlotUsedInStep } from "./slotUses";
+import { isSlotUsedElsewhere, isSlotUsedInItself, isSlotUsedInStep } from "./slotUses";
 import { isEnding, type StepType, type StepTypes, typeOf } from "./stepTypes";
 
 export interface Editing {
@@ -13,7 +14,7 @@ export interface Editing {
   types: StepTypes;
 }
 
-const SLOT_NAME = /^[a-z]\w*$/i;
+export const SLOT_NAME = /^[a-z]\w{0,63}$/i;
 
 /** After the step `after`, or else before the first end. Returns its id. */
 export function addStep(editing: Editing, type: StepType, after?: string): string {
@@ -67,8 +68,25 @@ export function removeStep(editing: Editing, id: string): void {
   const node = flow.nodes[id] ?? {};
   redirect(editing, id, exitsOf(types, id, node).find(({ to }) => to && to !== id)?.to);
   setValue(document, ["nodes", id], undefined);
-  if (typeof node.slot === "string" && !isSlotUsedElsewhere(types, flow, node.slot, id))
-    setValue(document, ["slots", node.slot], undefined);
+  for (const slot of slotsAskedBy(node))
+    if (!isSlotUsedElsewhere(types, flow, slot, id)) setValue(document, ["slots", slot], undefined);
+}
+
+/** Its own, and the others of its form. */
+export const slotsAskedBy = ({ slot, also }: Fields) =>
+  [...new Set([slot, also].flat())].filter((name) => typeof name === "string");
+
+/** Declares a slot, and names it under that key of the step. One for a result holds JSON. */
+export function giveNewSlot(
+  { document, flow, types }: Editing,
+  id: string,
+  key: string,
+  name: string,
+): void {
+  const node = flow.nodes[id] ?? {};
+  const isList = shapeOf({}, typeOf(types, node)?.schema.properties?.[key] ?? {}).items;
+  setValue(document, ["slots", name], { type: key === "into" && !isList ? "json" : "text" });
+  setValue(document, ["nodes", id, key], isList ? [node[key] || [], name].flat() : name);
 }
 
 /** Its slot of the same name is renamed with it, unless something else uses that. */
@@ -77,7 +95,10 @@ export function renameStep(editing: Editing, id: string, name: string): void {
   const node = flow.nodes[id] ?? {};
   redirect(editing, id, name);
   const isFreeForSlot = SLOT_NAME.test(name) && !Object.hasOwn(flow.slots, name);
-  const isUsed = isSlotUsedInStep(types, node, id) || isSlotUsedElsewhere(types, flow, id, id);
+  const isUsed =
+    isSlotUsedInStep(types, node, id) ||
+    isSlotUsedInItself(flow, id) ||
+    isSlotUsedElsewhere(types, flow, id, id);
   if (node.slot === id && isFreeForSlot && !isUsed) {
     setValue(document, ["nodes", id, "slot"], name);
     renameKey(document, "slots", id, name);

@@ -40,9 +40,15 @@ function step(state: Steps, move: Move): Steps {
   return { ...move, past: typingOn ? past : [...past.slice(-200), source], future: [] };
 }
 
+const keyOf = (id: string) => `flow ${id}`;
+
+/** Has the editor open a new flow with this text. */
+export const keepUnsaved = (id: string, source: string) =>
+  rememberedInTab.set(keyOf(id), JSON.stringify({ base: { source, etag: UNSAVED }, source }));
+
 /** The text being edited. Until it is saved it is kept in this tab, with the etag that it began from. */
 export function useDraft(id: string, opened: Base) {
-  const key = `flow ${id}`;
+  const key = keyOf(id);
   const [kept] = useState(
     () => JSON.parse(rememberedInTab.get(key) ?? "null") as { base: Base; source: string } | null,
   );

@@ -1,50 +1,14 @@
 import { Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { IconButton } from "../../conversation/IconButton";
-import { Notice } from "../../conversation/Notice";
-import { FormContext } from "../forms/context";
-import { Field, FieldSet } from "../forms/FieldSet";
-import { entrySchema, type Path, type Schema } from "../forms/schema";
-import { useReferences } from "../forms/useReferences";
-import { useSchema } from "../forms/useSchema";
-import { Loaded } from "../parts/layout";
-import { type FlowData, setValue } from "./editing/document";
-import { removeStep, renameStep } from "./editing/steps";
-import { isExitKey, typeOf, unknownTypeMessage, useStepTypes } from "./editing/stepTypes";
-import type { Draft } from "./editing/useDraft";
+import { IconButton } from "../../../conversation/IconButton";
+import { Notice } from "../../../conversation/Notice";
+import { Field, FieldSet } from "../../forms/FieldSet";
+import { entrySchema } from "../../forms/schema";
+import { removeStep, renameStep, slotsAskedBy } from "../editing/steps";
+import { typeOf, unknownTypeMessage, useStepTypes } from "../editing/stepTypes";
+import { Form, type FormProps } from "./Form";
 
-interface Props {
-  draft: Draft;
-  flow: FlowData;
-}
-
-function Form({ draft, flow, children }: Props & { children: (root: Schema) => ReactNode }) {
-  const references = useReferences();
-  const types = useStepTypes();
-  function optionsFor(path: Path) {
-    const [section, id = "", key = "", ...deeper] = path.map(String);
-    if (section === "start") return Object.keys(flow.nodes);
-    if (section !== "nodes") return undefined;
-    const type = typeOf(types, flow.nodes[id]);
-    if (isExitKey(type, key)) return Object.keys(flow.nodes);
-    if (deeper.length) return undefined;
-    return type?.slot_keys.includes(key) ? Object.keys(flow.slots) : references(path);
-  }
-  const onChange = (path: Path, value: unknown) =>
-    draft.edit((document) => setValue(document, path, value), path.join());
-  return (
-    <Loaded query={useSchema("flow")}>
-      {(root) => (
-        <FormContext value={{ root, onChange, optionsFor }}>
-          <div className="form stack">{children(root)}</div>
-        </FormContext>
-      )}
-    </Loaded>
-  );
-}
-
-export function FlowForm(props: Props) {
+export function FlowForm(props: FormProps) {
   return (
     <Form {...props}>
       {(root) => (
@@ -64,13 +28,12 @@ export function StepForm({
   id,
   onRenamed,
   ...props
-}: Props & { id: string; onRenamed: (id: string) => void }) {
+}: FormProps & { id: string; onRenamed: (id: string) => void }) {
   const { draft, flow } = props;
   const node = flow.nodes[id] ?? {};
   const types = useStepTypes();
   const type = typeOf(types, node);
-  const slot =
-    typeof node.slot === "string" && Object.hasOwn(flow.slots, node.slot) ? node.slot : undefined;
+  const slots = slotsAskedBy(node).filter((slot) => Object.hasOwn(flow.slots, slot));
 
   function rename(input: HTMLInputElement) {
     const name = input.value.trim();
@@ -89,7 +52,7 @@ export function StepForm({
   }
 
   return (
-    <Form {...props}>
+    <Form {...props} step={id}>
       {(root) => (
         <>
           <div className="entry">
@@ -115,14 +78,19 @@ export function StepForm({
               value={node}
               path={["nodes", id]}
               first={type.summary}
+              last={["undo"]}
               omit={["type"]}
+              apart={[
+                "Other ways on",
+                [...type.exit_maps, ...type.exits.filter((key) => key.startsWith("on_"))],
+              ]}
             />
           ) : (
             <Notice kind="problem">
               {unknownTypeMessage(node)} Mend it under YAML, or delete the step.
             </Notice>
           )}
-          {slot && (
+          {slots.map((slot) => (
             <Field
               key={slot}
               label={`The slot ${slot}`}
@@ -130,7 +98,7 @@ export function StepForm({
               value={flow.slots[slot]}
               path={["slots", slot]}
             />
-          )}
+          ))}
         </>
       )}
     </Form>
