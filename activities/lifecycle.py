@@ -10,6 +10,7 @@ from turnkeeper.conversations import activity_types
 from turnkeeper.conversations.commit import TurnChange, commit
 from turnkeeper.conversations.model_choice import named_llm_id
 from turnkeeper.conversations.state import Conversation, ConversationState
+from turnkeeper.conversations.storage.erasures import BY_CLOSING
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.conversations.turns import Turn
@@ -50,7 +51,7 @@ class Lifecycle:
         change = TurnChange("close", turn.state.after_closing(), datetime.now(UTC))
         committed = await commit(context, turn.but(between=True), change, attempt_number())
         if committed.kind == "close" and _is_ephemeral(context.catalog, context.conversation):
-            await self._eraser.begin(turn.conversation, "content")
+            await self._eraser.begin(turn.conversation, "content", BY_CLOSING)
         return committed.state
 
 

@@ -16,6 +16,7 @@ from turnkeeper.operations.activity_types import REPEAT_CALL, TRY_MODEL, RepeatR
 from turnkeeper.projects.stores import ProjectStores
 from turnkeeper.studio import drafting
 from turnkeeper.studio.activity_types import DRAFT_FLOW, Drafted, DraftRequest
+from turnkeeper.subscriptions.courier import Courier
 
 
 class OperatorActivities:
@@ -25,11 +26,13 @@ class OperatorActivities:
         projects: ProjectStores,
         flow_effects: FlowEffects,
         tool_calls: ToolCalls,
+        courier: Courier,
     ) -> None:
         self._stores = stores
         self._projects = projects
         self._flow_effects = flow_effects
         self._tool_calls = tool_calls
+        self._courier = courier
 
     @implements(TRY_MODEL)
     async def try_model(self, id: str) -> Tried:
@@ -55,6 +58,9 @@ class OperatorActivities:
         """Under its first idempotency key. The result goes to the operator, and not to the flow."""
         incident = await self._stores.incidents.get(request.conversation, request.number)
         assert incident
+        if incident.event:
+            problem = await self._courier.send_again(incident.event)
+            return Tried(ok=not problem, detail=problem or "It went through.")
         context = await TurnContext.load(self._stores, incident.conversation)
         conversation = context.conversation
         if incident.effect:

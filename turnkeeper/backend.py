@@ -46,6 +46,7 @@ from turnkeeper.search.indexing.job_store import JobStore
 from turnkeeper.search.stores import SearchStores
 from turnkeeper.search.workflow_client import SearchWorkflows
 from turnkeeper.studio.flow_test_store import FlowTestStore
+from turnkeeper.subscriptions.outbox import Outbox
 from turnkeeper.tools.worker_tool_store import WorkerToolStore
 from turnkeeper.understanding.routing_store import RoutingStore
 from turnkeeper.understanding.stores import UnderstandingStores
@@ -89,6 +90,7 @@ class Backend:
         self.credentials = CredentialStore(database)
         self.flow_tests = FlowTestStore(database, self.definitions)
         self.operator_log = OperatorLog(database)
+        self.outbox = Outbox(database)
         self.metrics = MetricStore(database)
 
         self.workflows = ConversationWorkflows(temporal)
@@ -122,10 +124,19 @@ class Backend:
         )
         self.for_understanding = UnderstandingStores(self.routing, self.rows)
         self.for_operations = OperationStores(
-            self.for_conversations, self.rows, self.operator_log, self.operator_tasks, temporal
+            self.for_conversations,
+            self.rows,
+            self.operator_log,
+            self.operator_tasks,
+            temporal,
+            self.outbox,
         )
         self.eraser = Eraser(
-            self.for_conversations, self.rows, self.flow_tests, ErasureWorkflows(temporal)
+            self.for_conversations,
+            self.rows,
+            self.flow_tests,
+            self.outbox,
+            ErasureWorkflows(temporal),
         )
 
     @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -27,8 +28,10 @@ from activities.tool_calls import ToolCalls
 from activities.tracing import Tracing
 from turnkeeper.agents.toolbox import Toolbox
 from turnkeeper.backend import Backend
-from worker import admission, housekeeping, index_keeper, schedules
+from turnkeeper.subscriptions.courier import Courier
+from worker import admission, deliveries, housekeeping, index_keeper, schedules
 from workflows.conversation import ConversationWorkflow
+from workflows.delivery import DeliveryWorkflow
 from workflows.enrichment import EnrichmentWorkflow
 from workflows.indexing import IndexingWorkflow, SearchWorkflow
 from workflows.operator_task import OperatorTaskWorkflow
@@ -45,6 +48,7 @@ WORKFLOWS = [
     SearchWorkflow,
     ScheduledWorkflow,
     ScheduledFlowWorkflow,
+    DeliveryWorkflow,
     EnrichmentWorkflow,
     RetentionWorkflow,
     ErasureWorkflow,
@@ -55,14 +59,18 @@ RUNNER = UnsandboxedWorkflowRunner()
 
 
 def build_worker(
-    backend: Backend, toolbox: Toolbox, webhook_secret: str | None, drain_seconds: float
+    backend: Backend,
+    toolbox: Toolbox,
+    webhook_secret: str | None,
+    courier: Courier,
+    drain_seconds: float,
 ) -> Worker:
     return Worker(
         backend.temporal.client,
         task_queue=backend.temporal.task_queue,
         workflows=WORKFLOWS,
         workflow_runner=RUNNER,
-        activities=_activities(backend, toolbox, webhook_secret),
+        activities=_activities(backend, toolbox, webhook_secret, courier),
         interceptors=[
             Heartbeats(),
             BoundedRetries(backend.effects, backend.mongodb_reachable),
@@ -78,7 +86,7 @@ def build_worker(
 
 
 def _activities(
-    backend: Backend, toolbox: Toolbox, webhook_secret: str | None
+    backend: Backend, toolbox: Toolbox, webhook_secret: str | None, courier: Courier
 ) -> list[Callable[..., Any]]:
     stores = backend.for_conversations
     tool_calls, flow_effects = (
@@ -95,7 +103,7 @@ def _activities(
         People(stores),
         GivingUp(stores),
         Digests(stores),
-        OperatorActivities(stores, backend.for_projects, flow_effects, tool_calls),
+        OperatorActivities(stores, backend.for_projects, flow_effects, tool_calls, courier),
         IndexingJobs(backend.for_search),
         Enrichment(stores, backend.rows, backend.metrics),
         Retention(stores, backend.rows, backend.eraser),
@@ -119,9 +127,15 @@ async def run_worker(
         asyncio.create_task(index_keeper.run(backend, toolbox.index)),
         asyncio.create_task(toolbox.prepare()),
         asyncio.create_task(schedules.run(backend)),
+        asyncio.create_task(deliveries.dispatch(backend)),
     ]
+    variables = {**os.environ, "TURNKEEPER_WEBHOOK_SECRET": webhook_secret}
+    courier = Courier(backend.for_conversations, backend.outbox, variables)
     try:
-        async with build_worker(backend, toolbox, webhook_secret, drain_seconds):
+        async with (
+            deliveries.build_worker(backend, courier, drain_seconds),
+            build_worker(backend, toolbox, webhook_secret, courier, drain_seconds),
+        ):
             log.info("The worker is ready, on task queue %r.", backend.temporal.task_queue)
             await stop.wait()
     finally:

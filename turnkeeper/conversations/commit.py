@@ -11,6 +11,7 @@ from datetime import datetime
 
 from turnkeeper.conversations import transcript
 from turnkeeper.conversations.consequences import follow_transition
+from turnkeeper.conversations.lifecycle.subscribers import subscribers_to
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import ConversationState, Transition, TransitionKind
 from turnkeeper.conversations.stream import events
@@ -41,7 +42,9 @@ class TurnChange:
 
 
 async def commit(context: TurnContext, turn: Turn, change: TurnChange, attempt: int) -> Transition:
-    committed = await context.stores.conversations.commit(_transition(turn, change))
+    transition = _transition(turn, change)
+    subscribers = subscribers_to(context.catalog, context.conversation, turn.state, transition)
+    committed = await context.stores.conversations.commit(transition, subscribers)
     await follow_transition(context, turn.state, committed, change.answers)
     await _announce(context, turn, change, committed, attempt)
     return committed

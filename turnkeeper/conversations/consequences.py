@@ -11,12 +11,10 @@ from turnkeeper.conversations.state import ConversationState, Transition
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.flows.computing import templates
 from turnkeeper.flows.computing.errors import TemplateError
-from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import HandedBack, Returned
-from turnkeeper.flows.nodes.base import Node
 from turnkeeper.flows.nodes.talking.question import Question
-from turnkeeper.flows.state import FlowState, Parked
+from turnkeeper.flows.state import FlowState, Parked, Run
 from turnkeeper.flows.wording import readable
 from turnkeeper.languages.locales import pick
 
@@ -71,15 +69,13 @@ async def _end_waits(
 
 async def _add_wait_of_flow(context: TurnContext, transition: Transition, parked: Parked) -> None:
     flows = transition.state.flows
-    run = next((run for run in flows.runs if run.parked == parked), flows.runs[-1])
-    place, flow = run.place, await context.stores.definitions.flow(run.place.flow)
-    is_asked_for = parked == flows.called_person or isinstance(flow.nodes[place.node], Question)
-    scope = flow.scope(flows).plus(run.kept or {})
+    place = _run_of(flows, parked).place
+    flow = await context.stores.definitions.flow(place.flow)
     wait = Wait(
         **dict(parked),
         conversation=transition.conversation,
         place=place,
-        request=_ASKED_FOR if is_asked_for else _request_of(flow, flow.nodes[place.node], scope),
+        request=request_of_wait(flow, flows, parked),
         sandbox=context.conversation.sandbox is not None,
         created_at=transition.at,
     )
@@ -105,7 +101,17 @@ async def _ask_for_approvals(context: TurnContext, loop: AgentLoop, asking: Mess
             await context.stores.waits.add(wait)
 
 
-def _request_of(flow: Flow, node: Node, scope: Scope) -> str:
+def _run_of(flows: FlowState, parked: Parked) -> Run:
+    return next((run for run in flows.runs if run.parked == parked), flows.runs[-1])
+
+
+def request_of_wait(flow: Flow, flows: FlowState, parked: Parked) -> str:
+    """What staff are shown. `flow` is the one that has the node."""
+    run = _run_of(flows, parked)
+    node = flow.nodes[run.place.node]
+    if parked == flows.called_person or isinstance(node, Question):
+        return _ASKED_FOR
+    scope = flow.scope(flows).plus(run.kept or {})
     source = pick(node.texts().get(("request",)) or {"*": ""}, None)
     try:
         return templates.render(source, readable(flow, scope))

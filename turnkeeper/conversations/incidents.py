@@ -1,5 +1,6 @@
 """What an operator may have to put right."""
 
+import zlib
 from datetime import datetime
 from typing import Literal, Self
 
@@ -28,6 +29,8 @@ class Incident(Record):
     at: datetime
     effect: Effect | None = Field(None, alias="flow_call")
     tool_call: ToolCall | None = Field(None, alias="model_call")
+    event: str | None = None
+    """The id of an event that a subscription did not get."""
     open: bool = True
 
     @classmethod
@@ -46,6 +49,11 @@ class Incident(Record):
     def number_of_turn(revision: int) -> int:
         """Beyond those of effects and tool calls."""
         return 100_000_000 + revision
+
+    @staticmethod
+    def number_of_event(id: str) -> int:
+        """Beyond those of turns, and within the nine digits of a repair's id."""
+        return 200_000_000 + zlib.crc32(id.encode()) % 800_000_000
 
 
 def _kind_of(effect: Effect) -> Kind:

@@ -69,6 +69,8 @@ async def _settle(stores: OperationStores, incident: Incident, action: Remedy) -
         request = RepeatRequest(conversation=incident.conversation, number=incident.number)
         name = f"{incident.conversation}-{incident.number}"
         done = await stores.operator_tasks.run(REPEAT_CALL, request, name)
+    elif incident.event:
+        await stores.outbox.remove(incident.event)
     await stores.for_conversations.incidents.update(
         incident.but(open=False) if done.ok else incident.but(cause=done.detail)
     )

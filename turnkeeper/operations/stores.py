@@ -7,6 +7,7 @@ from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.infra.temporal.client import Temporal
 from turnkeeper.operations.operator_log import OperatorLog
 from turnkeeper.operations.operator_tasks import OperatorTasks
+from turnkeeper.subscriptions.outbox import Outbox
 
 
 @dataclass(frozen=True)
@@ -16,3 +17,4 @@ class OperationStores:
     operator_log: OperatorLog
     operator_tasks: OperatorTasks
     temporal: Temporal
+    outbox: Outbox

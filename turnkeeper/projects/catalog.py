@@ -15,6 +15,7 @@ from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.personas import Persona
+from turnkeeper.projects.subscriptions import Subscription
 from turnkeeper.search.sites import KNOWLEDGE_BASE, Site
 from turnkeeper.settings import Overrides, Settings
 from turnkeeper.tools.mcp_servers import McpServer
@@ -31,6 +32,7 @@ FOLDERS: dict[str, type[Authored]] = {
     "flows": Flow,
     "sites": Site,
     "experiments": Experiment,
+    "subscriptions": Subscription,
 }
 KINDS: dict[str, type[Authored]] = {**FOLDERS, "settings": Settings}
 
@@ -128,6 +130,10 @@ class Catalog:
     @cached_property
     def experiments(self) -> dict[str, Experiment]:
         return self._all(Experiment)
+
+    @cached_property
+    def subscriptions(self) -> dict[str, Subscription]:
+        return self._all(Subscription)
 
     @cached_property
     def sites(self) -> dict[str, Site]:

@@ -30,6 +30,7 @@ from turnkeeper.projects.catalog import (
 from turnkeeper.projects.experiment_checks import check_experiment
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.schema_errors import explain
+from turnkeeper.projects.subscriptions import Subscription, check_subscription
 from turnkeeper.projects.system_prompts import check_prompt
 from turnkeeper.projects.yaml_source import Source, invisible_space_in
 from turnkeeper.settings import Settings
@@ -97,6 +98,7 @@ def load_project(
     if readable:
         problems += _check_flows_together(project, bodies, tools or {})
         problems += _check_experiments(project, bodies, tools or {})
+        problems += _check_subscriptions(project, bodies)
         for parsed in project.values():
             findings = _check_tools(parsed.body, bodies, tools or {}, foreign_tools)
             problems += map(parsed.source.problem, findings)
@@ -145,6 +147,13 @@ def _check_experiments(
                 yield project[changed[0]].source.problem(
                     finding._replace(at=(), cause=f"This breaks {key.path}: {finding.cause}")
                 )
+
+
+def _check_subscriptions(project: Project, bodies: Mapping[Key, Authored]) -> Iterator[Problem]:
+    flows = {key.id: body for key, body in bodies.items() if isinstance(body, Flow)}
+    for parsed in project.values():
+        if isinstance(parsed.body, Subscription):
+            yield from map(parsed.source.problem, check_subscription(parsed.body, flows))
 
 
 def _check_tools(

@@ -1,6 +1,7 @@
 """Erasing a conversation: the tombstone, which takes effect at once, and the sweeps after it."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -14,10 +15,15 @@ from turnkeeper.analytics.recording import record
 from turnkeeper.conversations.state import Depth
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.stream import events
+from turnkeeper.infra.mongo.driver import OUTAGES
 from turnkeeper.retention import derived
 from turnkeeper.retention.activity_types import Erasure
 from turnkeeper.retention.workflow_client import ErasureWorkflows
 from turnkeeper.studio.flow_test_store import FlowTestStore
+from turnkeeper.subscriptions.collecting import collect_all
+from turnkeeper.subscriptions.outbox import Outbox
+
+log = logging.getLogger(__name__)
 
 
 class Eraser:
@@ -26,11 +32,13 @@ class Eraser:
         stores: ConversationStores,
         rows: SessionRows,
         flow_tests: FlowTestStore,
+        outbox: Outbox,
         workflows: ErasureWorkflows,
     ) -> None:
         self._stores = stores
         self._rows = rows
         self._flow_tests = flow_tests
+        self._outbox = outbox
         self._workflows = workflows
 
     async def begin(self, id: str, depth: Depth, by: str = "") -> None:
@@ -60,13 +68,17 @@ class Eraser:
         """Whether Temporal still had runs."""
         if (tombstone := await self._stores.erasures.tombstone(id)) is None:
             return False
-        had_runs, current = await self._workflows.delete_runs(id), await self._rows.current()
+        had_runs = await self._workflows.delete_runs(id, spare_deliveries=tombstone.by_closing)
+        current = await self._rows.current()
+        if tombstone.by_closing:
+            await self._collect_last_events(id)
         if tombstone.depth == "content":
             # The content goes now, even if the row that stays has to do without its latest turn.
             with suppress(RedisError):
                 await record(self._stores, self._rows, id)
         await derived.erase_derived(self._stores, self._flow_tests, id)
         await self._stores.erasures.sweep(id, tombstone.depth)
+        await self._outbox.erase(id, spare_queued=tombstone.by_closing)
         await self._stores.streams.forget(id)
         # An engine that was in use earlier may have a row too.
         for store in self._rows.engines.values():
@@ -75,6 +87,16 @@ class Eraser:
             else:
                 await store.delete(id)
         return had_runs
+
+    async def _collect_last_events(self, id: str) -> None:
+        """Nobody asked for this erasure, so subscriptions still hear how the conversation ended."""
+        try:
+            await collect_all(self._stores, self._outbox, id)
+        except OUTAGES:
+            raise
+        # The erasure matters more.
+        except Exception as error:
+            log.warning("The last events of %s are lost: %s", id, type(error).__name__)
 
     async def has_expired(self, id: str, before: datetime) -> bool:
         """By the record itself, since the mark that found it may be a moment behind."""

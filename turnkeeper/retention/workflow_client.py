@@ -10,6 +10,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from turnkeeper.base.workflow_ids import conversation_workflow_id
 from turnkeeper.infra.temporal.client import TASK_TIMEOUT, Temporal
 from turnkeeper.retention.activity_types import ERASURE_WORKFLOW, Erasure
+from turnkeeper.subscriptions.activity_types import DELIVERY_WORKFLOW
 
 
 class ErasureWorkflows:
@@ -28,13 +29,11 @@ class ErasureWorkflows:
             rpc_timeout=timedelta(seconds=5),
         )
 
-    async def delete_runs(self, conversation: str) -> bool:
+    async def delete_runs(self, conversation: str, *, spare_deliveries: bool) -> bool:
         """Whether there were any. Deleting takes effect later, and ends a run that is open."""
         id = conversation_workflow_id(conversation)
-        others = (
-            f"WorkflowId STARTS_WITH '{kind}-{conversation}-'"
-            for kind in ("search", "errand", "schedule")
-        )
+        kinds = ("search", "errand", "schedule", *([] if spare_deliveries else [DELIVERY_WORKFLOW]))
+        others = (f"WorkflowId STARTS_WITH '{kind}-{conversation}-'" for kind in kinds)
         query = " OR ".join([f"WorkflowId = '{id}'", *others])
         runs = {(run.id, run.run_id) async for run in self._client.list_workflows(query)}
         found = False

@@ -8,12 +8,18 @@ from pymongo.errors import DuplicateKeyError
 
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.references import reference_to
-from turnkeeper.conversations.state import Conversation, ConversationState, Transition
+from turnkeeper.conversations.state import (
+    Conversation,
+    ConversationState,
+    Transition,
+    TransitionKind,
+)
 from turnkeeper.flows import machine
 from turnkeeper.flows.refs import FlowRef
 from turnkeeper.infra.mongo.driver import Database, patience
 from turnkeeper.infra.mongo.records import find, find_all, insert_once
 from turnkeeper.models.records import Summary
+from turnkeeper.projects.catalog import Version
 
 
 class ConversationStore:
@@ -148,10 +154,22 @@ class ConversationStore:
         result = await self._conversations.update_one(untitled, {"$set": {"title": title}})
         return result.modified_count > 0
 
-    async def commit(self, transition: Transition) -> Transition:
+    async def commit(
+        self, transition: Transition, subscribers: Iterable[Version] = ()
+    ) -> Transition:
+        """Who is to be told of it is in the same write, so no crash can part the two."""
+        untold = [{"subscription": one.key.id, "version": one.number} for one in subscribers]
+        marks = {"untold": untold} if untold else {}
         return await insert_once(
-            self._transitions, transition, "conversation", "revision", unrecorded=True
+            self._transitions, transition, "conversation", "revision", unrecorded=True, **marks
         )
+
+    async def transition_before(
+        self, id: str, revision: int, kind: TransitionKind | None = None
+    ) -> Transition | None:
+        query = {"conversation": id, "revision": {"$lt": revision}}
+        of_kind = {"kind": kind} if kind else {}
+        return await find(self._transitions, Transition, query | of_kind, highest="revision")
 
     async def transition_of_turn(self, id: str, turn: int) -> Transition:
         query = {"conversation": id, "turn": turn}

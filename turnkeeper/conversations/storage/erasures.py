@@ -16,11 +16,14 @@ _CONTENT = (
     *("messages", "transitions", "summaries", "calls", "waits", "router_decisions", "files"),
     *("incidents", "operator_log", "person_replies", "payloads", "scheduled_flows"),
 )
+BY_CLOSING = "closing"
+"""Who erases an ephemeral agent's conversation."""
 
 
 class Tombstone(NamedTuple):
     depth: Depth
     swept: bool
+    by_closing: bool
 
 
 class ErasureStore:
@@ -49,7 +52,9 @@ class ErasureStore:
     async def tombstone(self, id: str) -> Tombstone | None:
         stored = await self._conversations.find_one({"_id": id}, {"erased": 1}) or {}
         mark = stored.get("erased")
-        return Tombstone(mark["depth"], mark["swept"]) if mark else None
+        if not mark:
+            return None
+        return Tombstone(mark["depth"], mark["swept"], mark.get("by") == BY_CLOSING)
 
     async def pending(self) -> dict[str, Depth]:
         """Those that have had no first sweep, or whose last is overdue."""

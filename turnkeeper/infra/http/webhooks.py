@@ -18,7 +18,9 @@ _MAX_RESPONSE_BYTES = 64 * 1024
 @cache
 def _client() -> httpx.AsyncClient:
     headers = {"User-Agent": f"turnkeeper/{__version__}"}
-    return httpx.AsyncClient(headers=headers, cookies=no_cookies(), timeout=None)  # noqa: S113
+    # With a limit, requests to a receiver that never answers would hold up those to the others.
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+    return httpx.AsyncClient(headers=headers, cookies=no_cookies(), limits=limits, timeout=None)  # noqa: S113
 
 
 async def deliver(url: str, secret: str, key: str, body: str, seconds: float) -> Delivery:

@@ -1,0 +1,1 @@
+"""What a transition amounts to, in the terms that a subscription names."""

@@ -1,0 +1,35 @@
+"""Subscriptions' events have a task queue of their own, so that no turn waits for a receiver."""
+
+from datetime import timedelta
+
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+
+from activities.attempts import HEARTBEAT_SECONDS, Heartbeats
+from activities.deliveries import Deliveries
+from activities.registering import activities_of
+from activities.retries import BoundedRetries
+from turnkeeper.backend import Backend
+from turnkeeper.subscriptions.activity_types import delivery_queue
+from turnkeeper.subscriptions.courier import MOST_AT_ONCE_FOR_ONE, Courier
+from turnkeeper.subscriptions.dispatching import Dispatcher
+from worker.repeating import repeat
+
+_PERIOD_SECONDS = 0.5
+
+
+def build_worker(backend: Backend, courier: Courier, drain_seconds: float) -> Worker:
+    return Worker(
+        backend.temporal.client,
+        task_queue=delivery_queue(backend.temporal.task_queue),
+        activities=activities_of(Deliveries(courier)),
+        interceptors=[Heartbeats(), BoundedRetries(backend.effects, backend.mongodb_reachable)],
+        max_concurrent_activities=10 * MOST_AT_ONCE_FOR_ONE,
+        activity_task_poller_behavior=PollerBehaviorSimpleMaximum(2),
+        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
+        graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
+    )
+
+
+async def dispatch(backend: Backend) -> None:
+    dispatcher = Dispatcher(backend.outbox, backend.temporal)
+    await repeat("The search for events to send", _PERIOD_SECONDS, dispatcher.wake_lanes)
