@@ -16,6 +16,7 @@ from tests.support import documents
 from tests.support.client import read_events, shown, types
 from tests.support.processes import ADMIN_KEY, ROOT
 from tests.support.provider import Answer, Refuse, Use
+from tests.support.shop import RECEIPT
 from tests.support.waiting import eventually
 
 
@@ -213,6 +214,22 @@ def test_the_ag_ui_client_holds_a_streamed_conversation(shared, provider):
     }
     assert held["state"] == {"slots": {"email": "ana@example.com"}}
     assert [event["type"] for event in held["events"]].count("RUN_FINISHED") == 3
+
+
+def test_clients_that_show_only_text_get_cards_as_text(shared, v2):
+    trigger = "trigger: {examples: [send me my shipping label]}"
+    agent = shared.add_agent(flows={"label": trigger + RECEIPT})
+    [asked] = history("send me my shipping label")
+    expected = (
+        "Your label\nStick it on the box.\nhttps://shop.example/labels/R%207.pdf\n"
+        "Track it: https://shop.example/track"
+    )
+    plain = shared.visitor.post(f"{v2}/ai-agent/{agent}/chat", json={"messages": [asked]})
+    assert read_as_turing_does(plain) == expected
+    run = {"threadId": "t", "runId": "r", "messages": [{"id": "1", **asked}]}
+    lines = shared.visitor.post(f"/agents/{agent}/ag-ui", json=run).text.splitlines()
+    events = [json.loads(line[5:]) for line in lines if line.startswith("data:")]
+    assert [e["delta"] for e in events if e["type"] == "TEXT_MESSAGE_CONTENT"] == [expected]
 
 
 def test_a_guessable_ag_ui_thread_is_never_shared(shared):

@@ -142,6 +142,7 @@ def test_scheduled_flows_are_listed_soonest_first_and_called_off(page, site):
     assert not serious_violations(page)
     button(own, "Call off").click()
     button(dialog(page), "Call off").click()
+    expect(page.get_by_text("It is called off.")).to_be_visible()
     expect(own).to_be_hidden()
     [left] = site.admin.get("/scheduled-flows", params={"flow": "recall"}).json()["scheduled"]
     assert left["conversationId"] == chats[0].id

@@ -40,7 +40,8 @@ def add_entry(page, within, name):
 
 
 def test_a_loop_and_a_schedule_are_drawn(page, site):
-    site.apply({"flows/reason.yaml": REASON, "flows/nudge.yaml": NUDGE})
+    reason = REASON.replace("{type: json}", "{type: json, given: true}")
+    site.apply({"flows/reason.yaml": reason, "flows/nudge.yaml": NUDGE})
     open_copy_of_demo(page, site, "loop")
     step(page, "seats").get_by_role("button").click()
     add_step(page, "For each")

@@ -9,6 +9,7 @@ import pytest
 from tests.support.deployment import DEMO_FLOW, basic_project
 from tests.support.processes import dead_port, run, write_files
 from tests.support.provider import Answer, Refuse
+from tests.support.shop import returns
 
 
 @pytest.fixture
@@ -104,6 +105,20 @@ def test_terminal_chat_completes_a_flow_and_talks_to_the_model(shared, provider)
         *("What is your work email?", "How many seats?", "Team or Enterprise?"),
         *("Thanks, we will write to ana@example.com.", "email: ana@example.com", "seats: 60"),
         *("plan: Team", "Plain[2J text"),
+    ]
+
+
+def test_terminal_chat_shows_cards_and_asks_a_form(shared):
+    agent = shared.add_agent(flows={"boxes": returns("https://shop.example")})
+    lines = "Hat\nskip\nnothing more\n"
+    result = run("chat", agent, "--flow", "boxes", "--url", shared.api.url, input=lines)
+    assert "- Hat\n  Bought in May\n  Picture: https://shop.example/it\n" in result.stdout
+    assert "one at a time: Name, Day, Boxed" in result.stderr
+    assert "Hat | Socks" not in result.stderr
+    assert result.stdout.splitlines()[-4:] == [
+        *("- Your label", "  Stick it on the box."),
+        "  File: https://shop.example/labels/R%207.pdf",
+        "  Track it: https://shop.example/track",
     ]
 
 

@@ -13,10 +13,12 @@ from turnkeeper.base.bundled import bundled_folder
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.problems import ProjectError
 from turnkeeper.base.records import Authored, Wire
+from turnkeeper.connections.definition import Connection
+from turnkeeper.flows.checks.linking import check_links
 from turnkeeper.flows.definition import Flow
 from turnkeeper.projects import publishing
 from turnkeeper.projects.catalog import BUILT_IN, FOLDERS, Catalog, Key, references
-from turnkeeper.projects.loader import Project, load_project
+from turnkeeper.projects.loader import Parsed, Project, parse_as
 from turnkeeper.projects.stores import ProjectStores
 
 _log = logging.getLogger(__name__)
@@ -57,8 +59,12 @@ async def listed(stores: ProjectStores, *, admin: bool) -> list[ExampleFlow]:
     catalog, tools = await stores.definitions.catalog(), stores.worker_tools
     may_add = ("flows", "connections") if admin else ("flows",)
     here = _Here(catalog, {*await publishing.known_tools(tools)}, may_add)
+    return await asyncio.to_thread(_entries, here)
+
+
+def _entries(here: _Here) -> list[ExampleFlow]:
     found = []
-    for name, project in (await asyncio.to_thread(_examples)).items():
+    for name, project in _examples().items():
         flows = {key: one.body for key, one in project.items() if isinstance(one.body, Flow)}
         serving = {
             used for key, flow in flows.items() for _, used in references(flow) if used != key
@@ -95,18 +101,36 @@ async def _find(stores: ProjectStores, example: str, id: str, *, admin: bool) ->
 
 @cache
 def _examples() -> dict[str, Project]:
+    """They are read and not checked, since that would mean importing their tools."""
     found = {}
     for root in sorted(flows.parent for flows in bundled_folder("examples").glob("*/flows")):
         try:
-            found[root.name] = load_project(_files_in(root))
+            found[root.name] = Project(_definitions_in(root))
         except ProjectError:
             _log.exception("The example %s has problems, and is left out of the gallery", root.name)
     return found
 
 
-def _files_in(root: Path) -> dict[str, str]:
-    paths = (path for folder in FOLDERS for path in (root / folder).glob("*.yaml"))
-    return {path.relative_to(root).as_posix(): path.read_text("utf-8") for path in paths}
+def _definitions_in(root: Path) -> Iterator[tuple[Key, Parsed]]:
+    for kind in ("flows", "connections"):
+        for path in sorted((root / kind).glob("*.yaml")):
+            key = Key(kind, path.stem)
+            yield key, Parsed(*parse_as(FOLDERS[kind], key.path, path.read_text("utf-8")))
+
+
+@cache
+def _callers_needed_by(example: str, id: str) -> list[Key]:
+    """A flow cannot be published without those that set the slots which it only reads."""
+    flows = {
+        k.id: one.body for k, one in _examples()[example].items() if isinstance(one.body, Flow)
+    }
+
+    def faults_without(absent: list[str]) -> int:
+        others = {name: flow for name, flow in flows.items() if name not in absent}
+        return sum(not finding.warning for finding in check_links(id, others, {}))
+
+    callers = [name for name, flow in flows.items() if name != id and id in flow.flows_named()]
+    return [Key("flows", name) for name in callers if faults_without(callers) > faults_without([])]
 
 
 def _entry(example: str, project: Project, key: Key, flow: Flow, here: _Here) -> ExampleFlow:
@@ -120,31 +144,47 @@ def _entry(example: str, project: Project, key: Key, flow: Flow, here: _Here) ->
         about=(flow.trigger and flow.trigger.description) or remarks,
         step_types=list(dict.fromkeys(node.type for node in flow.nodes.values())),
         needs=[
-            Need(kind=need.kind, id=need.id, state=_state(project, need, here))
-            for need in _needs(project, key, here)
+            Need(kind=need.kind, id=need.id, state=_state(example, need, here))
+            for need in _needs(example, key, here)
         ],
         source=source,
     )
 
 
-def _needs(project: Project, key: Key, here: _Here) -> list[Key]:
-    """What it names, and what those name in turn unless they are here already."""
-    found: dict[Key, None] = {}
-    waiting = [key]
+def _needs(example: str, key: Key, here: _Here) -> list[Key]:
+    """What it names, and what those need in turn unless they are here already."""
+    project, waiting = _examples()[example], [key]
+    found: set[Key] = set()
     while waiting:
-        for need in _named_by(project[waiting.pop()].body):
-            if need not in found and need in project and need not in here.catalog.published:
-                waiting.append(need)
-            found[need] = None
+        current = waiting.pop()
+        named = {_provider_of(project, need) for need in _named_by(project[current].body)}
+        if current.kind == "flows" and current in found:
+            named |= {*_callers_needed_by(example, current.id)}
+        waiting += [n for n in named - found if n in project and not _is_present(n, here)]
+        found |= named
     return sorted(found)
 
 
-def _state(project: Project, need: Key, here: _Here) -> State:
+def _provider_of(project: Project, need: Key) -> Key:
+    """A tool may be an operation of one of the example's connections."""
+    for key, parsed in project.items():
+        operations = parsed.body.operations if isinstance(parsed.body, Connection) else ()
+        if any(need == Key("tools", operation.name) for operation in operations):
+            return key
+    return need
+
+
+def _state(example: str, need: Key, here: _Here) -> State:
     if need.kind == "variables":
         return "unknown"
     if _is_present(need, here):
         return "present"
-    all_of_it = (need, *(_needs(project, need, here) if need in project else ()))
+    project = _examples()[example]
+    if need not in project:
+        return "missing"
+    callers = _callers_needed_by(example, need.id) if need.kind == "flows" else []
+    together = [key for key in (need, *callers) if not _is_present(key, here)]
+    all_of_it = {*together}.union(*(_needs(example, key, here) for key in together))
     lacking = (key for key in all_of_it if key.kind != "variables" and not _is_present(key, here))
     can_add = all(
         key in project and key.kind in here.may_add and key not in here.catalog.drafts

@@ -30,6 +30,7 @@ from turnkeeper.flows.computing import expressions, templates
 from turnkeeper.flows.computing.errors import ExpressionError, TemplateError
 from turnkeeper.flows.computing.scope import Scope
 from turnkeeper.flows.fields import Expression, Keys, SlotValue
+from turnkeeper.flows.form_hints import AN_EXPRESSION, begins_with
 from turnkeeper.flows.inputs import Returned
 from turnkeeper.languages.locales import ANY_LOCALE
 
@@ -81,7 +82,12 @@ def _segment(value: Any) -> str:
     return as_segment(None if is_missing else value)
 
 
-_BODY_SHAPES = [{"type": kind} for kind in ("object", "string", "array", "null")]
+_BODY_SHAPES = [
+    {"type": "object", "additionalProperties": AN_EXPRESSION},
+    {"type": "string", **AN_EXPRESSION},
+    {"type": "array", "items": AN_EXPRESSION},
+    {"type": "null"},
+]
 
 
 class HttpRequest(Action, Sendable):
@@ -243,6 +249,8 @@ class HttpAction(HttpRequest):
 class HttpCheck(HttpAction):
     """For a slot's rule, to which a refusal is an answer too."""
 
+    model_config = begins_with("connection", "method", "path", "query")
+
     connection: Identifier
 
     def taken(self, sent: Exchange, scope: Scope | None, slot: Slot | None) -> Returned | None:
@@ -253,6 +261,8 @@ class HttpCheck(HttpAction):
 
 
 class HttpUndo(Undo, HttpRequest):
+    model_config = begins_with("method", "path", "say")
+
     connection: Identifier | None = None
     """By default, the node's."""
     method: Method

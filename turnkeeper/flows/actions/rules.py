@@ -12,10 +12,13 @@ from turnkeeper.flows.actions.http import HttpCheck
 from turnkeeper.flows.actions.tool import ToolAction
 from turnkeeper.flows.computing import expressions, templates
 from turnkeeper.flows.fields import Expression, Keys, SlotName
+from turnkeeper.flows.form_hints import begins_with
 from turnkeeper.languages.locales import Localized
 
 
 class Rule(Authored):
+    model_config = begins_with("rule", "say")
+
     rule: Expression
     """True for a good value. `value` is the value, and `result` what the call gave.
     After a request, `status` is its reply's."""

@@ -68,3 +68,22 @@ test("a burst of tokens is drawn once, and none is lost", async () => {
   expect(onChange).toHaveBeenCalledTimes(1);
   expect(chat.state.conversation?.messages.at(-1)?.content).toHaveLength(100);
 });
+
+test("a change of language outlasts the events that follow it", async () => {
+  const { chat, stream, latest } = await open();
+  void chat.setLocale("pt");
+  const patch = await latest("/conversations/c");
+  expect(await patch.request.json()).toEqual({ locale: "pt" });
+  await patch.json({ ...conversation(), locale: "pt" });
+  await stream.emit([asked("m", "Olá")]);
+  expect(chat.state.conversation?.locale).toBe("pt");
+});
+
+test("choosing a model before the first message keeps the browser's language", async () => {
+  const { client, latest } = serve();
+  vi.stubGlobal("navigator", { language: "de" });
+  const chat = new Chat(client);
+  await chat.choose({ llmInstanceId: "big" });
+  void chat.send("Hi");
+  expect(await (await latest("/conversations")).request.json()).toMatchObject({ locale: "de" });
+});

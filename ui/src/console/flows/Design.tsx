@@ -10,6 +10,7 @@ import { addStep, connect } from "./editing/steps";
 import { FlowForm, StepForm } from "./inspecting/Inspector";
 import { Problems, stepOf } from "./Problems";
 import { type StepType, useStepTypes } from "./editing/stepTypes";
+import { SamplesContext } from "./requests/samples";
 import { TestChat } from "./TestChat";
 import type { Draft } from "./editing/useDraft";
 import { useMay } from "../parts/roles";
@@ -19,6 +20,7 @@ export function Design({ draft }: { draft: Draft }) {
   const [panel, setPanel] = useState("Flow");
   const [sandbox, setSandbox] = useState<string>();
   const [live, setLive] = useState<string>();
+  const [samples, setSamples] = useState({});
   const designs = useMay("designer");
   const types = useStepTypes();
   const { flow, problems } = draft;
@@ -52,7 +54,11 @@ export function Design({ draft }: { draft: Draft }) {
 
   const form = (fields: ReactNode) =>
     designs ? (
-      fields
+      <SamplesContext
+        value={[samples, (slot, value) => setSamples((now) => ({ ...now, [slot]: value }))]}
+      >
+        {fields}
+      </SamplesContext>
     ) : (
       <fieldset className="plain" disabled>
         {fields}

@@ -51,17 +51,22 @@ function Gallery({ taken, onClose }: { taken: string[]; onClose: () => void }) {
   async function create() {
     const id = idFrom(name);
     if (taken.includes(id)) throw new Error(`There is a flow ${id} already. Choose another name.`);
-    if (chosen?.needs.some((need) => need.kind === "flows" && need.id === id))
+    const isNeeded = chosen?.needs.some((need) => need.kind === "flows" && need.id === id);
+    if (isNeeded && id !== chosen?.id)
       throw new Error(`It needs a flow ${id} of its own. Choose another name.`);
     if (chosen) {
       const params = { path: { example: chosen.example, id: chosen.id } };
-      const { source } = await unwrap(
+      const { source, needs } = await unwrap(
         api.POST("/api/v1/examples/{example}/flows/{id}/needs", { params }),
       );
-      keepUnsaved(
-        id,
-        edited(source, (document) => document.set("name", name.trim())),
-      );
+      // One that its own sub-flows need has just been published with them.
+      if (
+        !needs.some((need) => need.kind === "flows" && need.id === id && need.state === "present")
+      )
+        keepUnsaved(
+          id,
+          edited(source, (document) => document.set("name", name.trim())),
+        );
     }
     void navigate(`/flows/${id}?name=${encodeURIComponent(name.trim())}`);
   }

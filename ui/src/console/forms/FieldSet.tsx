@@ -112,7 +112,7 @@ export function Field({
       </legend>
       {about}
       {children}
-      {helpFor?.(path)}
+      {helpFor?.(path, shape, value)}
     </fieldset>
   );
 
@@ -127,7 +127,6 @@ export function Field({
       <div className="labelled">
         <Add label={label.toLowerCase()} onAdd={() => onChange(path, {})} />
         {about}
-        {helpFor?.(path)}
       </div>
     );
   }
@@ -142,14 +141,15 @@ export function Field({
     return group(
       <>
         {items.map((one, index) => (
-          <Field
-            key={`${index} of ${items.length}`}
-            label={`${noun} ${index + 1}`}
-            schema={shape.items ?? {}}
-            value={one}
-            path={isBare ? path : [...path, index]}
-            removable
-          />
+          <Named key={`${index} of ${items.length}`} name={isFields(one) ? one.name : undefined}>
+            <Field
+              label={`${noun} ${index + 1}`}
+              schema={shape.items ?? {}}
+              value={one}
+              path={isBare ? path : [...path, index]}
+              removable
+            />
+          </Named>
         ))}
         <Add label={noun.toLowerCase()} onAdd={() => onChange(path, [...items, {}])} />
       </>,
@@ -171,6 +171,19 @@ export function Field({
     </div>
   ) : (
     input
+  );
+}
+
+/** An item that came with a name is folded under it. A connection may have hundreds. */
+function Named({ name, children }: { name: unknown; children: ReactNode }) {
+  const [folds] = useState(typeof name === "string");
+  const [open, setOpen] = useState(false);
+  if (!folds) return children;
+  return (
+    <details className="more" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{typeof name === "string" ? name : "With no name"}</summary>
+      {open && children}
+    </details>
   );
 }
 

@@ -31,7 +31,8 @@ interface Props {
 export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
   const { onChange, optionsFor, suggestionsFor, helpFor } = useContext(FormContext);
   const id = useId();
-  const options = schema.enum ?? optionsFor(path);
+  const listed = schema.items ?? schema;
+  const options = listed.enum ?? (listed.const ? [listed.const] : optionsFor(path));
   const usual =
     schema.default == null || typeof schema.default === "object" ? "" : asText(schema.default);
   const text = value == null ? "" : asText(value);
@@ -42,7 +43,7 @@ export function Input({ label, schema, value, path, staysWhenEmpty }: Props) {
       {schema.description && (
         <small id={`${id}-hint`}>{schema.description.replaceAll("`", "")}</small>
       )}
-      {helpFor?.(path)}
+      {helpFor?.(path, schema, value)}
     </>
   );
 

@@ -10,7 +10,7 @@ export interface FormSetting {
   /** What a field, or the name of a new entry in it, is likely to be. Anything else may be typed. */
   suggestionsFor?: (path: Path, schema: Schema) => string[] | undefined;
   /** Shown under a field. */
-  helpFor?: (path: Path) => ReactNode;
+  helpFor?: (path: Path, schema: Schema, value: unknown) => ReactNode;
 }
 
 export const FormContext = createContext<FormSetting>({

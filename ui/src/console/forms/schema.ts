@@ -37,8 +37,16 @@ export const definition = (root: Schema, ref = "") =>
 export function shapeOf(root: Schema, schema: Schema, value?: unknown): Schema {
   const shapes = (schema.anyOf ?? [schema]).filter(({ type }) => type !== "null");
   const wanted = isFields(value) ? "object" : typeof value === "string" ? "string" : "array";
-  const shape = shapes.find(({ type }) => type === wanted) ?? shapes[0] ?? {};
-  return shape.$ref ? definition(root, shape.$ref) : shape;
+  // With no value yet, it is a list if that takes plain text, and otherwise the first shape.
+  const suits = ({ type, items }: Schema) => type === wanted && (value != null || !!items?.type);
+  const found = shapes.find(suits) ?? shapes[0] ?? {};
+  const shape = found.$ref ? definition(root, found.$ref) : found;
+  if (shape.type || shape.discriminator || typeof value !== "object" || !value) return shape;
+  // It takes any JSON, and so does all that is within it.
+  const within = { "x-expression": shape["x-expression"] };
+  return isFields(value)
+    ? { type: "object", additionalProperties: within }
+    : { type: "array", items: within };
 }
 
 const isBlank = (value: unknown) =>

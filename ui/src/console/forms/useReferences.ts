@@ -15,6 +15,7 @@ export function useReferences(): (path: Path) => string[] | undefined {
     persona: ids(useQuery("get", "/api/v1/personas").data?.items),
     agents: ids(useQuery("get", "/api/v1/agents").data?.items),
     sites: ids(useQuery("get", "/api/v1/sites").data?.items),
+    connection: ids(useQuery("get", "/api/v1/connections").data?.items),
     mcp_servers: servers,
     server: servers,
     flows,

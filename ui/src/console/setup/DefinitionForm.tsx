@@ -3,6 +3,7 @@ import { toast } from "sonner";
 import { api, unchanged, unwrap } from "../api";
 import { FormContext } from "../forms/context";
 import { FieldSet } from "../forms/FieldSet";
+import { Input } from "../forms/Input";
 import { type Fields, type Path, withValue } from "../forms/schema";
 import { useReferences } from "../forms/useReferences";
 import { useSchema } from "../forms/useSchema";
@@ -23,13 +24,16 @@ const asInFiles = (fields: Fields) =>
 export function DefinitionForm({
   kind,
   stored,
+  changes,
   onClose,
 }: {
   kind: Kind;
   stored?: Definition;
+  /** Proposed, and not yet saved. */
+  changes?: Fields;
   onClose: () => void;
 }) {
-  const [fields, setFields] = useState(() => asInFiles(stored ?? {}));
+  const [fields, setFields] = useState(() => asInFiles({ ...stored, ...changes }));
   const editor = editorOf(kind);
   const mayEdit = useMay(editor);
   const [apiKey, setApiKey] = useState<string | null>("");
@@ -38,7 +42,8 @@ export function DefinitionForm({
     setFields(withValue(fields, path, value) as Fields);
   // A server's own tools are known only once it runs.
   const optionsFor = (path: Path) =>
-    kind.route === "mcp-servers" || (path.length > 1 && path.at(-1) === "tool")
+    ["mcp-servers", "connections"].includes(kind.route) ||
+    (path.length > 1 && path.at(-1) === "tool")
       ? undefined
       : references(path);
   // Every kind has the same routes, and the server checks the body.
@@ -72,6 +77,16 @@ export function DefinitionForm({
       <Loaded query={schema}>
         {(root) => (
           <FormContext value={{ root, onChange, optionsFor }}>
+            {kind.asksId && !stored && (
+              <Input
+                label="Id"
+                schema={{
+                  description: "Letters, digits, dashes and underscores. It cannot be changed.",
+                }}
+                value={fields.id}
+                path={["id"]}
+              />
+            )}
             <FieldSet schema={root} value={fields} path={[]} first={kind.first} />
           </FormContext>
         )}

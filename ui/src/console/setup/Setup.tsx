@@ -6,6 +6,7 @@ import { useParameter } from "../parts/useParameter";
 import { asText, Label } from "../parts/values";
 import { DefinitionForm } from "./DefinitionForm";
 import { Documents } from "./Documents";
+import { ImportOperations } from "./ImportOperations";
 import { type Definition, editorOf, type Kind, KINDS, useDefinitions } from "./kinds";
 import { TryModel } from "./TryModel";
 import { Only } from "../parts/roles";
@@ -23,7 +24,11 @@ export function Setup() {
 }
 
 const gist = (row: Definition) =>
-  asText([row.description, row.model, row.url, row.command, row.flow].find(Boolean) ?? "");
+  asText(
+    [row.description, row.model, row.url, row.urlEnv, row.connection, row.command, row.flow].find(
+      Boolean,
+    ) ?? "",
+  );
 
 function Definitions({ kind }: { kind: Kind }) {
   const [editing, setEditing] = useState<Definition | "new">();
@@ -33,6 +38,9 @@ function Definitions({ kind }: { kind: Kind }) {
       <div className="toolbar">
         <small className="spacer">{kind.purpose}</small>
         <Only role={editorOf(kind)}>
+          {kind.route === "connections" && (
+            <ImportOperations kind={kind} connections={listed.data ?? []} />
+          )}
           <button className="button primary" onClick={() => setEditing("new")}>
             <Plus size={16} /> New {kind.noun}
           </button>
@@ -60,7 +68,7 @@ function Definitions({ kind }: { kind: Kind }) {
                   (row) => (
                     <span className="badges">
                       {[
-                        !row.enabled && "off",
+                        row.enabled === false && "off",
                         row.public && "public",
                         row.default && "default",
                       ].map(

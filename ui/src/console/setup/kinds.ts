@@ -4,13 +4,25 @@ import type { Fields } from "../forms/schema";
 
 export interface Kind {
   route:
-    "llm-instances" | "agents" | "teams" | "personas" | "mcp-servers" | "sites" | "experiments";
+    | "llm-instances"
+    | "agents"
+    | "teams"
+    | "personas"
+    | "mcp-servers"
+    | "sites"
+    | "experiments"
+    | "connections"
+    | "subscriptions";
   schema: string;
   noun: string;
   purpose: string;
   /** The fields that are not folded away. */
   first: string[];
   keyed?: boolean;
+  /** Its address receives secrets or answers. */
+  forAdmins?: boolean;
+  /** A new one's id is typed, and not made from its name. */
+  asksId?: boolean;
 }
 
 export interface Definition extends Fields {
@@ -62,6 +74,25 @@ export const KINDS: Record<string, Kind> = {
     first: ["name", "url", "command", "args"],
     keyed: true,
   },
+  Connections: {
+    route: "connections",
+    schema: "connection",
+    noun: "connection",
+    purpose:
+      "A connection is another system’s API, with its credentials, for flows and agents to call.",
+    first: ["name", "url", "headers_env", "designers_may_try"],
+    forAdmins: true,
+    asksId: true,
+  },
+  Subscriptions: {
+    route: "subscriptions",
+    schema: "subscription",
+    noun: "subscription",
+    purpose: "A subscription tells another system what happens in conversations.",
+    first: ["url", "connection", "events", "flows"],
+    forAdmins: true,
+    asksId: true,
+  },
   Sites: {
     route: "sites",
     schema: "site",
@@ -85,4 +116,4 @@ export function useDefinitions({ route }: Kind) {
 }
 
 /** A model's address receives its key, and an MCP server's command runs on the workers. */
-export const editorOf = (kind: Kind) => (kind.keyed ? "admin" : "designer");
+export const editorOf = (kind: Kind) => (kind.keyed || kind.forAdmins ? "admin" : "designer");

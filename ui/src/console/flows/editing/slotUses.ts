@@ -70,3 +70,8 @@ export const isSlotUsedElsewhere = (
   slot: string,
   owner: string,
 ) => usersOfSlot(types, flow, slot, owner).length > 0;
+
+export function slotsMentionedIn(flow: FlowData, expressions: unknown, wording: unknown): string[] {
+  const texts = [...textsIn(expressions), ...tagsIn(wording)];
+  return Object.keys(flow.slots).filter((slot) => hasWord(texts, slot));
+}

@@ -45,7 +45,7 @@ function exitToTakeOver({ flow, types }: Editing, type: StepType, after = ""): E
   return own[0] ?? toAnEnd.find(({ to }) => to === after) ?? toAnEnd[0];
 }
 
-function freeName(stem: string, taken: string[]): string {
+export function freeName(stem: string, taken: string[]): string {
   for (let number = 1; ; number++) {
     const name = number === 1 ? stem : `${stem}${number}`;
     if (!taken.includes(name)) return name;

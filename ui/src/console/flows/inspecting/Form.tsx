@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useContext } from "react";
 import { toast } from "sonner";
 import { about, useQuery } from "../../api";
 import { FormContext, type FormSetting } from "../../forms/context";
@@ -12,6 +12,9 @@ import { usersOfSlot } from "../editing/slotUses";
 import { giveNewSlot } from "../editing/steps";
 import { useStepTypes } from "../editing/stepTypes";
 import type { Draft } from "../editing/useDraft";
+import { PickValue } from "../requests/PickValue";
+import { pickingAt, SamplesContext } from "../requests/samples";
+import { TryRequest } from "../requests/TryRequest";
 import { NewSlot } from "./NewSlot";
 import { namesSlots, optionsAt, suggestionsAt } from "./places";
 
@@ -29,6 +32,7 @@ interface Props extends FormProps {
 /** Has the fields within it edit the draft, and offer what the flow and the project have. */
 export function Form({ draft, flow, step = "", children }: Props) {
   const types = useStepTypes();
+  const [samples] = useContext(SamplesContext);
   const around = {
     flow,
     types,
@@ -44,22 +48,28 @@ export function Form({ draft, flow, step = "", children }: Props) {
       toast.warning(`The slot ${path[1]} may still be used by ${users.join(", ")}.`);
   }
 
+  function helpFor(path: Path, schema: Schema, value: unknown) {
+    const key = String(path.at(-1));
+    if (namesSlots(around, path)) {
+      const make = (name: string) =>
+        draft.edit((document) => giveNewSlot({ document, flow, types }, step, key, name));
+      return <NewSlot label={inWords(key)} taken={Object.keys(flow.slots)} onMade={make} />;
+    }
+    if (path.join() === `nodes,${step},pick`)
+      return <TryRequest draft={draft} flow={flow} id={step} />;
+    const picking = pickingAt(flow, samples, path, schema, value);
+    return (
+      picking && (
+        <PickValue label={inWords(key)} {...picking} onWritten={(text) => onChange(path, text)} />
+      )
+    );
+  }
+
   const setting: Omit<FormSetting, "root"> = {
     onChange,
     optionsFor: (path) => optionsAt(around, path),
     suggestionsFor: (path, schema) => suggestionsAt(around, path, schema),
-    helpFor: (path) =>
-      namesSlots(around, path) && (
-        <NewSlot
-          label={inWords(String(path[2]))}
-          taken={Object.keys(flow.slots)}
-          onMade={(name) =>
-            draft.edit((document) =>
-              giveNewSlot({ document, flow, types }, String(path[1]), String(path[2]), name),
-            )
-          }
-        />
-      ),
+    helpFor,
   };
   return (
     <Loaded query={useSchema("flow")}>

@@ -3,10 +3,21 @@ import { toast } from "sonner";
 import { IconButton } from "../../../conversation/IconButton";
 import { Notice } from "../../../conversation/Notice";
 import { Field, FieldSet } from "../../forms/FieldSet";
-import { entrySchema } from "../../forms/schema";
+import { entrySchema, type Fields } from "../../forms/schema";
 import { removeStep, renameStep, slotsAskedBy } from "../editing/steps";
 import { typeOf, unknownTypeMessage, useStepTypes } from "../editing/stepTypes";
+import { onlyReads } from "../requests/TryRequest";
 import { Form, type FormProps } from "./Form";
+
+/** In the order that a request is put together. Its trial comes under `pick`. */
+const requestKeys = (node: Fields) => [
+  "connection",
+  "method",
+  "path",
+  onlyReads(node) ? "query" : "body",
+  "into",
+  "pick",
+];
 
 export function FlowForm(props: FormProps) {
   return (
@@ -77,7 +88,7 @@ export function StepForm({
               schema={type.schema}
               value={node}
               path={["nodes", id]}
-              first={type.summary}
+              first={type.name === "http" ? requestKeys(node) : type.summary}
               last={["undo"]}
               omit={["type"]}
               apart={[

@@ -24,7 +24,7 @@ function endsInOwnKey([section, , ...keys]: Path): boolean {
     .join(".");
   return section === "nodes"
     ? ["", "undo"].includes(within)
-    : section === "slots" && within === "validate";
+    : section === "slots" && ["validate", "validate.http"].includes(within);
 }
 
 export function namesSlots(
@@ -65,6 +65,7 @@ export function suggestionsAt(
     "nodes with": calleeSlots,
     "nodes on_status": STATUSES,
     "hours open": DAYS,
+    "hours dates": [`${new Date().getFullYear()}-12-24`],
   };
   return known[`${path[0]} ${path[2]}`];
 }
