@@ -4,6 +4,7 @@ export interface Schema {
   $ref?: string;
   $defs?: Record<string, Schema>;
   type?: string;
+  title?: string;
   description?: string;
   default?: unknown;
   const?: string;
@@ -16,6 +17,11 @@ export interface Schema {
   patternProperties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   discriminator?: { mapping: Record<string, string> };
+  // turnkeeper/flows/form_hints.py explains these.
+  "x-first"?: string[];
+  "x-instead-of"?: string;
+  "x-goes-with"?: string;
+  "x-expression"?: boolean;
 }
 
 export type Path = (string | number)[];
@@ -31,8 +37,30 @@ export const definition = (root: Schema, ref = "") =>
 export function shapeOf(root: Schema, schema: Schema, value?: unknown): Schema {
   const shapes = (schema.anyOf ?? [schema]).filter(({ type }) => type !== "null");
   const wanted = isFields(value) ? "object" : typeof value === "string" ? "string" : "array";
-  const shape = shapes.find(({ type }) => type === wanted) ?? shapes[0] ?? {};
-  return shape.$ref ? definition(root, shape.$ref) : shape;
+  // With no value yet, it is a list if that takes plain text, and otherwise the first shape.
+  const suits = ({ type, items }: Schema) => type === wanted && (value != null || !!items?.type);
+  const found = shapes.find(suits) ?? shapes[0] ?? {};
+  const shape = found.$ref ? definition(root, found.$ref) : found;
+  if (shape.type || shape.discriminator || typeof value !== "object" || !value) return shape;
+  // It takes any JSON, and so does all that is within it.
+  const within = { "x-expression": shape["x-expression"] };
+  return isFields(value)
+    ? { type: "object", additionalProperties: within }
+    : { type: "array", items: within };
+}
+
+const isBlank = (value: unknown) =>
+  value == null || value === "" || (Array.isArray(value) && !value.length);
+
+/** The keys of an object that make sense beside those that are set. One that is set always does. */
+export function offeredKeys({ properties = {} }: Schema, fields: Fields): string[] {
+  const has = (key: string) => !isBlank(fields[key]);
+  return Object.entries(properties)
+    .filter(
+      ([key, { "x-instead-of": rival, "x-goes-with": partner }]) =>
+        has(key) || (!(rival && has(rival)) && (!partner || has(partner))),
+    )
+    .map(([key]) => key);
 }
 
 export function entrySchema({ patternProperties, additionalProperties }: Schema = {}): Schema {
