@@ -15,14 +15,13 @@ import psutil
 from benchmarks.stack import deployment
 
 FLOWS = {
-    "many": """
+    "many": f"""
 name: Many
 start: each
 nodes:
-  each: {type: for_each, in: "%s", as: day, flow: one, next: done}
-  done: {type: end, say: Done.}
-"""
-    % list(range(50)),
+  each: {{type: for_each, in: "{list(range(50))}", as: day, flow: one, next: done}}
+  done: {{type: end, say: Done.}}
+""",
     "one": """
 name: One
 slots: {day: {type: integer}}

@@ -24,6 +24,7 @@ _MODULES = {
         "index": ["index"],
         "retention": ["enrich", "expire", "erase"],
         "demo": ["demo"],
+        "example_service": ["example-service"],
         "backtest": ["backtest"],
         "replay": ["replay"],
         "keys": ["keys"],

@@ -1,0 +1,1 @@
+"""A made-up clinic and shop, for the examples to talk to."""

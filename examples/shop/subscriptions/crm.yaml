@@ -1,0 +1,4 @@
+connection: shop
+path: /crm
+events: [flow.completed, flow.abandoned]
+flows: [returns]
