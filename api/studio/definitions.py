@@ -33,10 +33,11 @@ _ROUTES = {
     "experiments": "experiments",
     "mcp-servers": "mcp_servers",
     "connections": "connections",
+    "subscriptions": "subscriptions",
 }
 _KEYED = ("llms", "mcp_servers")
-# Their addresses receive secrets, and an MCP server's command runs on the workers.
-_FOR_ADMINS = (*_KEYED, "connections")
+# Their addresses receive secrets or answers, and an MCP server's command runs on the workers.
+_FOR_ADMINS = (*_KEYED, "connections", "subscriptions")
 # So that what was read can be sent back.
 _READ_ONLY = ("version", "warnings", "has_api_key", "etag")
 

@@ -88,10 +88,10 @@ ADMIN_ALONE = {
         "POST /llm-instances/{id}/test",
     ),
     *(f"POST /schedules/{{id}}/{verb}" for verb in ("pause", "resume", "run")),
-    *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers", "connections")),
+    *(f"POST /{kind}" for kind in ("llm-instances", "mcp-servers", "connections", "subscriptions")),
     *(
         f"{method} /{kind}/{{id}}"
-        for kind in ("llm-instances", "mcp-servers", "connections")
+        for kind in ("llm-instances", "mcp-servers", "connections", "subscriptions")
         for method in ("PUT", "PATCH", "DELETE")
     ),
 }

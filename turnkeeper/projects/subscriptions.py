@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from turnkeeper.base.problems import Finding, choose_from
 from turnkeeper.base.records import Authored, Identifier, VariableName, WebAddress
+from turnkeeper.connections.requests import RequestError, check_path
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.fields import Duration, SlotName
 from turnkeeper.flows.personal_slots import personal_slots
@@ -29,6 +30,10 @@ class Subscription(Authored):
     url: WebAddress | None = None
     url_env: VariableName | None = None
     """For an address that is itself a secret, or that differs between installations."""
+    connection: Identifier | None = None
+    """In place of an address. Events go to the connection's, with its credentials."""
+    path: str = ""
+    """Below the connection's address."""
     secret_env: VariableName | None = None
     """Holds the secret that events are signed with. By default, TURNKEEPER_WEBHOOK_SECRET."""
     events: tuple[EventType, ...] = Field(min_length=1, max_length=50)
@@ -43,8 +48,14 @@ class Subscription(Authored):
 
     @model_validator(mode="after")
     def _check_address(self) -> Self:
-        if bool(self.url) == bool(self.url_env):
-            raise ValueError("needs either url or url_env. Give it one of them")
+        if len([way for way in (self.url, self.url_env, self.connection) if way]) != 1:
+            raise ValueError("needs one of url, url_env and connection. Give it just one")
+        if self.path and not self.connection:
+            raise ValueError("has a path but no connection. Make the path part of the address")
+        try:
+            check_path(self.path)
+        except RequestError as error:
+            raise ValueError(f"cannot be used: {error}") from None
         return self
 
 

@@ -9,6 +9,7 @@ from turnkeeper.models.instances import LlmInstance
 from turnkeeper.projects.agents import Agent, Team
 from turnkeeper.projects.experiments import Experiment
 from turnkeeper.projects.personas import Persona
+from turnkeeper.projects.subscriptions import Subscription
 from turnkeeper.search.sites import Site
 from turnkeeper.settings import Settings
 from turnkeeper.studio.flow_test_format import FlowTests
@@ -21,6 +22,7 @@ SCHEMAS: dict[str, type[Authored]] = {
     "persona": Persona,
     "mcp_server": McpServer,
     "connection": Connection,
+    "subscription": Subscription,
     "site": Site,
     "experiment": Experiment,
     "llm": LlmInstance,

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
 from turnkeeper.base.deliveries import Delivery
+from turnkeeper.base.exchanges import Request
+from turnkeeper.connections.sending import send
 from turnkeeper.conversations.incidents import Incident
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.infra.http import webhooks
@@ -90,12 +92,29 @@ class Courier:
 
     async def _post(self, subscription: Subscription, id: str, body: str) -> Delivery:
         secret_variable = subscription.secret_env or "TURNKEEPER_WEBHOOK_SECRET"
-        url = subscription.url or self._variables.get(str(subscription.url_env))
-        secret = self._variables.get(secret_variable)
-        if not (url and secret):
-            unset = secret_variable if url else subscription.url_env
-            return Delivery(f"it needs {unset}, which is not set")
+        if not (secret := self._variables.get(secret_variable)):
+            return Delivery(f"it needs {secret_variable}, which is not set")
+        if subscription.connection:
+            return await self._post_through_connection(subscription, secret, id, body)
+        if not (url := subscription.url or self._variables.get(str(subscription.url_env))):
+            return Delivery(f"it needs {subscription.url_env}, which is not set")
         return await webhooks.deliver(url, secret, id, body, subscription.timeout)
+
+    async def _post_through_connection(
+        self, subscription: Subscription, secret: str, id: str, body: str
+    ) -> Delivery:
+        connections = (await self._stores.definitions.catalog()).connections
+        if (connection := connections.get(str(subscription.connection))) is None:
+            return Delivery("its connection has been removed")
+        if (signature := webhooks.signed_headers(secret, id, body)) is None:
+            return webhooks.BAD_SECRET
+        request = Request(
+            "POST", subscription.path, headers=signature, body=body.encode(), idempotency_key=id
+        )
+        sent = await send(connection.but(timeout=subscription.timeout), request, self._variables)
+        return Delivery(
+            sent.problem, sent.transient, sent.reply.retry_after if sent.reply else None
+        )
 
     async def _give_up(self, outgoing: Outgoing, problem: str) -> None:
         # Repair lists nothing of an erased conversation.

@@ -13,6 +13,7 @@ from turnkeeper.infra.http.cookies import no_cookies
 from turnkeeper.infra.http.retry_after import pause_asked_for
 
 _MAX_RESPONSE_BYTES = 64 * 1024
+BAD_SECRET = Delivery("its secret begins with whsec_ but is not base64")
 
 
 @cache
@@ -23,21 +24,30 @@ def _client() -> httpx.AsyncClient:
     return httpx.AsyncClient(headers=headers, cookies=no_cookies(), limits=limits, timeout=None)  # noqa: S113
 
 
-async def deliver(url: str, secret: str, key: str, body: str, seconds: float) -> Delivery:
-    """Redirects are not followed, so that signed data goes only where the flow says."""
+def signed_headers(secret: str, key: str, body: str) -> dict[str, str] | None:
+    """None if the secret cannot be used."""
     now = datetime.now(UTC)
     try:
         signer = Webhook(secret if secret.startswith("whsec_") else secret.encode())
     except ValueError:
-        return Delivery("its secret begins with whsec_ but is not base64")
+        return None
+    return {
+        "webhook-id": key,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": signer.sign(key, now, body),
+    }
+
+
+async def deliver(url: str, secret: str, key: str, body: str, seconds: float) -> Delivery:
+    """Redirects are not followed, so that signed data goes only where the flow says."""
+    if (signature := signed_headers(secret, key, body)) is None:
+        return BAD_SECRET
     headers = {
         "Content-Type": "application/json",
         # Compressed, a small response could unpack to any size.
         "Accept-Encoding": "identity",
         "Idempotency-Key": key,
-        "webhook-id": key,
-        "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": signer.sign(key, now, body),
+        **signature,
     }
     try:
         async with (
