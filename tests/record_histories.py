@@ -212,8 +212,19 @@ def record(site, scenario, folder):
         save(whole, folder / f"{scenario.__name__}-{number}.json")
 
 
+def deliver_an_event(site):
+    """On the second attempt."""
+    with Receiver(503, 200) as receiver:
+        subscription = f"url: {receiver.url}\nevents: [flow.started]"
+        site.apply({"subscriptions/crm.yaml": subscription})
+        site.chat(flow="demo")
+        eventually(lambda: len(receiver.deliveries) == 2)
+        eventually(lambda: not site.database.outbox.count_documents({}))
+
+
 def record_other_workflows(site, folder):
     """The longest history of each."""
+    deliver_an_event(site)
     site.apply({"sites/help.yaml": "name: Help", "settings.yaml": "retention: {days: 0.00001}"})
     site.index("help", documents=[{"id": "refunds", "text": "Refunds take five days."}])
     site.search("help", "refunds")

@@ -72,7 +72,7 @@ class Recorded(Visit):
 def flow(nodes, slots="{}"):
     """It starts at its first node, and has an end named done."""
     lines = [line.strip() for line in nodes.strip().splitlines()]
-    lines += ["done: {type: end}"] if "done" in nodes and "done:" not in nodes else []
+    lines += ["done: {type: end}"] if " done" in nodes else []
     listed = "".join(f"\n  {line}" for line in lines)
     return f"name: F\nslots: {slots}\nstart: {lines[0].partition(':')[0]}\nnodes:{listed}"
 
@@ -135,8 +135,8 @@ def test_asking_for_a_flow_that_runs_does_not_start_it_again():
 
 
 def test_a_flow_that_gives_up_has_failed():
-    visit = Recorded(order=ORDER)
-    while visit.node:
+    visit = Recorded(order=ORDER.replace("next: email", "max_retries: 1, next: email"))
+    for _ in range(2):
         visit.give(Answered())
     question = "pick: {type: question, slot: pick, ask: Which, next: done}"
     slots = "{free: {type: json, given: true}, pick: {type: choice, choices_from: free}}"
