@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from benchmarks.faults import checker
+from benchmarks.faults import bookings, checker
 from benchmarks.faults.run import run
 
 pytestmark = pytest.mark.slow
@@ -21,6 +21,15 @@ def test_every_guarantee_holds_while_each_kind_of_process_is_struck(evidence):
     assert struck | {"wipe Temporal"} <= set(evidence.faults)
     assert sum(len(log.sent) for log in evidence.logs) == 90
     assert checker.violations(evidence.logs, evidence.effects) == []
+
+
+def test_cancelled_bookings_are_undone_or_in_repair_and_each_schedule_fires_once(evidence):
+    guests, effects, repairs = evidence.guests, evidence.effects, evidence.repairs
+    assert (len(guests), list(bookings.violations(guests, effects, repairs))) == (6, [])
+    kept, cancelled = guests[1].room, guests[0].room
+    tampered = [("book", cancelled, "a"), ("book", kept, "b"), ("release", kept, "c")]
+    noticed = {name for name, _ in bookings.violations(guests, tampered, [])}
+    assert noticed == {"undone or in Repair", "nothing else is undone"}
 
 
 def stored(log, role):

@@ -1,0 +1,74 @@
+"""The clinic and the shop, against the service that comes with them."""
+
+import re
+
+import httpx
+import pytest
+
+from cli.project_files import read_project
+from tests.support.deployment import Deployment
+from tests.support.processes import ROOT, Process
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module")
+def service():
+    with Process("example-service", "--port=0") as process:
+        process.wait_for("running on")
+        with httpx.Client(
+            base_url=re.search(r"running on (\S+)", process.output)[1], trust_env=False
+        ) as http:
+            yield http
+
+
+@pytest.fixture(scope="module")
+def site(services, provider, service):
+    files = read_project(ROOT / "examples/clinic") | read_project(ROOT / "examples/shop")
+    address = str(service.base_url).rstrip("/")
+    with Deployment(services, provider) as site:
+        yield site.start(
+            {name: text.replace("http://127.0.0.1:8900", address) for name, text in files.items()}
+        )
+
+
+def test_the_clinic_books_moves_and_cancels(site, service):
+    def booked():
+        return [booking["time"] for booking in service.get("/clinic/bookings").json()]
+
+    def reminders():
+        return [one["at"][:10] for one in site.admin.get("/scheduled-flows").json()["scheduled"]]
+
+    times = service.get("/clinic/times").json()
+    ana, bea = (site.chat("reception", timezone="Europe/Lisbon") for _ in range(2))
+    for chat in (ana, bea):
+        chat.say("I would like to book an appointment")
+        labels = chat.say("Ana Lee, ana@example.com")["messages"][-1]["quickReplies"]
+    assert len(labels) == len(times)
+    ana.say(labels[0])
+    assert "just been taken" in bea.say(labels[0])["reply"]
+    assert "released" in ana.say(f"actually {labels[2]}")["reply"]
+    assert (booked(), len(first := reminders())) == ([times[2]["id"]], 1)
+    ana.say("can I reschedule?")
+    ana.say(labels[-1])
+    assert (booked(), len(reminders()), reminders() > first) == ([times[-1]["id"]], 1, True)
+    ana.say("I cannot make it, please cancel my appointment")
+    assert (ana.say("yes")["reply"], booked(), reminders()) == ("It is cancelled.", [], [])
+
+
+def test_the_shop_refunds_and_tells_its_crm(site, service):
+    done, left = (site.chat("returns", flow="returns") for _ in range(2))
+    assert done.say("1002")["reply"].startswith("I cannot find order 1002.")
+    cards = done.say("1001")["messages"][-1]["cards"]
+    assert service.get(cards[0]["image"]).headers["content-type"].startswith("image/svg")
+    for reply in ("socks", "too small"):
+        done.say(reply)
+    assert done.say("yes")["reply"] == "€2.10 is on its way, for 1 item."
+    [refund] = service.get("/shop/refunds").json()
+    assert (refund["amount"], refund["items"]) == (2.1, [{"id": "socks", "reason": "Wrong size"}])
+    left.say("1001")
+    left.post("close")
+    eventually(lambda: len(service.get("/shop/crm").json()) == 2)
+    assert {event["type"] for event in service.get("/shop/crm").json()} == {
+        "flow.completed",
+        "flow.abandoned",
+    }
