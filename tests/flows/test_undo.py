@@ -174,6 +174,14 @@ def test_the_same_key_replaces_a_schedule_and_cancelling_brings_the_old_one_back
     assert [at.month for at in reminders(visit).values()] == [4]
 
 
+@pytest.mark.parametrize(("scope", "kept"), [("conversation", None), ("contact", {"id": 1})])
+def test_a_slot_of_the_contact_is_kept_when_its_flow_runs_again(scope, kept):
+    flow = BOOK.replace("booking: {type: json}", f"booking: {{type: json, scope: {scope}}}")
+    visit = booking("2027-04-10", "2", "ana@example.com", flow=flow)
+    visit.start("book")
+    assert visit.slots.get("booking") == kept
+
+
 def test_a_time_gone_by_takes_on_past():
     visit = booking("2027-03-02", flow=BOOK.replace('"09:00"},', '"09:00"}, on_past: email,'))
     assert (visit.node, reminders(visit)) == ("email", {})

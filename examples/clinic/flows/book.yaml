@@ -14,7 +14,7 @@ slots:
     option: {key: item.id, label: "{{ item.start | datetime(zone='Europe/Lisbon') }}"}
   pii_name: {type: name, label: {en: Name, pt: Nome}}
   pii_email: {type: email, label: Email}
-  booking: {type: json, given: true} # so that starting again does not clear it
+  booking: {type: json, scope: contact}
 start: who
 nodes:
   who:

@@ -6,7 +6,7 @@ trigger:
 # A request for a person then goes to the flow `staff`, which knows the opening hours.
 commands: {person: []}
 slots:
-  booking: {type: json, given: true}
+  booking: {type: json, scope: contact}
   sure: {type: boolean}
 start: has_one
 nodes:

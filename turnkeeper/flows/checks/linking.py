@@ -37,7 +37,7 @@ def _check_unset_slots(id: str, flows: Mapping[str, Flow]) -> Iterator[Finding]:
     handing = (node for other in flows.values() for node in other.nodes.values())
     from_callers.update(*(node.hands_on().get(id, ()) for node in handing))
     for name, slot in flow.slots.items():
-        if not (slot.given or slot.writable or name in from_callers):
+        if not (slot.outlives_runs or slot.writable or name in from_callers):
             yield from _check_unset_slot(id, flows, name)
 
 

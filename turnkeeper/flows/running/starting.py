@@ -69,7 +69,7 @@ def _push(ledger: Ledger, event: Started) -> None:
     declared = [item for ref in pinned for item in ledger.flows[ref].slots.items()]
     filled = {name for name, _ in declared if name in state.slots}
     # A second run asks again, but never for what the visitor could not have supplied.
-    kept = {name for name, slot in declared if slot.given or slot.private}
+    kept = {name for name, slot in declared if slot.outlives_runs or slot.private}
     given = tuple(sorted(filled & kept if event.flow.id in state.started else filled))
     ledger.state = state.but(
         hidden=tuple(sorted({*state.hidden, *(n for n, slot in declared if slot.is_hidden)})),

@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self, cast
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -43,6 +43,8 @@ class Slot(Authored):
     """Visitors never see the value."""
     given: bool = False
     """It is set from outside the flow, so `check` does not look for a node that sets it."""
+    scope: Literal["conversation", "contact"] = "conversation"
+    """`contact`: it is about the visitor, so every flow and every run of one shares it."""
     rules: Annotated[
         tuple[Rule, ...],
         BeforeValidator(
@@ -90,6 +92,10 @@ class Slot(Authored):
 
     def value_schema(self) -> dict[str, Any]:
         return {"type": self.json_type}
+
+    @property
+    def outlives_runs(self) -> bool:
+        return self.given or self.scope == "contact"
 
     @property
     def is_hidden(self) -> bool:

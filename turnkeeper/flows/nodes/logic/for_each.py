@@ -143,6 +143,8 @@ class ForEach(Fallible):
     def _own_slots(self, ledger: Ledger) -> list[str]:
         flows = {ref.id: ledger.flows[ref] for ref in ledger.run.pinned}
         members = (flows[id] for id in (self.flow, *graph.called_by(self.flow, flows)))
-        declared = {name for flow in members for name, slot in flow.slots.items() if not slot.given}
-        shared = {name for name, slot in flows[self.flow].slots.items() if slot.given}
+        declared = {
+            name for flow in members for name, slot in flow.slots.items() if not slot.outlives_runs
+        }
+        shared = {name for name, slot in flows[self.flow].slots.items() if slot.outlives_runs}
         return sorted((declared - shared) | {self.item})
