@@ -209,7 +209,8 @@ def test_only_an_admin_edits_a_connection_and_not_away_while_it_is_in_use(shared
     with OutsideApi() as api:
         id = connect(shared, api)
     path, fields = f"/connections/{id}", {"url": api.url}
-    document = {"document": (Path(__file__).parents[1] / "support/clinic_api.yaml").read_text()}
+    text = (Path(__file__).parents[1] / "support/clinic_api.yaml").read_text()
+    document = {"document": text, "prefix": "clinic_"}
     refusals = [
         designer.post("/connections", json=fields),
         designer.put(path, json=fields),
