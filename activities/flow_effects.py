@@ -65,7 +65,10 @@ class FlowEffects:
 
     async def _outside(self, context: TurnContext, turn: Turn, effect: Effect) -> FlowOutside:
         flow = await self._stores.definitions.flow(effect.place.flow)
-        variables = {**os.environ, "TURNKEEPER_WEBHOOK_SECRET": self._webhook_secret}
+        # A designer who could sign with a connection's secret could guess it at leisure.
+        withheld = (c.secret_variables for c in context.catalog.connections.values())
+        variables = {**os.environ, **dict.fromkeys(set[str]().union(*withheld))}
+        variables["TURNKEEPER_WEBHOOK_SECRET"] = self._webhook_secret
         return FlowOutside(context, self._toolbox, turn, flow, effect, variables)
 
     async def _perform(self, outside: FlowOutside) -> Returned:

@@ -1,6 +1,6 @@
 """Record what the workflow does today, for `test_replay.py` to hold every later version to.
 
-    python -m tests.record_histories NAME
+    python -m tests.record_histories NAME [SCENARIO...]
 
 Recordings stand for conversations in flight in users' installations: add to them, and never
 replace one.
@@ -281,6 +281,6 @@ if __name__ == "__main__":
         Deployment(up.ready().record["connections"], provider) as site,
     ):
         site.start()
-        for scenario in SCENARIOS:
+        for scenario in (s for s in SCENARIOS if s.__name__ in sys.argv[2:] or not sys.argv[2:]):
             record(site, scenario, folder)
         record_other_workflows(site, folder)

@@ -70,7 +70,12 @@ FIGURES = {
     )
 }
 DECIDING = {"POST /approvals/{id}", f"POST {CHAT}/resume", f"POST {CHAT}/handback"}
-OPERATING = {"POST /repairs/{id}", f"POST {CHAT}/takeover", f"POST {CHAT}/replies"}
+OPERATING = {
+    "POST /repairs/{id}",
+    f"POST {CHAT}/takeover",
+    f"POST {CHAT}/replies",
+    f"POST {CHAT}/scheduled-flows/{{number}}/cancel",
+}
 ADMIN_ALONE = {
     *(
         "GET /keys",

@@ -253,3 +253,14 @@ def test_a_backtest_follows_undos_and_schedules(shared, outside):
         .json()
     )
     assert (report["same"], report["diverged"], report["undetermined"]) == (1, 0, 0)
+
+
+def test_a_webhook_cannot_sign_with_the_secret_of_a_connection(shared, outside):
+    flow = BOOK.replace("body: {seats: seats},", "secret_env: TURNKEEPER_IDENTITY_SECRET,")
+    flow = flow.replace("BOOK_URL", outside[0].url).replace("FREE_URL", outside[1].url)
+    agent = shared.add_agent(flows={"signed": flow.replace("AFTER", "1d"), "remind": REMIND})
+    assert shared.chat(agent, flow="signed").say("2")["reply"] == "Your email?"
+    guarded = f"url: {outside[1].url}\nheaders_env: {{X-Key: TURNKEEPER_IDENTITY_SECRET}}"
+    shared.apply({"connections/guarded.yaml": guarded})
+    assert shared.chat(agent, flow="signed").post("messages", text="2").status_code == 500
+    assert len(outside[0].deliveries) == 1

@@ -84,6 +84,11 @@ class Connection(Authored):
                 raise ValueError(f"has two operations named {name!r}. Rename one")
         return self
 
+    @property
+    def secret_variables(self) -> set[str]:
+        own = self.basic and self.basic.password_env, self.oauth and self.oauth.client_secret_env
+        return {*self.headers_env.values(), *self.query_env.values(), *filter(None, own)}
+
     def sets_header(self, name: str) -> bool:
         """Some servers read `X_Key` as `X-Key`."""
         own = [*self.headers, *self.headers_env]

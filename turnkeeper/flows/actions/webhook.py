@@ -53,7 +53,8 @@ class WebhookTarget(Action):
         secret = outside.variable(secret_variable)
         if not (url and secret):
             unset = secret_variable if url else self.url_env
-            return Returned(status="failed", cause=f"the webhook needs {unset}, which is not set")
+            cause = f"the webhook needs {unset}, which is not set or is a connection's secret"
+            return Returned(status="failed", cause=cause)
         flow = effect.place.flow
         body = {
             "type": f"flow.{effect.kind}",
