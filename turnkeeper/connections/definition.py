@@ -86,7 +86,10 @@ class Connection(Authored):
 
     @property
     def secret_variables(self) -> set[str]:
-        own = self.basic and self.basic.password_env, self.oauth and self.oauth.client_secret_env
+        own = (
+            self.basic.password_env if self.basic else None,
+            self.oauth.client_secret_env if self.oauth else None,
+        )
         return {*self.headers_env.values(), *self.query_env.values(), *filter(None, own)}
 
     def sets_header(self, name: str) -> bool:
