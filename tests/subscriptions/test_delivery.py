@@ -229,6 +229,16 @@ def test_an_ephemeral_conversation_gets_its_closing_events_out(site):
     assert (left["type"], left["data"]) == ("flow.abandoned", {"pii_email": EMAIL})
 
 
+def test_a_visitor_can_erase_what_an_ephemeral_conversation_left_to_send(site):
+    with Receiver(503, headers={"Retry-After": "3600"}) as receiver:
+        chat = Funnel(site, ephemeral=True).subscribe(receiver).chat()
+        chat.post("close")
+        eventually(lambda: not site.database.transitions.count_documents({"conversation": chat.id}))
+        assert queued(site, chat) == 3
+        site.visitor.delete(chat.path).raise_for_status()
+    assert queued(site, chat) == 0
+
+
 def test_only_an_admin_changes_a_subscription(site):
     designer, fields = site.client_for("designer"), {"urlEnv": "CRM", "events": ["flow.failed"]}
     files = {"subscriptions/own.yaml": "url_env: CRM\nevents: [flow.failed]\n"}

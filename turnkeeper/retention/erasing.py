@@ -13,6 +13,7 @@ from turnkeeper.analytics.engines.session_rows import SessionRows
 from turnkeeper.analytics.engines.session_store import SessionStore
 from turnkeeper.analytics.recording import record
 from turnkeeper.conversations.state import Depth
+from turnkeeper.conversations.storage.erasures import BY_CLOSING
 from turnkeeper.conversations.storage.stores import ConversationStores
 from turnkeeper.conversations.stream import events
 from turnkeeper.infra.mongo.driver import OUTAGES
@@ -43,6 +44,7 @@ class Eraser:
 
     async def begin(self, id: str, depth: Depth, by: str = "") -> None:
         await self._stores.erasures.entomb(id, depth, by)
+        await self._outbox.erase(id, spare_queued=by == BY_CLOSING)
         await self._stores.streams.notify(id, "erased", events.ERASED)
         for fork in await self._stores.queries.forks_of(id):
             await self.begin(fork, "everything")

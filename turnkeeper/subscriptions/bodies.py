@@ -89,11 +89,11 @@ class Occasion:
         ending, run = event.ending, _run_in(self.before.flows, at)
         if ending and ending.submitted is not None:
             answers = ending.submitted
-        elif run and (run.kept or not ending):
-            # The slots may have been lent to another run meanwhile.
-            is_dropped = not (ending or run.kept)
-            state = self.transition.state if is_dropped else self.before
-            answers = self._answers(state.flows, run, run)
+        elif run and not ending:
+            answers = self._answers(self.transition.state.flows, run, run)
+        elif run and run.kept and not run.parked:
+            # It ended while it was put aside, when its slots held another run's values.
+            answers = self._answers(self.before.flows, run, run)
         else:
             answers = ending.answers if ending else {}
         told: Json = {
