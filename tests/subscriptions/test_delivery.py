@@ -134,7 +134,7 @@ def test_nothing_is_sent_from_before_it_was_published_or_from_a_sandbox(site):
         marks = {"conversation": chat.id, "untold": {"$exists": True}}
         assert site.database.transitions.count_documents(marks) == 0
         funnel.subscribe(receiver)
-        fork = site.admin.post(f"{chat.path}/fork", json={}).raise_for_status().json()["id"]
+        fork = site.admin.post(f"{chat.path}/fork", json={"turn": 2}).raise_for_status().json()["id"]
         site.admin.post(f"/conversations/{fork}/messages", json={"text": "3"}).raise_for_status()
         assert site.database.transitions.count_documents(marks | {"conversation": fork}) == 0
         chat.say("12")
@@ -229,13 +229,13 @@ def test_an_ephemeral_conversation_gets_its_closing_events_out(site):
     assert (left["type"], left["data"]) == ("flow.abandoned", {"pii_email": EMAIL})
 
 
-def test_a_visitor_can_erase_what_an_ephemeral_conversation_left_to_send(site):
+def test_an_admin_can_erase_what_an_ephemeral_conversation_left_to_send(site):
     with Receiver(503, headers={"Retry-After": "3600"}) as receiver:
         chat = Funnel(site, ephemeral=True).subscribe(receiver).chat()
         chat.post("close")
         eventually(lambda: not site.database.transitions.count_documents({"conversation": chat.id}))
         assert queued(site, chat) == 3
-        site.visitor.delete(chat.path).raise_for_status()
+        site.admin.delete(chat.path).raise_for_status()
     assert queued(site, chat) == 0
 
 
@@ -262,7 +262,7 @@ def test_only_an_admin_changes_a_subscription(site):
         ({"connection": "crm"}, "There is no connections/crm.yaml"),
         ({"connection": "crm", "path": "x"}, "must begin with one '/'"),
         ({"url_env": "A", "flows": ["gone"]}, "There is no flows/gone.yaml"),
-        ({"url_env": "A", "events": ["flow.done"]}, "flow.completed"),
+        ({"url_env": "A", "events": ["flow.complete"]}, "Did you mean .flow.completed"),
     ],
 )
 def test_check_refuses_a_subscription_that_cannot_work(fields, cause):

@@ -48,10 +48,6 @@ class ErasureStore:
         await self._conversations.update_one(
             shallower, {"$set": {"erased": mark}, "$min": {"idle_since": datetime.now(UTC)}}
         )
-        if by != BY_CLOSING:
-            # Someone has now asked for it, so nothing is spared any longer.
-            by_closing = {"_id": id, "erased.by": BY_CLOSING}
-            await self._conversations.update_one(by_closing, {"$set": {"erased.by": by}})
 
     async def tombstone(self, id: str) -> Tombstone | None:
         stored = await self._conversations.find_one({"_id": id}, {"erased": 1}) or {}
