@@ -134,7 +134,9 @@ def test_nothing_is_sent_from_before_it_was_published_or_from_a_sandbox(site):
         marks = {"conversation": chat.id, "untold": {"$exists": True}}
         assert site.database.transitions.count_documents(marks) == 0
         funnel.subscribe(receiver)
-        fork = site.admin.post(f"{chat.path}/fork", json={"turn": 2}).raise_for_status().json()["id"]
+        fork = (
+            site.admin.post(f"{chat.path}/fork", json={"turn": 2}).raise_for_status().json()["id"]
+        )
         site.admin.post(f"/conversations/{fork}/messages", json={"text": "3"}).raise_for_status()
         assert site.database.transitions.count_documents(marks | {"conversation": fork}) == 0
         chat.say("12")
