@@ -261,6 +261,8 @@ def test_only_an_admin_changes_a_subscription(site):
     [
         ({}, "needs one of url, url_env and connection"),
         ({"url_env": "A", "path": "/x"}, "has a path but no connection"),
+        ({"url_env": "A", "timeout": "2m"}, "timeout"),
+        ({"url_env": "A", "retry_for": "8d"}, "retry_for"),
         ({"connection": "crm"}, "There is no connections/crm.yaml"),
         ({"connection": "crm", "path": "x"}, "must begin with one '/'"),
         ({"url_env": "A", "flows": ["gone"]}, "There is no flows/gone.yaml"),
