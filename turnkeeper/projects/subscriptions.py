@@ -1,7 +1,7 @@
 """What a subscription's file can say."""
 
 from collections.abc import Iterator, Mapping
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -41,9 +41,9 @@ class Subscription(Authored):
     """Only the events of these. By default, those of every flow, and those of none."""
     personal_slots: tuple[SlotName, ...] = Field((), max_length=200)
     """The private and `pii_` slots whose values it may receive."""
-    timeout: Duration = Field(10, le=60)
+    timeout: Annotated[Duration, Field(le=60)] = 10
     """For one attempt."""
-    retry_for: Duration = Field(6 * 3600, le=7 * 86_400)
+    retry_for: Annotated[Duration, Field(le=7 * 86_400)] = 6 * 3600
     """How long an event is tried for, before it goes to Repair."""
 
     @model_validator(mode="after")
