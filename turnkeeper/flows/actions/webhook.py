@@ -26,7 +26,7 @@ class WebhookTarget(Action):
     body: dict[SlotName, Expression] | None = Field(None, max_length=100)
     """By default, every slot of the flow."""
     retries: int = Field(4, ge=0, le=10)
-    timeout: Duration = Field(10, le=300)
+    timeout: Duration = 10
 
     @model_validator(mode="after")
     def _check_address(self) -> Self:

@@ -142,10 +142,11 @@ def slot_names(ledger: Ledger, run: Run | None = None) -> set[str]:
 
 
 def _ending(ledger: Ledger, run: Run, outcome: str) -> Ending:
+    own = ledger.values_of(slot_names(ledger, run)) | (run.kept or {})
     return Ending(
         run=run.number,
         flow=run.pinned[0],
         outcome=outcome,
         amends=run.submitted is not None,
-        answers=ledger.values_of(slot_names(ledger, run)),
+        answers={name: value for name, value in own.items() if value is not None},
     )
