@@ -134,6 +134,7 @@ def test_a_message_over_the_size_limit_is_refused(shared):
     assert chat.say("🙂" * 32_000)["turn"] == 1
 
 
+@pytest.mark.slow
 def test_the_queue_is_bounded_but_a_repeat_still_gets_its_turn(shared, provider):
     chat, go = shared.chat(), Event()
     chat.send(provider.script(Answer([go, "At last."])))

@@ -29,6 +29,7 @@ def site(services, provider):
         yield site.start()
 
 
+@pytest.mark.slow
 def test_the_node_type_and_the_slot_type_run_in_a_conversation(site):
     agent = site.add_agent(flows={"draw": DRAW})
     winner, loser = site.chat(agent, flow="draw"), site.chat(agent, flow="draw")
