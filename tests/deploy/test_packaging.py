@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
+from tests.deploy.installing import call, install
 from tests.support.client import Chat
-from tests.support.installing import call, install
 from tests.support.processes import ROOT, Up, write_files
 from tests.support.waiting import eventually
 

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.deploy.installing import call, install
 from tests.flows.test_approvals_and_timers import PAUSE, PAYMENT, REVIEW, decide, pending
 from tests.support.client import Chat
 from tests.support.deployment import PROVIDER_KEY, TOOL_PROJECT, basic_project
-from tests.support.installing import call, install
 from tests.support.processes import ROOT, Up, run, write_files
 from tests.support.provider import Answer, Use
 from tests.support.waiting import eventually

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.models.gpt2 import write_gguf
 from tests.support.client import Chat, shown, types
-from tests.support.gpt2 import write_gguf
 from tests.support.processes import Up, alive, dead_port, run, write_files
 from tests.support.waiting import eventually
 from turnkeeper.infra.environment import cache_folder

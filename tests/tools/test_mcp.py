@@ -9,10 +9,10 @@ from threading import Event
 import pytest
 
 from tests.support.deployment import TOOL_PROJECT
-from tests.support.gateway import Gateway
 from tests.support.processes import Process, dead_port
 from tests.support.provider import Answer, Use
 from tests.support.waiting import eventually
+from tests.tools.gateway import Gateway
 
 STDIO = {"command": sys.executable, "args": ["shop_server.py"], "env": {"SHOP": "Porto"}}
 
