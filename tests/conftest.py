@@ -1,4 +1,5 @@
 import gc
+import signal
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,8 @@ def pytest_xdist_setupnodes(config):
     """One set of services serves every process of the run. It starts while they collect."""
     config.stash[SERVICES] = Services()
     config.add_cleanup(config.stash[SERVICES].close)
+    # Otherwise a run that is terminated would leave them running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def pytest_configure_node(node):
