@@ -1,7 +1,7 @@
 """Connections and subscriptions under Setup, and a clinic's bookings drawn without any YAML."""
 
 import json
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -14,7 +14,7 @@ from tests.support.shop import NUDGE
 from tests.support.website import Page
 
 JSON = (("Content-Type", "application/json"),)
-DAY = date.today() + timedelta(days=10)
+DAY = datetime.now(UTC).date() + timedelta(days=10)
 TIMES = [
     {"id": "t1", "start": f"{DAY}T10:00:00Z", "doctor": "Dr Reis"},
     {"id": "t2", "start": f"{DAY}T15:30:00Z", "doctor": "Dr Lima"},
@@ -65,7 +65,7 @@ def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, s
     field(page, "URL").fill(shop.url)
     save(page)
 
-    page.get_by_role("link", name="Flows").click()
+    page.get_by_role("link", name="Flows", exact=True).click()
     button(page, "New flow").click()
     field(page, "Name").fill("Book a visit")
     button(page, "Create").click()
@@ -148,7 +148,7 @@ def test_operations_are_imported_and_a_subscription_is_added(page, site):
     page.get_by_label("Id of the connection").fill("pets")
     page.get_by_label("Or paste").fill(OPENAPI)
     button(page, "Read it").click()
-    page.get_by_label("dropPets").uncheck()
+    page.get_by_role("checkbox", name="dropPets").uncheck()
     assert not serious_violations(page)
     button(page, "Continue").click()
     expect(field(page, "URL")).to_have_value("https://pets.example/api")
