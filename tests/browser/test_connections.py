@@ -38,9 +38,13 @@ def site(services, provider):
         yield site.start()
 
 
+def value(within, expression):
+    return within.get_by_role("button", name=f"Pick {expression}:")
+
+
 def pick(within, label, expression):
     button(within, f"Pick a value for {label}").click()
-    button(within, f"Pick {expression}").last.click()
+    value(within, expression).last.click()
 
 
 def add_named_step(page, type, id):
@@ -73,7 +77,7 @@ def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, s
     field(page, "Connection").select_option("clinic")
     field(page, "Path").fill("/times")
     button(page, "Try the request").click()
-    button(page, "Pick reply.times").click()
+    value(page, "reply.times").click()
     expect(field(page, "Pick")).to_have_value("reply.times")
     assert not serious_violations(page)
 
@@ -96,7 +100,7 @@ def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, s
     new_slot(page, "Into", "booking")
     button(page, "Try the request").click()
     button(dialog(page), "Send").click()
-    expect(button(page, "Pick reply.id")).to_be_visible()
+    expect(value(page, "reply.id")).to_be_visible()
     button(page, "Add undo").click()
     undo = group(page, "Undo")
     field(undo, "Method").select_option("DELETE")
@@ -153,7 +157,8 @@ def test_operations_are_imported_and_a_subscription_is_added(page, site):
     button(page, "Continue").click()
     expect(field(page, "URL")).to_have_value("https://pets.example/api")
     dialog(page).get_by_text("listPets").click()
-    field(page, "maximum").fill("20")
+    parameters = dialog(page).get_by_role("textbox", name="Parameters")
+    parameters.fill(parameters.input_value().replace("50", "20"))
     assert not serious_violations(page)
     save(page)
     [operation] = site.admin.get("/connections/pets").json()["operations"]

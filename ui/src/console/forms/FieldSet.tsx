@@ -4,6 +4,7 @@ import { IconButton } from "../../conversation/IconButton";
 import { inWords } from "../parts/values";
 import { FormContext } from "./context";
 import { Input } from "./Input";
+import { JsonInput } from "./JsonInput";
 import {
   definition,
   entrySchema,
@@ -130,6 +131,10 @@ export function Field({
       </div>
     );
   }
+  if (path[0] === "operations" && path.at(-1) === "parameters")
+    return group(
+      <JsonInput label={label} value={value} onChange={(json) => onChange(path, json)} />,
+    );
   if (shape.type === "object")
     return group(<Entries label={label} schema={entrySchema(shape)} value={value} path={path} />);
   const item = shapeOf(root, shape.items ?? {});

@@ -72,6 +72,9 @@ export const isSlotUsedElsewhere = (
 ) => usersOfSlot(types, flow, slot, owner).length > 0;
 
 export function slotsMentionedIn(flow: FlowData, expressions: unknown, wording: unknown): string[] {
-  const texts = [...textsIn(expressions), ...tagsIn(wording)];
+  // After a dot, a word is a key of a record.
+  const texts = [...textsIn(expressions), ...tagsIn(wording)].map((text) =>
+    text.replace(/\.\w+/g, ""),
+  );
   return Object.keys(flow.slots).filter((slot) => hasWord(texts, slot));
 }

@@ -28,9 +28,10 @@ export function ValueTree({ values, at = [], onPick }: Props) {
           <li key={key}>
             <button
               type="button"
-              aria-label={`Pick ${expressionFor(here)}`}
+
               onClick={() => onPick(here, value)}
             >
+              <span className="unseen">Pick {expressionFor(here)}: </span>
               <b>{key}</b>
               <span>
                 {Array.isArray(value)
