@@ -3,7 +3,6 @@
 import { type DBSchema, openDB } from "idb";
 import { useEffect, useState } from "react";
 import type { Conversation } from "../sdk";
-import { sketch } from "../sdk/conversation";
 
 export interface Saved {
   id: string;
@@ -53,7 +52,12 @@ export async function forget(id: string): Promise<void> {
 export async function savedTranscript(id: string): Promise<Conversation | undefined> {
   const saved = await (await opened)?.get("transcripts", id);
   // One that an earlier release saved lacks the fields that were added since.
-  return saved && { ...saved, messages: saved.messages.map(sketch) };
+  const messages = saved?.messages.map(({ cards = [], causes = [], ...rest }) => ({
+    ...rest,
+    cards,
+    causes,
+  }));
+  return saved && messages && { ...saved, messages };
 }
 
 /** Tells of changes made in any tab, this one included. */
