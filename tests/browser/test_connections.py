@@ -59,6 +59,7 @@ def save(page):
     expect(page.get_by_role("dialog")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, site, shop):
     shop.pages["/times"] = Page({"times": TIMES}, headers=JSON)
     shop.pages["/bookings"] = Page({"id": "b7"}, 201, JSON)
