@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import turnkeeper
-
 
 def bundled_folder(name: str) -> Path:
     """A wheel has it inside the `turnkeeper` package, and a checkout has it beside the package."""
-    package = Path(turnkeeper.__file__).parent
+    package = Path(__file__).parent.parent
     return package / name if (package / name).is_dir() else package.parent / name
