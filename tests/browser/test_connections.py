@@ -1,7 +1,7 @@
 """Connections and subscriptions under Setup, and a clinic's bookings drawn without any YAML."""
 
 import json
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -14,7 +14,7 @@ from tests.support.shop import NUDGE
 from tests.support.website import Page
 
 JSON = (("Content-Type", "application/json"),)
-DAY = date.today() + timedelta(days=10)
+DAY = datetime.now(UTC).date() + timedelta(days=10)
 TIMES = [
     {"id": "t1", "start": f"{DAY}T10:00:00Z", "doctor": "Dr Reis"},
     {"id": "t2", "start": f"{DAY}T15:30:00Z", "doctor": "Dr Lima"},
@@ -38,9 +38,13 @@ def site(services, provider):
         yield site.start()
 
 
+def value(within, expression):
+    return within.get_by_role("button", name=f"Pick {expression}:")
+
+
 def pick(within, label, expression):
     button(within, f"Pick a value for {label}").click()
-    button(within, f"Pick {expression}").last.click()
+    value(within, expression).last.click()
 
 
 def add_named_step(page, type, id):
@@ -55,6 +59,7 @@ def save(page):
     expect(page.get_by_role("dialog")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, site, shop):
     shop.pages["/times"] = Page({"times": TIMES}, headers=JSON)
     shop.pages["/bookings"] = Page({"id": "b7"}, 201, JSON)
@@ -65,7 +70,7 @@ def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, s
     field(page, "URL").fill(shop.url)
     save(page)
 
-    page.get_by_role("link", name="Flows").click()
+    page.get_by_role("link", name="Flows", exact=True).click()
     button(page, "New flow").click()
     field(page, "Name").fill("Book a visit")
     button(page, "Create").click()
@@ -73,7 +78,7 @@ def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, s
     field(page, "Connection").select_option("clinic")
     field(page, "Path").fill("/times")
     button(page, "Try the request").click()
-    button(page, "Pick reply.times").click()
+    value(page, "reply.times").click()
     expect(field(page, "Pick")).to_have_value("reply.times")
     assert not serious_violations(page)
 
@@ -96,7 +101,7 @@ def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, s
     new_slot(page, "Into", "booking")
     button(page, "Try the request").click()
     button(dialog(page), "Send").click()
-    expect(button(page, "Pick reply.id")).to_be_visible()
+    expect(value(page, "reply.id")).to_be_visible()
     button(page, "Add undo").click()
     undo = group(page, "Undo")
     field(undo, "Method").select_option("DELETE")
@@ -148,12 +153,13 @@ def test_operations_are_imported_and_a_subscription_is_added(page, site):
     page.get_by_label("Id of the connection").fill("pets")
     page.get_by_label("Or paste").fill(OPENAPI)
     button(page, "Read it").click()
-    page.get_by_label("dropPets").uncheck()
+    page.get_by_role("checkbox", name="dropPets").uncheck()
     assert not serious_violations(page)
     button(page, "Continue").click()
     expect(field(page, "URL")).to_have_value("https://pets.example/api")
     dialog(page).get_by_text("listPets").click()
-    field(page, "maximum").fill("20")
+    parameters = dialog(page).get_by_role("textbox", name="Parameters")
+    parameters.fill(parameters.input_value().replace("50", "20"))
     assert not serious_violations(page)
     save(page)
     [operation] = site.admin.get("/connections/pets").json()["operations"]
