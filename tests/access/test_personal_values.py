@@ -222,6 +222,7 @@ def test_a_designer_cannot_work_a_value_out_by_backtests(shared):
         assert shared.admin.post("/flows/contact/backtest", json={"source": source}).is_success
 
 
+@pytest.mark.slow
 def test_a_test_chat_can_go_without_its_saved_test(shared):
     begin(shared)
     chat = Chat(

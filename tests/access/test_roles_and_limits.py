@@ -175,6 +175,7 @@ def limited(own, provider):
     )
 
 
+@pytest.mark.slow
 def test_requests_are_counted_by_address_across_api_processes(limited):
     site = limited({"visitor_requests_per_minute": 5})
     apis = [site.api, site.start_api()]
@@ -204,6 +205,7 @@ def test_an_answer_that_a_retry_finds_stored_is_charged_once(shared):
     shared.with_backend(spend)
 
 
+@pytest.mark.slow
 def test_a_visitors_tokens_run_out_across_conversations_and_then_everyones(limited, provider):
     site = limited({"visitor_tokens_per_day": 100, "all_visitors_tokens_per_day": 200})
     costly = provider.script(Answer(["Long."], usage=(90, 20)))

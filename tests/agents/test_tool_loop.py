@@ -147,6 +147,7 @@ def test_a_slow_booking_is_made_once_and_a_killed_one_is_never_repeated(own, pro
     assert first == second
 
 
+@pytest.mark.slow
 def test_a_hundred_calls_and_a_huge_result_leave_the_history_small(shared, provider):
     chat = shared.chat(shared.add_agent(tools=["repeat"], max_steps=30))
     bulky = Answer([Use("repeat", text="lorem ", times=1400)] * 4)
@@ -245,6 +246,7 @@ def test_a_direct_chat_chooses_its_tools(shared, provider):
     assert set(provider.calls_about(question)[0].tools) == {"get_stock_quote", "search_ticker"}
 
 
+@pytest.mark.slow
 def test_the_interpreter_reads_an_attachment_and_returns_a_chart(shared, provider):
     code = (
         "import pandas, matplotlib.pyplot as plt\n"

@@ -111,6 +111,7 @@ def test_another_flow_asks_while_one_is_parked(page, site):
     expect(page.get_by_text("This goes on at")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_scheduled_flow_reaches_an_open_page_after_the_conversation_has_closed(page, site):
     site.apply({"flows/nudge.yaml": NUDGE})
     agent = site.add_agent(flows={"soon": LATER.replace("WHEN", "3s")})
@@ -124,6 +125,7 @@ def test_a_scheduled_flow_reaches_an_open_page_after_the_conversation_has_closed
     expect(answers(page).last).to_have_text("Noted.")
 
 
+@pytest.mark.slow
 def test_scheduled_flows_are_listed_soonest_first_and_called_off(page, site):
     site.apply({"flows/recall.yaml": NUDGE.replace("Nudge", "Recall")})
     later = {f"in{days}": LATER.replace("WHEN", f"{days}d") for days in (9, 2)}

@@ -21,6 +21,8 @@ from tests.support.processes import ADMIN_KEY
 from tests.support.provider import SUMMARY, TITLE, Answer, Refuse, Use
 from turnkeeper.access.credentials import Credentials
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(services, provider):
@@ -50,7 +52,6 @@ def choose_model(page, name):
     page.get_by_role("menuitemradio", name=name).click()
 
 
-@pytest.mark.slow
 def test_a_direct_chat_chooses_its_model_and_tools_as_it_goes(page, site, provider):
     page.goto(site.api.url)
     expect(tabs(page)).to_have_text(["Chat", "Semantic Navigation", "Chef", "Sales"])
@@ -93,7 +94,6 @@ def test_semantic_navigation_cites_its_sources(page, site, provider):
     assert not serious_violations(page)
 
 
-@pytest.mark.slow
 def test_the_context_bar_fills_changes_colour_and_compacts(page, site, provider):
     open_chat(page, site, "mode=chat")
     choose_model(page, "Small")

@@ -13,6 +13,8 @@ from tests.support.deployment import Deployment
 from tests.support.shop import NUDGE
 from tests.support.website import Page
 
+pytestmark = pytest.mark.slow
+
 JSON = (("Content-Type", "application/json"),)
 DAY = datetime.now(UTC).date() + timedelta(days=10)
 TIMES = [
@@ -59,7 +61,6 @@ def save(page):
     expect(page.get_by_role("dialog")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_a_clinic_is_drawn_published_and_booked_without_opening_the_yaml(page, site, shop):
     shop.pages["/times"] = Page({"times": TIMES}, headers=JSON)
     shop.pages["/bookings"] = Page({"id": "b7"}, 201, JSON)

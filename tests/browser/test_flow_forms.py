@@ -10,6 +10,8 @@ from tests.support.browser import button, serious_violations
 from tests.support.deployment import Deployment
 from tests.support.shop import NUDGE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(services, provider):
@@ -70,7 +72,6 @@ def test_a_loop_and_a_schedule_are_drawn(page, site):
     assert (schedule["after"], schedule["with"]) == (7200, {"coming": "seats > 1"})
 
 
-@pytest.mark.slow
 def test_a_form_cards_rules_hours_and_an_undo_are_edited(page, site):
     ruled = CONTACT.replace("tool: look_up, args: {x: value}, rule: result.ok", "rule: value > 0")
     site.apply({"flows/contact.yaml": ruled.replace("{{ result.why }}", "No.")})

@@ -7,6 +7,8 @@ from tests.access.test_personal_values import CONTACT, EMAIL
 from tests.support.browser import answers, button, conversation_id, open_chat, send
 from tests.support.deployment import Deployment, basic_project
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(services, provider):
@@ -32,7 +34,6 @@ def begin(site, opening):
     return chat
 
 
-@pytest.mark.slow
 def test_a_viewer_is_offered_no_change_and_is_signed_out_with_their_key(page, site):
     begin(site, "Good day")
     viewer = visit_as(page, site, "viewer", "sessions")
@@ -73,7 +74,6 @@ def test_an_operator_sees_all_once_they_have_taken_over(page, site):
     expect(page.get_by_role("log")).to_have_text("This conversation was erased. Begin a new one.")
 
 
-@pytest.mark.slow
 def test_an_erasure_clears_open_screens_and_the_example_saved_there(page, site):
     open_chat(page, site)
     send(page, "My hip hurts")

@@ -142,6 +142,7 @@ def test_the_diagram_has_every_edge_and_keeps_wording_as_text(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["flow", "agent", "test"])
+@pytest.mark.slow
 def test_the_schema_accepts_the_examples_and_refuses_a_mistake(kind):
     schema = json.loads(run("schema", kind).stdout)
     for file in ROOT.glob(f"examples/*/{kind}s/*.yaml"):

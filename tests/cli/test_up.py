@@ -170,6 +170,7 @@ def test_editing_a_tool_restarts_the_worker(data, project):
         assert Chat.begin(up.visitor, flow="demo").answers() == ["2"]
 
 
+@pytest.mark.slow
 def test_a_taken_port_gets_one_sentence(data):
     with socket.create_server(("127.0.0.1", 0)) as holder:
         port = holder.getsockname()[1]
@@ -206,6 +207,7 @@ def test_a_broken_project_starts_nothing(data, project):
         ("LIMITS__MESSAGE_CHARS", "many", "TURNKEEPER_LIMITS__MESSAGE_CHARS is not valid"),
     ],
 )
+@pytest.mark.slow
 def test_a_role_says_what_is_wrong_with_its_variables(shared, tmp_path, variable, value, cause):
     with ExitStack() as held:
         changed = {f"TURNKEEPER_{variable}": value and value.format(dead=dead_port(held))}

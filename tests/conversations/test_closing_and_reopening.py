@@ -53,6 +53,7 @@ def test_a_conversation_is_not_idle_while_it_answers(site, provider):
     ]
 
 
+@pytest.mark.slow
 def test_messages_that_race_with_closing_are_all_answered(site):
     site.configure(idle_seconds=0.05, turns_per_run=2)
 

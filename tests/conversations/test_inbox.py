@@ -35,6 +35,7 @@ def test_the_same_id_is_one_turn_even_after_continue_as_new(short_runs, provider
     assert chat.view()["lastTurn"] == 5
 
 
+@pytest.mark.slow
 def test_thirty_messages_at_once_are_each_answered_once_in_the_order_accepted(short_runs, provider):
     chat = short_runs.chat()
     doors = [chat, Chat(short_runs.start_api().visitor, chat.id)]

@@ -28,6 +28,7 @@ def store_answer(deployment, chat, text):
 @pytest.mark.parametrize(
     "ending", [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
 )
+@pytest.mark.slow
 def test_another_worker_takes_over_mid_answer(own, provider, ending):
     files = basic_project(provider)
     # A lost worker is no failure of the provider's, so it needs no retry to be left.
@@ -47,6 +48,7 @@ def test_another_worker_takes_over_mid_answer(own, provider, ending):
     assert chat.say("next")["turn"] == 2
 
 
+@pytest.mark.slow
 def test_a_draining_worker_finishes_its_answer(own, provider):
     worker = own.start(workers=0).start_worker(drain=30)
     with own.chat().streaming(provider.script(Answer(list("abcdef"), pause=0.3))) as turn:

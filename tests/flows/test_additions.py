@@ -30,6 +30,7 @@ def site(services, provider):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_the_node_type_and_the_slot_type_run_in_a_conversation(site):
     agent = site.add_agent(flows={"draw": DRAW})
     winner, loser = site.chat(agent, flow="draw"), site.chat(agent, flow="draw")
@@ -39,12 +40,14 @@ def test_the_node_type_and_the_slot_type_run_in_a_conversation(site):
     assert loser.view()["slots"] == {"ticket": "B-124"}
 
 
+@pytest.mark.slow
 def test_the_node_type_has_its_own_check(site):
     pointless = DRAW.replace("lost: no_", "lost: yes_").rpartition("  no_")[0]
     refused = site.admin.post("/project", json={"files": {"flows/pointless.yaml": pointless}})
     assert (refused.is_client_error, "losers go the same way" in refused.text) == (True, True)
 
 
+@pytest.mark.slow
 def test_the_vendor_answers(site, provider):
     llm = f"vendor: acme\nurl: {provider.url}/v1\nmodel: m\napi_key_env: PROVIDER_KEY\n"
     question = provider.script(Answer(["From Acme."]))

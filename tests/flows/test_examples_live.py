@@ -10,6 +10,8 @@ from tests.support.deployment import Deployment
 from tests.support.processes import ROOT, Process
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def service():

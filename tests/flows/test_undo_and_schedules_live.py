@@ -8,6 +8,7 @@ from tests.support.client import Chat, shown, types
 from tests.support.provider import Answer
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
+from turnkeeper.projects.loader import load_project
 
 BOOK = """
 name: Book
@@ -122,6 +123,7 @@ def test_a_schedule_reopens_a_closed_conversation_once(shared, outside):
     assert chat.answers().count("2 seats, Ana.") == 1
 
 
+@pytest.mark.slow
 def test_a_schedule_waits_for_a_person_to_hand_back(shared, outside):
     chat = booked(shared, outside, "2s")
     handled = Chat(shared.admin, chat.id)
@@ -141,6 +143,7 @@ def test_a_schedule_waits_for_a_person_to_hand_back(shared, outside):
     eventually(lambda: "2 seats, Ana." in chat.answers())
 
 
+@pytest.mark.slow
 def test_a_schedule_whose_workflow_is_lost_still_starts(shared, outside):
     chat = booked(shared, outside, "2s")
     [one] = scheduled(shared, chat)
@@ -148,6 +151,7 @@ def test_a_schedule_whose_workflow_is_lost_still_starts(shared, outside):
     eventually(lambda: "2 seats, Ana." in chat.answers())
 
 
+@pytest.mark.slow
 def test_an_operator_calls_a_schedule_off_and_erasure_takes_the_rest(shared, outside):
     kept, erased = booked(shared, outside), booked(shared, outside)
     operator, viewer = shared.client_for("operator"), shared.client_for("viewer")
@@ -206,13 +210,11 @@ def test_the_language_changes_by_request_or_by_writing(shared, outside):
     assert chat.say("hello")["reply"].endswith("How many?")
 
 
-def test_a_system_prompt_is_filled_in_or_refused(shared, outside, provider):
+def test_a_system_prompt_is_filled_in_or_reported(shared, outside, provider):
     shared.add_agent(flows=flows(outside, "1d"))
     agent = 'name: A\npublic: true\nflows: [book]\nsystem_prompt: "%s"\n'
-    refused = shared.admin.post(
-        "/project", json={"files": {"agents/p.yaml": agent % "Hi {{ name }}"}}
-    )
-    assert "'name' is not a slot of this agent's flows" in refused.text
+    [warning] = load_project({"agents/p.yaml": agent.replace("book", "") % "{{ name }}"}).warnings
+    assert "'name' is not a slot of this agent's flows" in warning.cause
     prompt = (
         "{{ visitor.metadata.name }} has {{ seats }} for {{ pii_email }} in {{ now.year > 2000 }}."
     )

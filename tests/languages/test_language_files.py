@@ -113,6 +113,7 @@ def test_in_a_language_with_no_file_it_asks(slot, locale, question, text):
     assert read("integer", "5", question, locale).value == 5
 
 
+@pytest.mark.slow
 def test_a_new_language_needs_only_a_file(tmp_path):
     shutil.copy(str(languages.FOLDER / "en.yaml"), tmp_path)
     (tmp_path / "it.yaml").write_text(ITALIAN)

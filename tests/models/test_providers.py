@@ -17,7 +17,13 @@ from tests.support.waiting import eventually
 from tests.support.wire_formats import SIGNATURE
 from turnkeeper.base.tool_names import NATIVE_GROUPS
 
-VENDORS = ["openai", "openai_compat", "anthropic", "gemini", "ollama"]
+VENDORS = [
+    "openai",
+    *(
+        pytest.param(name, marks=pytest.mark.slow)
+        for name in ("openai_compat", "anthropic", "gemini", "ollama")
+    ),
+]
 
 
 def llm(vendor, url, **extra):
@@ -198,6 +204,7 @@ def test_an_emoji_split_between_two_chunks_is_joined(shared, provider):
     assert shown(chat.stream(question)) == chat.answers() == ["a🙂b\ufffdc"]
 
 
+@pytest.mark.slow
 def test_a_key_in_the_environment_serves_a_project_with_no_model(own, provider):
     own.variables |= {"ANTHROPIC_API_KEY": "sk-ambient", "ANTHROPIC_BASE_URL": provider.url}
     own.variables |= {"OPENAI_API_KEY": ""}

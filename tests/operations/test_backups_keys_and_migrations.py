@@ -38,6 +38,7 @@ def test_a_restored_stack_goes_on_where_it_was_backed_up_even_under_a_new_key(tm
         assert len(up.admin.get(f"{chat.path}/history").json()["runs"]) == 1
 
 
+@pytest.mark.slow
 def test_after_a_rotation_stored_api_keys_need_only_the_new_payload_key(own, provider):
     own.start(workers=0)
     model = {
@@ -82,6 +83,7 @@ def test_each_migration_runs_once_a_failed_one_again_and_newer_data_is_refused(o
     assert ran == ["slow", "second", "second"]
 
 
+@pytest.mark.slow
 def test_doctor_names_what_is_missing_and_passes_once_it_is_there(own, tmp_path):
     assert "No services are known" in run("doctor", cwd=tmp_path).stdout
     own.start(workers=0)

@@ -60,6 +60,7 @@ def swept(site, chat):
     eventually(lambda: site.database.conversations.find_one({"_id": chat.id, "erased.swept": True}))
 
 
+@pytest.mark.slow
 def test_an_erasure_during_classification_leaves_nothing_anywhere(site, provider):
     gate = Event()
     marker = provider.script(

@@ -32,6 +32,7 @@ def counts(job):
     return [job[kind] for kind in ("added", "changed", "unchanged", "deleted")]
 
 
+@pytest.mark.slow
 def test_a_folder_is_kept_in_step_and_a_bad_file_stops_nothing(shared, site, tmp_path):
     files = {
         "guides/returns.md": "# Sending things back\n\nYou may return an order within 30 days.",

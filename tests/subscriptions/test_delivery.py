@@ -172,6 +172,7 @@ def test_what_fails_for_good_goes_to_repair_and_later_events_go_on(site):
     assert (repairs_of(operator, funnel), queued(site, chat)) == ([], 0)
 
 
+@pytest.mark.slow
 def test_a_receiver_that_hangs_holds_up_no_turn_and_no_other_subscription(site):
     with Receiver(hanging := Event()) as slow, Receiver() as quick:
         funnel = Funnel(site).subscribe(slow, timeout="60s").subscribe(quick, "-quick")
@@ -200,6 +201,7 @@ def test_a_tool_call_that_needs_approval_is_an_event(site, provider):
     assert (decided["data"]["id"], decided["data"]["status"]) == (asked["data"]["id"], "rejected")
 
 
+@pytest.mark.slow
 def test_pending_events_are_erased_with_their_conversation(site):
     with Receiver(503, headers={"Retry-After": "3600"}) as receiver:
         chat = Funnel(site).subscribe(receiver).chat(EMAIL, "12")

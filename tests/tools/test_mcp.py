@@ -52,6 +52,7 @@ def test_a_server_that_dies_in_a_call_is_reported_and_started_again(shared, prov
     assert use(chat, provider, Use("stock", item="tea")).texts("tool")[-1] == "12 of tea in Porto"
 
 
+@pytest.mark.slow
 def test_a_global_http_server_is_reached_with_its_stored_key(shared, provider):
     with ExitStack() as holding:
         port = dead_port(holding)

@@ -59,6 +59,7 @@ def test_a_second_yes_to_one_question_does_not_answer_the_next(site):
     assert chat.say("Yes", replyTo=last(chat)["id"])["slots"] == {"book": True, "insure": True}
 
 
+@pytest.mark.slow
 def test_a_yes_that_was_queued_before_the_question_was_written_does_not_answer_it(own):
     agent = own.start().add_agent(flows={"upsell": UPSELL})
     chat = own.chat(agent, flow="upsell")

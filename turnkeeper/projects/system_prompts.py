@@ -33,7 +33,8 @@ def check_prompt(agent: Agent, flows: Mapping[str, Flow]) -> Iterator[Finding]:
     for name in sorted(names - BUILT_IN):
         if name not in slots:
             remedy = f"{choose_from(name, [*sorted(BUILT_IN), *slots])} {_AS_IT_IS}"
-            yield Finding(at, f"{name!r} is not a slot of this agent's flows.", remedy)
+            cause = f"{name!r} is not a slot of this agent's flows, so nothing is filled in."
+            yield Finding(at, cause, remedy, warning=True)
         elif slots[name].private:
             cause = f"The model could tell visitors the private slot {name!r}."
             yield Finding(at, cause, "Leave it out, or remove 'private' from the slot.")

@@ -7,9 +7,9 @@ slots:
   order_number:
     type: integer
     validate:
-      http: {connection: shop, path: "/orders/{{ value }}"}
-      rule: status == 200
-      say: "I cannot find order {{ value }}."
+      - http: {connection: shop, path: "/orders/{{ value }}"}
+        rule: status == 200
+        say: "I cannot find order {{ value }}."
   order: {type: json}
   items:
     type: choice
