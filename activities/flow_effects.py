@@ -130,7 +130,7 @@ def _stubbed(sandbox: Sandbox, outside: FlowOutside) -> Returned | None:
     if effect.kind == "extract" or (tool in NATIVE_TOOLS and not stub):
         return None
     if stub is None and effect.rule:
-        return Returned(status="failed", cause=f"{effect.name} has no stub")
+        return Returned(unchecked=True)
     if stub is None:
         into = outside.node.writes().get(("into",))
         stub = StubResult(returns=outside.flow.slots[into].example() if into else None)

@@ -18,7 +18,7 @@ from turnkeeper.conversations.turns import Turn
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import HandedBack
 from turnkeeper.flows.refs import FlowRef
-from turnkeeper.flows.state import Step
+from turnkeeper.flows.steps import Step
 from turnkeeper.flows.wording import word_step
 from turnkeeper.languages.locales import pick
 from turnkeeper.understanding.flow_input import Understanding

@@ -8,7 +8,8 @@ from turnkeeper.base.records import Wire
 from turnkeeper.conversations.privacy import personal_values
 from turnkeeper.conversations.views import FlowView
 from turnkeeper.flows.fields import SlotValue
-from turnkeeper.flows.state import Origin, SlotWrite
+from turnkeeper.flows.state import Origin
+from turnkeeper.flows.steps import SlotWrite
 
 routes = Routes("audit")
 

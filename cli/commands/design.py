@@ -11,7 +11,7 @@ from cli.project_files import check_project, read_tests, tool_signatures
 from turnkeeper.base.errors import SetupError
 from turnkeeper.base.problems import Finding, choose_from
 from turnkeeper.flows import mermaid
-from turnkeeper.flows.state import Step
+from turnkeeper.flows.steps import Step
 from turnkeeper.projects.catalog import Catalog, Version
 from turnkeeper.projects.loader import Project
 from turnkeeper.settings import settings_overrides

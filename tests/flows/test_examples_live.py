@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from cli.project_files import read_project
+from tests.support.client import Chat
 from tests.support.deployment import Deployment
 from tests.support.processes import ROOT, Process
 from tests.support.waiting import eventually
@@ -74,3 +75,15 @@ def test_the_shop_refunds_and_tells_its_crm(site, service):
         "flow.completed",
         "flow.abandoned",
     }
+
+
+def test_a_test_chat_sends_nothing_and_lets_an_unchecked_answer_through(site, service):
+    order, sent = service.get("/shop/orders/1001").json(), service.get("/shop/refunds").json()
+    made = site.admin.post(
+        "/sandboxes", json={"flow": "returns", "stubs": {"load": {"returns": order}}}
+    )
+    chat = Chat(site.admin, made.raise_for_status().json()["id"])
+    for reply in ("77", "hat", "broken"):
+        chat.say(reply)
+    assert chat.say("yes")["reply"].startswith("€24.90 is on its way")
+    assert service.get("/shop/refunds").json() == sent

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.flows import Visit, problems_of
+from tests.support.flows import Visit, catalog_of, problems_of
 from turnkeeper.flows import machine
-from turnkeeper.flows.inputs import Abandoned, Answered, Returned, Unscheduled
+from turnkeeper.flows.inputs import Abandoned, Answered, Moved, Returned, Unscheduled
+from turnkeeper.flows.refs import FlowRef
 
 DAY = 86_400
 BOOK = """
@@ -180,6 +181,17 @@ def test_a_slot_of_the_contact_is_kept_when_its_flow_runs_again(scope, kept):
     visit = booking("2027-04-10", "2", "ana@example.com", flow=flow)
     visit.start("book")
     assert visit.slots.get("booking") == kept
+
+
+def test_a_step_is_undone_by_its_own_version_after_a_move_to_another():
+    visit = booking("2027-04-10")
+    old, new = visit.state.waiting_at.flow, FlowRef(id="book", version=2)
+    changed = catalog_of(book=BOOK.replace("is free again", "is gone"), remind=REMIND)
+    visit._flows[new] = changed.flows["book"]
+    visit.give(Moved(flow=new))
+    assert (visit.state.waiting_at.flow, old != new) == (new, True)
+    assert "2027-04-10 is free again." in visit.reply("actually 2027-04-12")
+    assert (visit.calls[0], list(reminders(visit))) == (("book.undo", {"x": 1}), ["2"])
 
 
 def test_a_time_gone_by_takes_on_past():

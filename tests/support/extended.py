@@ -5,7 +5,7 @@ import sys
 from tests.support.deployment import Deployment
 from tests.support.processes import ROOT, Process, Server
 
-_MODULE = "-m", "tests.support.extended_cli"
+_MODULE = "-m", "tests.support.additions.cli"
 
 
 class ExtendedDeployment(Deployment):

@@ -20,7 +20,7 @@ from tests.support.waiting import run_async
 from turnkeeper.flows import machine
 from turnkeeper.flows.running.ledger import Ledger
 from turnkeeper.flows.slots.email import EmailSlot
-from turnkeeper.flows.state import Step
+from turnkeeper.flows.steps import Step
 from turnkeeper.infra.temporal.codec import data_converter
 from worker.main import WORKFLOWS
 from worker.replaying import Checker

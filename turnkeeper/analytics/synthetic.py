@@ -15,7 +15,7 @@ from turnkeeper.conversations.turns import Turn
 from turnkeeper.flows import machine, wording
 from turnkeeper.flows.inputs import Answered, FlowInput
 from turnkeeper.flows.nodes.talking.question import Question
-from turnkeeper.flows.state import Step
+from turnkeeper.flows.steps import Step
 from turnkeeper.models.records import ToolCall, Usage
 from turnkeeper.projects.catalog import Catalog
 

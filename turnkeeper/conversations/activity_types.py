@@ -15,7 +15,7 @@ from turnkeeper.conversations.turns import Turn
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import Amended, Answered, FlowInput, Returned, Started
 from turnkeeper.flows.refs import FlowRef
-from turnkeeper.flows.state import Step
+from turnkeeper.flows.steps import Step
 
 CONVERSATION_WORKFLOW = "conversation"
 SCHEDULE_WORKFLOW = "scheduled_flow"

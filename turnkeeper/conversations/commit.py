@@ -20,7 +20,7 @@ from turnkeeper.conversations.stream.live_answer import LiveAnswer, writer_for
 from turnkeeper.conversations.turn_context import TurnContext
 from turnkeeper.conversations.turns import Turn
 from turnkeeper.flows.inputs import FlowInput
-from turnkeeper.flows.state import Step
+from turnkeeper.flows.steps import Step
 
 
 @dataclass(frozen=True)

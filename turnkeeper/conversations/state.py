@@ -12,7 +12,8 @@ from turnkeeper.flows.actions.base import Performer
 from turnkeeper.flows.computing.scope import Scope, Visitor
 from turnkeeper.flows.inputs import FlowInput, Returned
 from turnkeeper.flows.refs import FlowRef, NodeRef
-from turnkeeper.flows.state import Edge, Effect, Ending, FlowState, Parked, SlotWrite
+from turnkeeper.flows.state import Effect, FlowState, Parked
+from turnkeeper.flows.steps import Edge, Ending, SlotWrite
 
 Outcome = Literal["COMPLETED", "ABANDONED", "ERROR"]
 Device = Literal["desktop", "mobile", "tablet", "bot", "unknown"]

@@ -6,7 +6,8 @@ The words name steps and slots and never a value, since a value may be personal.
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from turnkeeper.flows.state import FlowState, Step
+from turnkeeper.flows.state import FlowState
+from turnkeeper.flows.steps import Step
 
 # A workflow task that was tried again has a later clock than the step that it had committed.
 _CLOCK_SLACK = timedelta(minutes=1)

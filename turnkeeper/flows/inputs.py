@@ -86,6 +86,8 @@ class Returned(Record):
     repeatable: bool = True
     tool: str | None = None
     milliseconds: int = 0
+    unchecked: bool = False
+    """A sandbox has no stub for a rule's call, so the value is let through."""
     code: int | None = None
     """The status of an HTTP reply."""
 

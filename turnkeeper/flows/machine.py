@@ -37,7 +37,8 @@ from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.running import moving, replies, runs, starting, undoing, walk
 from turnkeeper.flows.running.ledger import Ledger
-from turnkeeper.flows.state import Effect, FlowState, Parked, Step
+from turnkeeper.flows.state import Effect, FlowState, Parked
+from turnkeeper.flows.steps import Step
 
 
 def flows_needed(state: FlowState, event: FlowInput | None = None) -> list[FlowRef]:

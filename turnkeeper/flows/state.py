@@ -1,4 +1,4 @@
-"""Where a conversation's flows stand, and what one step of the machine produces."""
+"""Where a conversation's flows stand."""
 
 from datetime import datetime
 from typing import Literal, Self
@@ -11,7 +11,6 @@ from turnkeeper.flows.computing.scope import Visitor
 from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Answered, Offer, Returned, Values
 from turnkeeper.flows.refs import FlowRef, NodeRef
-from turnkeeper.languages.phrases import PhraseName
 
 Origin = Literal["node", "tool", "endpoint", "extract"]
 WaitKind = Literal["approval", "suspension", "timer", "person"]
@@ -277,54 +276,3 @@ class FlowState(Record):
     def without_reminder(self) -> Self:
         active = [run.but(remind_at=None) for run in self.runs[-1:]]
         return self.but(runs=(*self.runs[:-1], *active))
-
-
-class Speak(Record):
-    place: NodeRef
-    phrase: PhraseName | None = None
-    """None for the node's own question or message."""
-    about: str | None = None
-    values: Values = Field(default_factory=dict)
-    """The slots that its wording uses, as they were at that moment."""
-    guess: SlotValue = None
-    """For the slot that it is `about`."""
-    offers: tuple[Offer, ...] = ()
-    field: str | None = None
-    rule: int | None = None
-    """The rule of that slot which its value broke."""
-
-
-class Edge(Record):
-    place: NodeRef
-    label: str
-    to: str
-
-
-class SlotWrite(Record):
-    slot: str
-    old: SlotValue
-    new: SlotValue
-    origin: Origin
-    place: NodeRef | None = None
-
-
-class Ending(Record):
-    run: int
-    flow: FlowRef
-    outcome: str
-    submitted: dict[str, SlotValue] | None = None
-    """None unless it reached an `end` node."""
-    amends: bool = False
-    """It had ended before, and was corrected."""
-    answers: Values = Field(default_factory=dict)
-    """What it had so far, if it was not submitted."""
-
-
-class Step(Record):
-    state: FlowState
-    speech: tuple[Speak, ...] = ()
-    visits: tuple[NodeRef, ...] = ()
-    edges: tuple[Edge, ...] = ()
-    writes: tuple[SlotWrite, ...] = ()
-    endings: tuple[Ending, ...] = ()
-    failure: Failure | None = None

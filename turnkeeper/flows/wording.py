@@ -23,7 +23,7 @@ from turnkeeper.flows.running import runs
 from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.slots.boolean import BooleanSlot
 from turnkeeper.flows.slots.choice import ChoiceSlot, ListedChoice
-from turnkeeper.flows.state import Speak, Step
+from turnkeeper.flows.steps import Speak, Step
 from turnkeeper.languages import language
 from turnkeeper.languages.locales import pick
 from turnkeeper.languages.phrases import PhraseName

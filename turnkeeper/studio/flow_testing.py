@@ -15,7 +15,8 @@ from turnkeeper.flows.computing.scope import Visitor
 from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.inputs import Decided, HandedBack, Resumed, Returned
 from turnkeeper.flows.slot_writes import check_writes
-from turnkeeper.flows.state import Effect, FlowState, Step
+from turnkeeper.flows.state import Effect, FlowState
+from turnkeeper.flows.steps import Step
 from turnkeeper.projects.catalog import Catalog
 from turnkeeper.studio.flow_test_format import FlowTests, TestCase, TestStep
 from turnkeeper.studio.simulation import Simulation

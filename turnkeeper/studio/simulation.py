@@ -10,7 +10,8 @@ from turnkeeper.flows.actions.base import Performer
 from turnkeeper.flows.definition import Flow
 from turnkeeper.flows.inputs import Abandoned, Amended, Answered, FlowInput, Returned, TimeUp
 from turnkeeper.flows.refs import FlowRef
-from turnkeeper.flows.state import Effect, FlowState, Step
+from turnkeeper.flows.state import Effect, FlowState
+from turnkeeper.flows.steps import Step
 from turnkeeper.flows.wording import Worded, word_step
 from turnkeeper.models.local_embeddings import embedder
 from turnkeeper.projects.catalog import Catalog

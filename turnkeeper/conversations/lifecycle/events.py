@@ -5,7 +5,8 @@ from typing import Self
 
 from turnkeeper.conversations.flow_records import WaitStatus
 from turnkeeper.flows.refs import FlowRef, NodeRef
-from turnkeeper.flows.state import Ending, Run
+from turnkeeper.flows.state import Run
+from turnkeeper.flows.steps import Ending
 from turnkeeper.projects.subscriptions import EventType
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from turnkeeper.conversations.lifecycle.events import LifecycleEvent, RunAt
 from turnkeeper.conversations.state import Transition
 from turnkeeper.flows.inputs import Started
-from turnkeeper.flows.state import Ending, FlowState, Run
+from turnkeeper.flows.state import FlowState, Run
+from turnkeeper.flows.steps import Ending
 from turnkeeper.projects.subscriptions import EventType
 
 _BY_OUTCOME: dict[str, EventType] = {

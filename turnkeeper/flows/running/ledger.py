@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Container, Iterable, Mapping
 from datetime import datetime
-from itertools import accumulate, takewhile
 from typing import Any
 
 from turnkeeper.base.errors import Failure
@@ -16,26 +15,11 @@ from turnkeeper.flows.fields import SlotValue
 from turnkeeper.flows.nodes.base import Node, NodeError
 from turnkeeper.flows.nodes.talking.question import Question
 from turnkeeper.flows.refs import NodeRef
+from turnkeeper.flows.running.trail_size import bounded
 from turnkeeper.flows.slots.base import Slot
-from turnkeeper.flows.state import (
-    Edge,
-    Effect,
-    Ending,
-    FlowState,
-    Origin,
-    Passed,
-    Run,
-    SlotWrite,
-    Speak,
-    Step,
-    may_act,
-)
+from turnkeeper.flows.state import Effect, FlowState, Origin, Passed, Run, may_act
+from turnkeeper.flows.steps import Edge, Ending, SlotWrite, Speak, Step
 from turnkeeper.languages.phrases import GUESS_PHRASES, PhraseName
-
-# So that a loop's last pass costs no more than an early one.
-_TRAIL_BYTES = 64_000
-# Undone entries also hold what the slots do now.
-_UNDONE_BYTES = _TRAIL_BYTES + expressions.MAX_SLOTS_BYTES
 
 
 def askable_slots(flows: Flows, state: FlowState) -> dict[str, Slot]:
@@ -307,11 +291,11 @@ class Ledger:
         for name in sorted({*self._audited, *self.slots}):
             self.write(name, self.slots.get(name), "node")
         is_new = self._edges or _question_in(self.state) != self._question_before
-        runs, ended = tuple(map(_bounded, self.state.runs)), self.state.ended
+        runs, ended = tuple(map(bounded, self.state.runs)), self.state.ended
         return Step(
             state=self.state.but(
                 runs=runs,
-                ended=ended and ended.but(run=_bounded(ended.run)),
+                ended=ended and ended.but(run=bounded(ended.run)),
                 asking=self.state.asking + bool(is_new),
             ),
             speech=tuple(self._speech),
@@ -321,28 +305,6 @@ class Ledger:
             endings=tuple(self.endings),
             failure=self.failure,
         )
-
-
-def _bounded(run: Run) -> Run:
-    """Only the oldest entries can go. With a gap, coming forward again would miss out steps."""
-    kept = _how_many_fit(reversed(run.trail), _TRAIL_BYTES)
-    dropped, trail = run.trail[: len(run.trail) - kept], run.trail[len(run.trail) - kept :]
-    # Without its entry, an effect would be repeated. Any other step can be taken again.
-    fitting = _how_many_fit(run.undone, _UNDONE_BYTES)
-    effects = (
-        passed for passed in run.undone[fitting:] if passed.locks is not None or passed.commitment
-    )
-    return run.but(
-        trail=trail,
-        undone=(*run.undone[:fitting], *effects),
-        used=tuple(sorted({*run.used, *(name for p in dropped for name in p.locks or ())})),
-        settled=tuple(sorted({*run.settled, *(p.asked for p in dropped if p.asked)})),
-    )
-
-
-def _how_many_fit(entries: Iterable[Passed], room: int) -> int:
-    sizes = accumulate(len(passed.model_dump_json(exclude_defaults=True)) for passed in entries)
-    return sum(1 for _ in takewhile(lambda size: size <= room, sizes))
 
 
 def _question_in(state: FlowState) -> object:

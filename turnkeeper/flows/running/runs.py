@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from turnkeeper.base.errors import Failure
 from turnkeeper.flows.refs import NodeRef
 from turnkeeper.flows.running import undoing
-from turnkeeper.flows.state import Commitment, Ended, Ending, FlowState, Run
+from turnkeeper.flows.state import Commitment, Ended, FlowState, Run
+from turnkeeper.flows.steps import Ending
 from turnkeeper.languages.phrases import PhraseName
 
 if TYPE_CHECKING:

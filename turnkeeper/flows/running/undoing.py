@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from turnkeeper.flows import graph
 from turnkeeper.flows.computing.errors import ExpressionError
 from turnkeeper.flows.inputs import Returned
-from turnkeeper.flows.state import Commitment, FlowState, Passed, Speak
+from turnkeeper.flows.state import Commitment, FlowState, Passed
+from turnkeeper.flows.steps import Speak
 
 if TYPE_CHECKING:
     from turnkeeper.flows.running.ledger import Ledger

@@ -10,7 +10,8 @@ from turnkeeper.conversations.state import Conversation, Transition
 from turnkeeper.flows.definition import Flows
 from turnkeeper.flows.inputs import FlowInput, Returned
 from turnkeeper.flows.refs import NodeRef
-from turnkeeper.flows.state import Effect, Ending, FlowState, Step
+from turnkeeper.flows.state import Effect, FlowState
+from turnkeeper.flows.steps import Ending, Step
 
 # A visitor cannot tell that these were passed, only where they led.
 _SILENT = ("condition", "switch", "set", "flow")

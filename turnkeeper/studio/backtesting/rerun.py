@@ -27,7 +27,8 @@ from turnkeeper.flows.nodes.waiting.parking import Expiring
 from turnkeeper.flows.nodes.waiting.wait import Wait
 from turnkeeper.flows.refs import FlowRef
 from turnkeeper.flows.running.ledger import askable_slots
-from turnkeeper.flows.state import INCIDENTAL_EFFECTS, Effect, Step
+from turnkeeper.flows.state import INCIDENTAL_EFFECTS, Effect
+from turnkeeper.flows.steps import Step
 from turnkeeper.flows.wording import word_step
 from turnkeeper.studio.backtesting.record import Past, PastInput, Stop, endings_of, path_of
 from turnkeeper.understanding import scenes

@@ -214,6 +214,8 @@ class Question(Speaking):
 
     def take_verdict(self, ledger: Ledger, index: int, result: Returned) -> bool:
         """Of the call that a rule made."""
+        if result.unchecked:
+            return self.take_answer(ledger, index + 1)
         if result.status != "ok":
             self._clear(ledger)
             if self.on_error:

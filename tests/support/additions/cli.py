@@ -1,4 +1,4 @@
-"""The `turnkeeper` command, as if the modules in `additions/` had been put into the product."""
+"""The `turnkeeper` command, as if the modules beside this one had been put into the product."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from turnkeeper.models import vendors
 
 if __name__ == "__main__":
     for package in (nodes, slots, vendors):
-        folder = Path(__file__).parent / "additions" / package.__name__.rpartition(".")[2]
+        folder = Path(__file__).parent / package.__name__.rpartition(".")[2]
         package.__path__.append(str(folder))
 
     from cli.main import main
