@@ -92,6 +92,6 @@ def skip_the_webhooks(_, effects):
     ],
 )
 def test_the_checker_names_the_guarantee_that_was_broken(evidence, tamper, guarantee):
-    logs, effects, _ = deepcopy(evidence)
+    logs, effects = deepcopy((evidence.logs, evidence.effects))
     tamper(logs[0], effects)
     assert guarantee in dict(checker.violations(logs, effects))
