@@ -22,7 +22,7 @@ SPEC_RECORD = {
     ("route", "fields"),
     [
         ("llm-instances", {"vendor": "ollama", "model": "m", "contextWindow": 4096}),
-        ("agents", {"systemPrompt": "null\n  {{ x }} # y\u2028\x85 ", "mcpServers": []}),
+        ("agents", {"systemPrompt": "null\n  {{ now }} # y\u2028\x85 ", "mcpServers": []}),
         ("teams", {"agents": ["sales"], "mode": "coordinator"}),
         (
             "personas",
