@@ -248,3 +248,66 @@ def test_values_stay_text_in_markdown_and_in_addresses():
         link.url
         == "https://shop.example/track?q=javascript%3A%5Ba%5D%28https%3A%2F%2Fx.y%29%20%2Ab%2A"
     )
+
+
+def test_a_reason_that_names_another_item_is_not_offered_for_this_one():
+    visit = returning(HAT, SOCKS)
+    visit.reply("Hat and Socks", "late", "the hat was faulty")
+    assert (visit.state.runs[-1].guessed, "reason" in visit.slots) == (None, False)
+    visit.reply("the socks were faulty", "yes")
+    assert sent(visit) == [["Hat", "Late"], ["Socks", "Faulty"]]
+
+
+TIMES = """
+name: Times
+slots:
+  free: {type: json}
+  when: {type: choice, choices_from: free,
+         option: {key: item.id, label: "{{ item.start | datetime }}"}}
+start: load
+nodes:
+  load: {type: tool, tool: look_up, into: free, next: when}
+  when: {type: question, slot: when, ask: "Which time?", next: done}
+  done: {type: end}
+"""
+
+
+def free_times(locale):
+    free = [
+        {
+            "id": f"{day} {hour}",
+            "end": f"2027-03-0{day}T{hour}:30:00Z",
+            "start": f"2027-03-0{day}T{hour}:00:00Z",
+        }
+        for day in (2, 4, 5)
+        for hour in (10, 15)
+    ]
+    return Visit({"load": Returned(value=free)}, locale, times=TIMES)
+
+
+@pytest.mark.parametrize(
+    ("locale", "reply", "chosen"),
+    [
+        ("en-GB", "thursday at 3pm", "4 15"),
+        ("en-US", "tomorrow at 10 please", "2 10"),
+        ("en-US", "the 5th at 3", "5 15"),
+        ("pt-PT", "quinta às 15h", "4 15"),
+        ("en-GB", "the second one", "2 15"),
+        ("en-GB", "Thursday at 11", None),
+        ("en-GB", "3pm", None),
+        ("en-GB", "3pm on Thursday", "4 15"),
+        ("en-GB", "I cannot do Thursday at 3pm", None),
+        ("en-GB", "not thursday at 3pm", None),
+    ],
+)
+def test_a_time_is_chosen_in_the_visitors_own_words(locale, reply, chosen):
+    visit = free_times(locale)
+    visit.reply(reply)
+    assert visit.slots.get("when", {}).get("id") == chosen
+    assert not any(run.guess for run in visit.state.runs)
+
+
+def test_a_time_is_corrected_in_the_visitors_own_words():
+    visit = free_times("en-GB")
+    visit.reply("the first one", "actually friday at 10")
+    assert visit.slots["when"]["id"] == "5 10"

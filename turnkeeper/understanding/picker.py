@@ -57,6 +57,8 @@ class Picker:
         }
         self._given = {name: candidates(reply, target) for name, target in self._targets.items()}
         self._prefer_choices()
+        if scene.asked in self._given and self._is_about_another_item():
+            self._given[scene.asked].found.clear()
         self._claims: dict[str, list[Found]] = {}
         self._unnamed: set[str] = set()
 
@@ -89,6 +91,17 @@ class Picker:
             if target.slot.type in COUNTS and (not target.asked or is_correcting(self._reply)):
                 found = self._given[name].found
                 found[:] = [one for one in found if not named.issuperset(one.places)]
+
+    def _is_about_another_item(self) -> bool:
+        """ "The socks were faulty" is no answer to "Why are you returning the hat?"."""
+        question = self._reply.question.casefold()
+        for name, held in self._scene.answered.items():
+            if isinstance(held, list) and name in self._given:
+                present = [item for item in held if str(item).casefold() in question]
+                named = [found.value for found in self._given[name].found if found.value in held]
+                if present and any(item not in present for item in named):
+                    return True
+        return False
 
     def _free(self, name: str) -> list[Found]:
         taken = places_of(found for claim in self._claims.values() for found in claim)

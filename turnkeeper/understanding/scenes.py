@@ -22,7 +22,7 @@ from turnkeeper.flows.slots.base import Slot
 from turnkeeper.flows.slots.choice import ChoiceSlot
 from turnkeeper.flows.slots.text import TextSlot
 from turnkeeper.flows.state import FlowState, Run
-from turnkeeper.flows.wording import label_of
+from turnkeeper.flows.wording import label_of, readable
 from turnkeeper.languages.locales import pick
 from turnkeeper.languages.tokens import fold
 from turnkeeper.understanding.reply import (
@@ -99,7 +99,7 @@ def current_scene(
         return Scene(flow, {}, is_parked=run.parked is not None), prepare(text, situation)
     question = _asking(flow, node, situation.locale)
     with suppress(TemplateError):
-        question = templates.render(question, flow.scope(state).with_only(state.public_slots))
+        question = templates.render(question, readable(flow, flow.scope(state)))
     scene = _scene_of(flows, state, run, situation.locale)
     is_pending = not isinstance(run.guess, bool | None)
     scene = replace(

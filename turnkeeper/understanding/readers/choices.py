@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
-from turnkeeper.flows.slots.choice import ChoiceSlot
+from turnkeeper.flows.slots.choice import ChoiceSlot, ListedChoice
 from turnkeeper.languages.tokens import ORDINAL
+from turnkeeper.understanding.readers.appointments import find_appointments
 from turnkeeper.understanding.readers.yes_no import read_yes_or_no
 from turnkeeper.understanding.reply import Found, Reply, Target, Text, places_of, prepared
 from turnkeeper.understanding.words import frequencies
@@ -30,6 +31,8 @@ def find_choices(reply: Reply, target: Target, slot: ChoiceSlot) -> list[Found]:
     """Only the slot that was asked for is read loosely."""
     names = [(prepared(name, reply.lexicon.code), choice) for name, choice in _names(slot)]
     found = _by_name(reply, names)
+    if not found and isinstance(slot, ListedChoice) and not slot.multiple:
+        found = find_appointments(reply, slot)
     if not target.asked:
         return found
     if not found or slot.multiple:

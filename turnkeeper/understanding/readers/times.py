@@ -1,7 +1,7 @@
 """Times of day."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from datetime import timedelta
 from fractions import Fraction
 from functools import cache
@@ -40,6 +40,11 @@ _BEFORE_NOON = {
 @shared
 def any_times(reply: Reply) -> list[Found]:
     return _on_the_clock(reply, lambda _: True, bare=False)
+
+
+def times_among(reply: Reply, offered: Container[str]) -> list[Found]:
+    """What is offered settles whether "at 3" is morning or afternoon."""
+    return _on_the_clock(reply, offered.__contains__, bare=False)
 
 
 def find_times(reply: Reply, target: Target) -> list[Found]:
