@@ -1,9 +1,10 @@
 """What pending schedules add to a worker's memory.
 
-python -m benchmarks.schedules [--conversations 200]
+python -m benchmarks.schedules [--conversations 200] [--leave-open]
 
-Each conversation runs a flow that makes 50 schedules, the most that one may have. The conversations
-stay open, so what the worker keeps of them is counted too.
+Each conversation runs a flow that makes 50 schedules, the most that one may have. It is then closed,
+as one is long before its reminder. With --leave-open, what the worker caches of open conversations
+is counted too.
 """
 
 import time
@@ -49,22 +50,35 @@ def megabytes_of(worker):
 
 @click.command(help=__doc__)
 @click.option("--conversations", default=200)
-def main(conversations):
+@click.option("--leave-open", is_flag=True)
+def main(conversations, leave_open):
     with deployment() as site:
-        [worker] = site.start().workers
+        site.start()
         agent = site.add_agent(flows=FLOWS)
 
         def pending():
             return site.admin.get("/scheduled-flows").json()["total"]
 
-        # The first one loads what any flow needs.
-        site.chat(agent, flow="many")
-        before, first = megabytes_of(worker), pending()
+        def visit(_=None):
+            chat = site.chat(agent, flow="many")
+            chat.settled()
+            if not leave_open:
+                chat.post("close")
+
+        def new_worker():
+            site.workers[0].popen.kill()
+            site.workers[0] = site.start_worker()
+            # So that it has loaded what any flow needs.
+            visit()
+            return megabytes_of(site.workers[0])
+
+        before, first = new_worker(), pending()
         with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda _: site.chat(agent, flow="many").settled(), range(conversations)))
-        after = megabytes_of(worker)
-        print(f"{pending() - first:,} more schedules: {before:.0f} MB before, {after:.0f} MB after")
-    print(f"They added {after - before:.1f} MB (at most {_MOST_MEGABYTES})")
+            list(pool.map(visit, range(conversations)))
+        maker, made = megabytes_of(site.workers[0]), pending() - first
+        after = new_worker()
+    print(f"The worker that made {made:,} schedules grew from {before:.0f} MB to {maker:.0f} MB")
+    print(f"With them pending, a new one has {after - before:+.1f} MB (at most {_MOST_MEGABYTES})")
     raise SystemExit(after - before > _MOST_MEGABYTES)
 
 

@@ -8,14 +8,19 @@ Json = dict[str, Any]
 
 _ORDER = 1001
 _ITEMS = {
-    "socks": ("Socks", 0.7, 3, "\N{SOCKS}"),
-    "hat": ("Hat", 24.9, 1, "\N{WOMANS HAT}"),
-    "coat": ("Coat", 129.95, 1, "\N{COAT}"),
+    "socks": ("Socks", 0.7, 3, "M72 18h24v44L74 84c-10 8-26-6-16-18l14-14z"),
+    "hat": ("Hat", 24.9, 1, "M56 60c0-44 48-44 48 0l22 8c-10 14-82 14-92 0z"),
+    "coat": (
+        "Coat",
+        129.95,
+        1,
+        "M68 14l12 10 12-10 18 8 12 44-12 3-7-25 3 44H54l3-44-7 25-12-3 12-44z",
+    ),
 }
 _PICTURE = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 160 100">'
     '<rect width="160" height="100" fill="#e8e2d6"/>'
-    '<text x="80" y="70" font-size="56" text-anchor="middle">{}</text></svg>'
+    '<path d="{}" fill="#0f766e"/></svg>'
 )
 
 
@@ -36,8 +41,8 @@ def blueprint() -> Blueprint:
 
     @routes.get("/pictures/<id>.svg")
     async def picture(id: str) -> Response:
-        sign = _ITEMS[id][-1] if id in _ITEMS else abort(404, "There is no such picture.")
-        return Response(_PICTURE.format(sign), content_type="image/svg+xml; charset=utf-8")
+        outline = _ITEMS[id][-1] if id in _ITEMS else abort(404, "There is no such picture.")
+        return Response(_PICTURE.format(outline), content_type="image/svg+xml; charset=utf-8")
 
     @routes.post("/<any(refunds, crm):kind>")
     async def keep(kind: str) -> tuple[Json, int]:
