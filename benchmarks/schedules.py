@@ -2,9 +2,9 @@
 
 python -m benchmarks.schedules [--conversations 200] [--leave-open]
 
-Each conversation runs a flow that makes 50 schedules, the most that one may have. It is then closed,
-as one is long before its reminder. With --leave-open, what the worker caches of open conversations
-is counted too.
+Each conversation runs a flow that makes 50 schedules, the most that one may have. It is then
+closed, as one is long before its reminder. With --leave-open, what the worker caches of open
+conversations is counted too.
 """
 
 import time
