@@ -87,3 +87,54 @@ def test_a_test_chat_sends_nothing_and_lets_an_unchecked_answer_through(site, se
         chat.say(reply)
     assert chat.say("yes")["reply"].startswith("€24.90 is on its way")
     assert service.get("/shop/refunds").json() == sent
+
+
+def test_a_loop_is_forked_moved_backtested_and_counted(site, service):
+    chat = site.chat("returns", flow="returns")
+    for reply in ("1001", "socks and hat", "too small"):
+        chat.say(reply)
+    fork = Chat(site.admin, site.admin.post(f"{chat.path}/fork", json={"turn": 4}).json()["id"])
+    assert fork.say("broken")["reply"] == "Return Socks and Hat, for €27.00?"
+
+    reworded = (
+        (ROOT / "examples/shop/flows/reason.yaml").read_text().replace("Why are", "So why are")
+    )
+    site.apply({"flows/reason.yaml": reworded})
+    assert site.admin.post("/flows/reason/move").json()["moved"] == 1
+    assert chat.say("hello")["reply"].endswith("So why are you returning the Hat?")
+    for reply in ("broken", "yes"):
+        chat.say(reply)
+    reasons = [item["reason"] for item in service.get("/shop/refunds").json()[-1]["items"]]
+    assert reasons == ["Wrong size", "Faulty"]
+
+    def verdicts(source):
+        report = site.admin.post("/flows/returns/backtest", json={"source": source}).json()
+        return report["diverged"], report["undetermined"]
+
+    source = (ROOT / "examples/shop/flows/returns.yaml").read_text()
+    assert verdicts(source) == (0, 0)
+    assert verdicts(source.replace("refund > 100", "refund > 20")) == (1, 0)
+
+    def counted():
+        return {
+            step["node"] for step in site.analytics("funnel/returns")["steps"] if step["reached"]
+        }
+
+    eventually(lambda: {"load", "each", "pay"} <= counted())
+
+
+def test_conversations_with_rules_loops_undos_and_schedules_are_saved_as_tests(site):
+    returned = site.chat("returns", flow="returns")
+    for reply in ("1002", "1001", "socks and hat", "too small", "broken", "no"):
+        returned.say(reply)
+    booked = site.chat("reception", flow="book", timezone="Europe/Lisbon")
+    labels = booked.say("Ana Lee, ana@example.com")["messages"][-1]["quickReplies"]
+    booked.say(labels[0])
+    booked.say(f"actually {labels[1]}")
+    for chat, example, flow in ((returned, "shop", "returns"), (booked, "clinic", "book")):
+        site.admin.post(f"{chat.path}/flow-test", json={"name": "Saved"}).raise_for_status()
+        source = (ROOT / f"examples/{example}/flows/{flow}.yaml").read_text()
+        [test] = site.admin.post(f"/flows/{flow}/tests/run", json={"source": source}).json()[
+            "tests"
+        ]
+        assert test["failure"] is None

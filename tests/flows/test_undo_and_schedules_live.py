@@ -266,3 +266,16 @@ def test_a_webhook_cannot_sign_with_the_secret_of_a_connection(shared, outside):
     shared.apply({"connections/guarded.yaml": guarded})
     assert shared.chat(agent, flow="signed").post("messages", text="2").status_code == 500
     assert len(outside[0].deliveries) == 1
+
+
+def test_a_schedule_and_leaving_are_saved_as_steps_of_a_test(shared, outside):
+    source = flows(outside, "1s")["book"]
+    agent = shared.add_agent(flows={"saved": source, "remind": REMIND})
+    chat = shared.chat(agent, flow="saved", metadata={"name": "Ana"})
+    chat.say("2")
+    eventually(lambda: "2 seats, Ana." in chat.answers())
+    chat.post("close")
+    saved = shared.admin.post(f"{chat.path}/flow-test", json={"name": "Left"}).text
+    assert ("wait: next" in saved, "leave: true" in saved) == (True, True)
+    [test] = shared.admin.post("/flows/saved/tests/run", json={"source": source}).json()["tests"]
+    assert test["failure"] is None

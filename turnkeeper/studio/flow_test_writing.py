@@ -9,7 +9,16 @@ from turnkeeper.conversations.privacy.lookup import personal_in
 from turnkeeper.conversations.privacy.masking import without_credentials
 from turnkeeper.conversations.state import Conversation, StubResult, Transition
 from turnkeeper.conversations.storage.stores import ConversationStores
-from turnkeeper.flows.inputs import Amended, Answered, Decided, HandedBack, Resumed, Started, TimeUp
+from turnkeeper.flows.inputs import (
+    Abandoned,
+    Amended,
+    Answered,
+    Decided,
+    HandedBack,
+    Resumed,
+    Started,
+    TimeUp,
+)
 from turnkeeper.flows.state import INCIDENTAL_EFFECTS
 from turnkeeper.projects.yaml_source import as_yaml
 from turnkeeper.studio.backtesting.record import Past, PastInput, endings_of
@@ -41,6 +50,7 @@ async def as_flow_test(
         _action(past_input, entries.get(past_input.turn)) | _expectations(past_input)
         for past_input in past_inputs
     ]
+    stubs = _add_stubs(steps, past_inputs, disguise)
     given = conversation.starting_flows.slots | first.values
     if disguise:
         given = disguise.values(given)
@@ -49,19 +59,13 @@ async def as_flow_test(
             s for b, step in pairs if (s := _disguised(step, b, entries.get(b.turn), disguise))
         ]
     steps[0].pop("start")
-    stubs = {
-        effect.name: StubResult.of(
-            disguise.result(effect.place, result) if disguise else result
-        ).model_dump(exclude_defaults=True)
-        for past_input in past_inputs
-        for effect, result in past_input.results
-        if effect.kind not in INCIDENTAL_EFFECTS
-    }
+    metadata = disguise.json(conversation.metadata) if disguise else conversation.metadata
     case = {
         "name": name,
         "locale": conversation.locale,
         "timezone": conversation.timezone,
         "now": past_inputs[0].at.isoformat(timespec="seconds"),
+        "visitor": {"metadata": metadata} if metadata else None,
         "slots": given,
         "stubs": stubs,
         "steps": steps,
@@ -70,6 +74,23 @@ async def as_flow_test(
     return first.flow.id, as_yaml(
         {"flow": first.flow.id, "cases": [{k: v for k, v in case.items() if v}]}
     )
+
+
+def _add_stubs(
+    steps: list[dict[str, Any]], past_inputs: list[PastInput], disguise: Disguise | None
+) -> dict[str, Any]:
+    """Each effect's first result is the case's. A step whose result differs gets its own."""
+    first: dict[str, Any] = {}
+    latest: dict[str, Any] = {}
+    for step, past_input in zip(steps, past_inputs, strict=True):
+        for effect, result in past_input.results:
+            if effect.kind not in INCIDENTAL_EFFECTS:
+                shown = disguise.result(effect.place, result) if disguise else result
+                stub = StubResult.of(shown).model_dump(exclude_defaults=True)
+                first.setdefault(effect.name, stub)
+                if latest.setdefault(effect.name, stub) != stub:
+                    latest[effect.name] = step.setdefault("stubs", {})[effect.name] = stub
+    return first
 
 
 def _disguised(
@@ -95,6 +116,8 @@ def _disguised(
 
 def _action(past_input: PastInput, entry: Message | None) -> dict[str, Any]:
     match past_input.event:
+        case TimeUp() | Started(schedule=int()):
+            return {"wait": "next"}
         case Started(flow=flow):
             return {"start": flow.id}
         case Answered() if entry:
@@ -107,8 +130,8 @@ def _action(past_input: PastInput, entry: Message | None) -> dict[str, Any]:
             return {"resume": values}
         case HandedBack():
             return {"hand_back": True}
-        case TimeUp():
-            return {"wait": "next"}
+        case Abandoned():
+            return {"leave": True}
     raise RefusedError(
         Code.INVALID_REQUEST, f"Turn {past_input.turn} has a step that a test cannot take."
     )
