@@ -37,6 +37,7 @@ async def run(backend: Backend) -> None:
     await asyncio.gather(
         repeat("Setting the schedules", 1, follow_settings),
         repeat("Checking the schedules", 10, notice_a_loss),
+        repeat("Registering search attributes", 5, backend.histories.register_search_attributes),
         repeat(
             "Recording sessions",
             2,
@@ -58,7 +59,6 @@ async def run(backend: Backend) -> None:
 
 
 async def _schedule(backend: Backend, settings: Settings) -> None:
-    await backend.histories.register_search_attributes()
     await scheduling.follow_settings(backend.schedules, await backend.definitions.settings())
     try:
         # Others may share the namespace, and shortening it would delete their histories.

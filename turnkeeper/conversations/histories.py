@@ -26,11 +26,15 @@ class Histories:
     def __init__(self, temporal: Temporal, ui_url: str | None) -> None:
         self.ui_url = ui_url.rstrip("/") if ui_url else None
         self.searchable = False
+        self._has_warned = False
         self._client = temporal.client
         self._queue = temporal.task_queue
 
     async def register_search_attributes(self) -> None:
-        """A workflow that sets an unknown attribute cannot go on, so without them none is set."""
+        """A workflow that sets an unknown attribute cannot go on, so without them none is set.
+
+        Workers repeat this, because the attributes are lost with Temporal's data.
+        """
         api, namespace = self._client.operator_service, self._client.namespace
         try:
             known = await api.list_search_attributes(
@@ -39,6 +43,7 @@ class Histories:
             if missing := set(activity_types.SEARCH_ATTRIBUTES.values()) - set(
                 known.custom_attributes
             ):
+                self.searchable = False
                 kinds = dict.fromkeys(missing, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD)
                 await api.add_search_attributes(
                     operator.AddSearchAttributesRequest(
@@ -47,7 +52,9 @@ class Histories:
                 )
         except RPCError as error:
             if error.status != RPCStatusCode.ALREADY_EXISTS:
-                log.warning("Workflows will not be searchable by agent, flow or node: %s", error)
+                if not (self.searchable or self._has_warned):
+                    log.warning("Workflows cannot be searched by agent, flow or node: %s", error)
+                    self._has_warned = True
                 return
         self.searchable = True
 
