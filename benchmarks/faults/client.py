@@ -81,6 +81,8 @@ class Sent:
     expects: list | None
     """The gist of all that is said until the next turn. None leaves that to its visitor."""
     flow: bool = False
+    to_a_person: bool = False
+    """Its turn then ends before the answer is written."""
     turn: int | None = None
     """As acknowledged."""
     heard: list | None = None
@@ -142,9 +144,9 @@ class Chat:
         if not self._following.cancel() and not self._following.cancelled():
             self._following.exception()
 
-    async def send(self, text, expects, *, flow=False, files=None):
+    async def send(self, text, expects, *, flow=False, to_a_person=False, files=None):
         """It returns once the message is acknowledged or, if it is streamed, answered."""
-        sent = Sent(f"m{len(self.log.sent)}", text, expects, flow)
+        sent = Sent(f"m{len(self.log.sent)}", text, expects, flow, to_a_person)
         self.log.sent.append(sent)
         route, body = ("flows", {"flow": text}) if flow else ("messages", {"text": text})
         path, body = f"{self.path}/{route}", body | {"id": sent.id}

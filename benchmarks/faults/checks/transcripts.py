@@ -52,5 +52,7 @@ def _of_turn(sent, answers):
         yield "answered rightly", details
     elif gists != sent.expects:
         yield "all that is due later is said", details
-    elif sent.heard is not None and sent.heard != answers[: len(sent.heard) or 1]:
-        yield "ends with the stored text", f"{sent.text!r}: its own stream showed {sent.heard}"
+    elif sent.heard is not None:
+        at_once = [] if sent.to_a_person else answers[: len(sent.heard) or 1]
+        if sent.heard != at_once:
+            yield "ends with the stored text", f"{sent.text!r}: its own stream showed {sent.heard}"

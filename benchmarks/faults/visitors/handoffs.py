@@ -19,7 +19,7 @@ class Complainer(Visitor):
         # A reply that is sent again, as after a timeout, must not be doubled.
         for _ in range(2):
             await chat.post("replies", key=key, id="hello", text="Hello.")
-        await chat.say(self.question(), "Goodbye.", "Back with the bot.")
+        await chat.say(self.question(), "Goodbye.", "Back with the bot.", to_a_person=True)
         await chat.answered()
         await chat.post("replies", key=key, id="goodbye", text="Goodbye.")
         await chat.post("handback", key=key, id="back")
