@@ -2,6 +2,8 @@
 
     python -m tests.record_histories NAME [SCENARIO...]
 
+`other_workflows` names all but conversations. With no scenario, everything is recorded.
+
 Recordings stand for conversations in flight in users' installations: add to them, and never
 replace one.
 """
@@ -187,6 +189,21 @@ def heavy_state(site):
     return chat
 
 
+def heavy_calls(site):
+    """Its run ends between two calls of one turn."""
+    slots = {f"kept{n}": {"text": "x" * 15_000} for n in range(4)}
+    call = {"type": "tool", "tool": "get_current_time"}
+    flow = {
+        "name": "Calls",
+        "slots": {name: {"type": "json", "given": True} for name in slots},
+        "start": "n0",
+        "nodes": {f"n{n}": call | {"next": f"n{n + 1}"} for n in range(18)},
+    }
+    flow["nodes"]["n18"] = {"type": "end", "say": "Done."}
+    agent = site.add_agent(flows={"calls": json.dumps(flow)})
+    return Chat.begin(site.admin, agent, flow="calls", slots=slots)
+
+
 def undo_and_schedules(site):
     with Receiver() as booked, Receiver() as freed:
         chat = site.chat(site.add_agent(flows=bookings.flows((booked, freed), "2s")), flow="book")
@@ -198,9 +215,33 @@ def undo_and_schedules(site):
     return chat
 
 
+def queued_answers(site):
+    site.workers.pop().kill()
+    chat = site.chat()
+    chat.post("flows?wait=false", flow="demo")
+    for reply in ("ana@example.com", "60"):
+        chat.send(reply)
+    site.workers.append(site.start_worker())
+    chat.settled()
+    chat.say("Team")
+    return chat
+
+
+def refused_typed_step(site):
+    chat = site.chat(flow="demo")
+    refusal = {"content": {"$ne": "How many seats?"}}
+    site.database.command("collMod", "messages", validator=refusal)
+    chat.post("messages", text="ana@example.com")
+    site.database.command("collMod", "messages", validator={})
+    return chat
+
+
 SCENARIOS = [
+    queued_answers,
+    refused_typed_step,
     undo_and_schedules,
     heavy_state,
+    heavy_calls,
     stopped_call_and_failed_turn,
     guesses_and_second_thoughts,
     person_and_move,
@@ -290,6 +331,8 @@ if __name__ == "__main__":
         Deployment(up.ready().record["connections"], provider, BRIDGE_TOKEN=TOKEN) as site,
     ):
         site.start()
-        for scenario in (s for s in SCENARIOS if s.__name__ in sys.argv[2:] or not sys.argv[2:]):
+        named = sys.argv[2:]
+        for scenario in (s for s in SCENARIOS if s.__name__ in named or not named):
             record(site, scenario, folder)
-        record_other_workflows(site, folder)
+        if "other_workflows" in named or not named:
+            record_other_workflows(site, folder)

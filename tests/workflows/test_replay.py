@@ -5,6 +5,7 @@ to `MEANT_TO_DIFFER`.
 """
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -16,6 +17,7 @@ from temporalio.workflow import NondeterminismError
 from cli.commands.replay import replay as replay_command
 from tests.record_histories import FOLDER
 from tests.support.deployment import PAYLOAD_KEY
+from tests.support.processes import ROOT
 from tests.support.waiting import run_async
 from turnkeeper.flows import machine
 from turnkeeper.flows.running.ledger import Ledger
@@ -66,6 +68,21 @@ def test_every_workflow_has_a_recording():
         e["workflowExecutionStartedEventAttributes"]["workflowType"]["name"] for e in first_events
     }
     assert len(names) == len(WORKFLOWS)
+
+
+def test_every_patch_has_a_recording():
+    source = "".join(file.read_text() for file in (ROOT / "workflows").glob("*.py"))
+    markers = (
+        event.marker_recorded_event_attributes
+        for file in RECORDINGS
+        for event in WorkflowHistory.from_json("recorded", json.loads(file.read_text())).events
+    )
+    recorded = {
+        json.loads(marker.details["patch-data"].payloads[0].data)["id"]
+        for marker in markers
+        if marker.marker_name == "core_patch"
+    }
+    assert recorded == set(re.findall(r'patched\("(.+?)"', source))
 
 
 def test_a_history_that_this_code_would_not_produce_is_caught():
