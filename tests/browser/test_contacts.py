@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_widget import visit
 from tests.contacts.desk import Desk, someone, token
+from tests.contacts.test_links import redeem
 from tests.support.browser import (
     answers,
     button,
@@ -105,3 +106,17 @@ def test_an_admin_finds_exports_and_erases_a_contact(page, shared, desk):
     button(page, "Erase").click()
     button(page, "Erase for good").click()
     expect(page.get_by_text("No contact matches that.")).to_be_visible()
+
+
+def test_an_admin_detaches_an_address_and_the_contact_keeps_the_rest(page, shared, desk):
+    chat, phone = desk.book(someone()), someone("phone")
+    redeem(desk, (desk.code(chat), desk.address(phone)))
+    sign_in(page, shared)
+    page.goto(f"{shared.api.url}/console#/contacts/{desk.contact(chat)['id']}")
+    button(page, "Detach").click()
+    asking = page.get_by_role("dialog")
+    expect(asking).to_contain_text(f"Detach {phone}?")
+    asking.get_by_role("button", name="Detach").click()
+    expect(page.get_by_text(phone)).to_have_count(0)
+    expect(page.get_by_role("region", name="Slots")).to_contain_text("Ana Quill")
+    assert desk.contact(chat)["addresses"] == []

@@ -10,6 +10,7 @@ from tests.support.deployment import Deployment
 from tests.support.in_process import working
 from tests.support.waiting import eventually
 from turnkeeper.base.workflow_ids import conversation_workflow_id
+from turnkeeper.conversations.storage.scheduled_flows import ScheduledFlowStore
 from turnkeeper.conversations.storage.submissions import SubmissionStore
 from turnkeeper.conversations.storage.waits import WaitStore
 
@@ -23,6 +24,9 @@ nodes:
 """
 ENDS = ASKING.replace("NEXT", "done")
 HANDS_OFF = ASKING.replace("NEXT", "person") + "  person: {type: handoff, next: done}\n"
+SCHEDULES = ASKING.replace("NEXT", "later") + (
+    "  later: {type: schedule, flow: ends, after: 1h, next: done}\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +34,7 @@ def site(services, provider):
     """It has no worker of its own."""
     with Deployment(services, provider) as deployment:
         deployment.agent = deployment.start(workers=0).add_agent(
-            flows={"ends": ENDS, "hands-off": HANDS_OFF}
+            flows={"ends": ENDS, "hands-off": HANDS_OFF, "schedules": SCHEDULES}
         )
         yield deployment
 
@@ -68,7 +72,11 @@ def test_an_outage_in_a_typed_step_loses_neither_its_submission_nor_its_run(site
 
 @pytest.mark.parametrize(
     ("flow", "store", "collection"),
-    [("ends", SubmissionStore, "submissions"), ("hands-off", WaitStore, "waits")],
+    [
+        ("ends", SubmissionStore, "submissions"),
+        ("hands-off", WaitStore, "waits"),
+        ("schedules", ScheduledFlowStore, "scheduled_flows"),
+    ],
 )
 def test_a_new_run_writes_what_the_last_one_left_undone(site, monkeypatch, flow, store, collection):
     outage = [True]
