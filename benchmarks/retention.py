@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 import psutil
 
+from benchmarks.speed.load import cpu_seconds
 from cli.data_folder import DataFolder
 from cli.launcher import conda, local_services
 from tests.support.client import Chat
@@ -73,10 +74,6 @@ def remove_all(site):
             conversations.update_many(waiting, {"$set": overdue})
             time.sleep(0.5)
     return cycle.result().raise_for_status().json()
-
-
-def cpu_seconds(processes):
-    return {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
 
 
 async def runs_left(backend):

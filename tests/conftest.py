@@ -71,10 +71,7 @@ def services(pytestconfig):
 def shared(services, provider):
     """For tests that kill nothing and change no setting."""
     with Deployment(services, provider) as deployment:
-        deployment.start(workers=0).workers.append(
-            deployment.start_worker("--project", TOOL_PROJECT)
-        )
-        yield deployment
+        yield deployment.start_with_tools(TOOL_PROJECT)
 
 
 @pytest.fixture(scope="module")

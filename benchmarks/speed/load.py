@@ -7,6 +7,10 @@ import time
 _SECONDS_TO_SETTLE = 4
 
 
+def cpu_seconds(processes):
+    return {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
+
+
 async def milliseconds_a_turn(processes, begin, take_turn, clients, turns, rounds=1):
     """By process, with the turn's share of opening its conversation and of all background work."""
 
@@ -18,14 +22,11 @@ async def milliseconds_a_turn(processes, begin, take_turn, clients, turns, round
                 await take_turn(talk)
             talk.connection.close()
 
-    def used():
-        return {name: sum(process.cpu_times()[:2]) for name, process in processes.items()}
-
-    before = used()
+    before = cpu_seconds(processes)
     await asyncio.gather(*map(client, range(clients)))
     await asyncio.sleep(_SECONDS_TO_SETTLE)
-    taken = clients * turns * rounds
-    return {name: (seconds - before[name]) * 1000 / taken for name, seconds in used().items()}
+    taken, after = clients * turns * rounds, cpu_seconds(processes)
+    return {name: (seconds - before[name]) * 1000 / taken for name, seconds in after.items()}
 
 
 async def turns_a_second(begin, clients, seconds):

@@ -57,7 +57,7 @@ def site(services, provider):
             TURNKEEPER_LOG_LEVEL="DEBUG",
         ) as site,
     ):
-        site.start(workers=0).workers.append(site.start_worker("--project", TOOL_PROJECT))
+        site.start_with_tools(TOOL_PROJECT)
         site.collector = collector
         site.apply({"personas/warm.yaml": "name: Warm"})
         flows = {"signup": FLOW.replace("RECEIVER", receiver.url)}

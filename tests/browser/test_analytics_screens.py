@@ -7,16 +7,14 @@ from playwright.sync_api import expect
 
 from tests.analytics.trials import VARIANTS, Trial
 from tests.support.browser import button, serious_violations, sign_in
-from tests.support.deployment import Deployment
 from turnkeeper.analytics.rows import Row, Verdict
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def site(services, provider):
-    with Deployment(services, provider) as site:
-        yield site.start(workers=0)
+def site(api_alone):
+    return api_alone
 
 
 def visit(page, site, path):

@@ -7,16 +7,14 @@ from tests.browser.test_console import dialog, field, step, view, visit
 from tests.browser.test_node_types import open_copy_of_demo, save_draft
 from tests.flows.test_records_and_loops import CONTACT, REASON
 from tests.support.browser import button, serious_violations
-from tests.support.deployment import Deployment
 from tests.support.shop import NUDGE
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def site(services, provider):
-    with Deployment(services, provider) as site:
-        yield site.start(workers=0)
+def site(api_alone):
+    return api_alone
 
 
 def add_step(page, name):

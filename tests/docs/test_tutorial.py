@@ -2,16 +2,10 @@
 
 import re
 
-from click.testing import CliRunner
-
-from cli.main import main
+from tests.cli.test_design_commands import run
 from tests.support.processes import ROOT, write_files
 
 TUTORIAL = (ROOT / "docs/tutorial/first-flow.md").read_text()
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def is_shown(result):

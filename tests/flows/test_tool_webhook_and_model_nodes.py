@@ -72,8 +72,7 @@ nodes:
 def site(services, provider, tmp_path_factory):
     project = write_files(tmp_path_factory.mktemp("project"), {"tools/api.py": TOOLS})
     with Deployment(services, provider, CALL_LOGS=project) as site:
-        site.project = project
-        site.start(workers=0).workers.append(site.start_worker("--project", project))
+        site.start_with_tools(project)
         yield site
 
 

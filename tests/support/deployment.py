@@ -65,6 +65,11 @@ class Deployment(ExitStack):
         self.workers = [self.start_worker() for _ in range(workers)]
         return self
 
+    def start_with_tools(self, project):
+        self.project = project
+        self.start(workers=0).workers.append(self.start_worker("--project", project))
+        return self
+
     def start_api(self, port=0, **variables):
         api = Server("api", f"--port={port}", **self.variables | variables)
         return self.enter_context(api).ready()
