@@ -32,7 +32,7 @@ class BuildUi(BuildHookInterface):  # type: ignore[type-arg]
 def run_script(name: str) -> None:
     installed, lock = UI / "node_modules" / ".package-lock.json", UI / "package-lock.json"
     if not installed.exists() or installed.stat().st_mtime < lock.stat().st_mtime:
-        _npm("ci", "--include=dev", "--no-audit", "--no-fund")
+        _npm("ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error")
     _npm("run", name)
 
 

@@ -125,6 +125,8 @@ class Stack:
         unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         variables = {
             "TURNKEEPER_LOG_LEVEL": os.environ.get("TURNKEEPER_LOG_LEVEL", "WARNING"),
+            # Libraries' progress bars would run into the launcher's own lines.
+            "TQDM_DISABLE": "1",
             # An office proxy cannot reach a model on this machine.
             "no_proxy": ",".join(filter(None, (unproxied, local_services.LOOPBACK))),
         }
