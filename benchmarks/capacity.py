@@ -17,6 +17,7 @@ import sys
 import time
 from contextlib import redirect_stdout, suppress
 from itertools import cycle
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import click
@@ -32,18 +33,28 @@ _CLIENTS = 16
 _MOST_GROWTH_AN_HOUR = 0.02
 
 
-def megabytes(role):
-    process, total = psutil.Process(role.popen.pid), 0
+class Memory(NamedTuple):
+    """In MB."""
+
+    resident: float
+    allocated: float
+    """Without mapped files, which the kernel drops as it likes, and could so hide a leak."""
+
+
+def memory_of(role):
+    process, sizes = psutil.Process(role.popen.pid), []
     for one in (process, *process.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            total += one.memory_info().rss
-    return total / 1e6
+            sizes.append(one.memory_info())
+    resident = sum(size.rss for size in sizes) / 1e6
+    return Memory(resident, resident - sum(size.shared for size in sizes) / 1e6)
 
 
 def report(label, site):
-    api, worker = megabytes(site.api), megabytes(site.workers[0])
-    print(f"{label:44} API {api:4.0f} MB, worker {worker:4.0f} MB", file=sys.stderr)
-    return api, worker
+    both = memory_of(site.api), memory_of(site.workers[0])
+    api, worker = (f"{one.resident:4.0f} MB ({one.allocated:.1f} allocated)" for one in both)
+    print(f"{label:44} API {api}, worker {worker}", file=sys.stderr)
+    return both
 
 
 def growth(sizes):
@@ -205,9 +216,10 @@ def main(**options):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with redirect_stdout(io.StringIO()), turnkeeper() as (site, _):
         soak, others = uvloop.run(measure(site, **options))
-    most = max(map(sum, soak + others))
+    most = max(api.resident + worker.resident for api, worker in soak + others)
     print(f"At most {most:,.0f} MB together (target {_MOST_MEGABYTES:,})")
-    sys.exit(not is_level(soak) or most > _MOST_MEGABYTES)
+    allocated = [(api.allocated, worker.allocated) for api, worker in soak]
+    sys.exit(not is_level(allocated) or most > _MOST_MEGABYTES)
 
 
 if __name__ == "__main__":
