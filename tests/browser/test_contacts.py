@@ -112,7 +112,7 @@ def test_an_admin_detaches_an_address_and_the_contact_keeps_the_rest(page, share
     chat, phone = desk.book(someone()), someone("phone")
     redeem(desk, (desk.code(chat), desk.address(phone)))
     sign_in(page, shared)
-    page.goto(f"{shared.api.url}/console#/contacts/{desk.contact(chat)['id']}")
+    page.goto(f"{shared.api.url}/console#/contacts?contact={desk.contact(chat)['id']}")
     button(page, "Detach").click()
     asking = page.get_by_role("dialog")
     expect(asking).to_contain_text(f"Detach {phone}?")

@@ -36,7 +36,7 @@ export function ContactPage({ id }: { id: string }) {
                   }}
                 />
                 {contact.addresses.map((one) => (
-                  <div key={one.id} className="buttons">
+                  <div key={one.id} className="buttons beside-text">
                     <Addresses {...contact} addresses={[one]} />
                     {one.proven && <Detach contact={contact.id} {...one} />}
                   </div>
