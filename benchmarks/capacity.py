@@ -72,6 +72,10 @@ async def waiting_conversations(site, count):
         connection, body = Connection(site.api.url), {"agentId": "a", "flow": "count"}
         for _ in remaining:
             created = await connection.json("POST", "/api/v1/conversations", body)
+            # On a crowded machine, the response does not wait for the first question.
+            while not created["answeredTurn"]:
+                await asyncio.sleep(1)
+                created = await connection.json("GET", f"/api/v1/conversations/{created['id']}")
             assert created["flow"], created
             ids.append(created["id"])
 
