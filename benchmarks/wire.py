@@ -26,7 +26,7 @@ class Connection:
 
     async def begin(self, method, path, body=None, accept="application/json"):
         """Send a request, and return the reader of its response."""
-        # Servers close a connection that has been idle for five seconds.
+        # Uvicorn, as the peer runs it, closes a connection that has been idle for five seconds.
         if time.monotonic() - self._used > 3:
             self.close()
             address = self._address.hostname, self._address.port

@@ -42,6 +42,9 @@ async def serve(
         access_log=False,
         server_header=False,
         ws="none",
+        # Longer than clients and proxies keep an idle connection (Caddy, two minutes). Otherwise
+        # a request could be sent on one just as it is closed.
+        timeout_keep_alive=130,
     )
     server = _Server(config)
     stopping = asyncio.ensure_future(stop.wait())
