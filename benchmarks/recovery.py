@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from threading import Event
@@ -21,13 +22,16 @@ import click
 import psutil
 
 from tests.support.client import Chat, types
-from tests.support.deployment import Deployment
+from tests.support.deployment import COUNTING, Deployment
 from tests.support.processes import Up
 from tests.support.provider import Answer, Provider
 from tests.support.waiting import eventually
 
 chance = random.Random(1)
 _ANSWERS_UNDER_LOAD = 60
+_LONG_FLOWS = 16
+# Nearly the most that one run takes.
+_STEPS_TO_REPLAY = 47
 
 
 def warm_start(data):
@@ -63,6 +67,28 @@ def takeover(site):
         return time.monotonic() - started
 
 
+def long_flows(site):
+    """From `kill -9` until each of its conversations, all with long runs, has answered again."""
+    agent = site.add_agent(flows={"counting": COUNTING})
+
+    def take_steps(_):
+        chat = site.chat(agent, flow="counting")
+        for _ in range(_STEPS_TO_REPLAY):
+            chat.say("1")
+        return chat
+
+    def answer_again(chat):
+        chat.say("1")
+        return time.monotonic() - started
+
+    with ThreadPoolExecutor(_LONG_FLOWS) as pool:
+        chats = list(pool.map(take_steps, range(_LONG_FLOWS)))
+        site.workers.append(site.start_worker())
+        started = time.monotonic()
+        site.workers.pop(0).kill()
+        return list(pool.map(answer_again, chats))
+
+
 def needless_restarts(site):
     """Nothing dies, but busy programs leave each of two workers a twentieth of a processor."""
     site.workers.append(site.start_worker())
@@ -95,10 +121,11 @@ def measure(rounds):
             site.start()
             stops = [stop(site) for _ in range(2 * rounds)]
             takeovers = [takeover(site) for _ in range(rounds)]
+            replays = long_flows(site)
             needless = needless_restarts(site)
         starts = [warm_start(data) for _ in range(max(rounds // 2, 1))]
     timed = [("warm start", 15, starts), ("stop", 0.5, stops), ("worker takeover", 2, takeovers)]
-    return timed, needless
+    return [*timed, ("long flows", 20, replays)], needless
 
 
 @click.command()

@@ -19,7 +19,7 @@ from threading import Event
 from tests.flows import test_undo_and_schedules_live as bookings
 from tests.support.bridge import TOKEN, Bridge
 from tests.support.client import Chat
-from tests.support.deployment import Deployment
+from tests.support.deployment import COUNTING, Deployment
 from tests.support.processes import Up
 from tests.support.provider import Answer, Provider, Refuse, Use
 from tests.support.receiver import Receiver
@@ -189,6 +189,13 @@ def heavy_state(site):
     return chat
 
 
+def many_steps(site):
+    chat = site.chat(site.add_agent(flows={"counting": COUNTING}), flow="counting")
+    for _ in range(51):
+        chat.say("1")
+    return chat
+
+
 def heavy_calls(site):
     """Its run ends between two calls of one turn."""
     slots = {f"kept{n}": {"text": "x" * 15_000} for n in range(4)}
@@ -241,6 +248,7 @@ SCENARIOS = [
     refused_typed_step,
     undo_and_schedules,
     heavy_state,
+    many_steps,
     heavy_calls,
     stopped_call_and_failed_turn,
     guesses_and_second_thoughts,

@@ -147,8 +147,8 @@ class Backend:
         self.budgets = Budgets(database)
         self.meter = Meter(self.model_calls, self.budgets)
 
-        self.workflows = ConversationWorkflows(temporal)
         self.histories = Histories(temporal, connections.temporal_ui_url)
+        self.workflows = ConversationWorkflows(temporal, self.histories)
         self.schedules = Schedules(temporal, database)
         self.operator_tasks = OperatorTasks(temporal)
 

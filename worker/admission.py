@@ -26,7 +26,8 @@ from temporalio.worker import (
     WorkerTuner,
 )
 
-_WORKFLOW_TASKS = 8
+from worker.workflow_slots import WORKFLOW_TASKS, WorkflowSlots
+
 FEWEST_ACTIVITIES = 16
 _MOST_ACTIVITIES = 1000
 _SECONDS_BETWEEN_CHECKS = 0.1
@@ -50,9 +51,9 @@ class Admission(CustomSlotSupplier):
 
     def tuner(self) -> WorkerTuner:
         return WorkerTuner.create_composite(
-            workflow_supplier=FixedSizeSlotSupplier(_WORKFLOW_TASKS),
+            workflow_supplier=WorkflowSlots(),
             activity_supplier=self,
-            local_activity_supplier=FixedSizeSlotSupplier(_WORKFLOW_TASKS),
+            local_activity_supplier=FixedSizeSlotSupplier(WORKFLOW_TASKS),
             nexus_supplier=FixedSizeSlotSupplier(1),
         )
 

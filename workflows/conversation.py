@@ -43,6 +43,7 @@ Result = TypeVar("Result")
 
 # So that another worker can replay a run well within a workflow task's timeout.
 _MOST_CARRIED_BYTES = 1_000_000
+_MOST_FLOW_STEPS = 50
 
 
 @workflow.defn(name=activity_types.CONVERSATION_WORKFLOW)
@@ -57,6 +58,7 @@ class ConversationWorkflow:
         self._close_after = start.close_after
         self._last_turn = 0
         self._carried_bytes = 0
+        self._flow_steps = 0
         self._wants_new_run = False
         self._idle_since: int | None = None
         self._flows: dict[FlowRef, Flow] = {}
@@ -384,6 +386,9 @@ class ConversationWorkflow:
         request = activity_types.COMMIT_FLOW_STEP, commit, label
         committed = await activity_calls.try_locally(*request) if locally else None
         self._state = committed or await activity_calls.start(*request)
+        self._flow_steps += 1
+        if self._flow_steps >= _MOST_FLOW_STEPS and workflow.patched("new-run-by-steps"):
+            self._wants_new_run = True
 
     async def _reply(self, turn: Turn) -> Started | Amended | None:
         """Have the model answer, unless the turn turns out to start a flow or to correct one."""

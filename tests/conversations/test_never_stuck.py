@@ -3,6 +3,7 @@
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from threading import Event
 
 import psutil
@@ -225,14 +226,21 @@ def test_a_killed_worker_leaves_no_tool_running(site):
 
 
 @pytest.mark.slow
-def test_a_run_that_cannot_be_replayed_is_begun_again(site):
-    chat = begin(site, LOOP)
-    for reply in ("one", "two"):
+def test_a_run_that_cannot_be_replayed_is_begun_again_for_a_message_a_closing_or_an_update(site):
+    talking, closing, taken = chats = [begin(site, LOOP) for _ in range(3)]
+    for chat, reply in product(chats, ("one", "two")):
         chat.say(reply)
     site.workers.pop().kill()
-    assert site.database.payloads.delete_many({"conversation": chat.id}).deleted_count
+    for chat in chats:
+        assert site.database.payloads.delete_many({"conversation": chat.id}).deleted_count
     site.workers.append(site.start_worker("--project", site.project))
-    assert chat.say("enough")["reply"] == "Ended with enough."
+
+    talking.send("enough")
+    with ThreadPoolExecutor() as pool:
+        closed = pool.submit(eventually, lambda: closing.post("close").status_code == 200)
+        eventually(lambda: site.admin.post(f"{taken.path}/takeover").is_success)
+        closed.result()
+    eventually(lambda: talking.answers()[-1] == "Ended with enough.")
 
 
 def refuse(site, collection, documents):

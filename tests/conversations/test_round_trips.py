@@ -22,8 +22,9 @@ from tests.support.provider import Answer
 from tests.support.waiting import PATIENCE, eventually
 from turnkeeper.analytics import recording
 from turnkeeper.conversations import workflow_client
+from turnkeeper.conversations.broken_runs import is_at_work
 from turnkeeper.conversations.flow_records import RouterDecision
-from turnkeeper.conversations.intake import inbox, reviving
+from turnkeeper.conversations.intake import inbox
 from turnkeeper.conversations.stream import relay
 from turnkeeper.infra.temporal.client import Temporal
 
@@ -112,7 +113,7 @@ def fewest(site, trips, text, **fields):
                     f"/api/v1/conversations/{id}/messages", json={"text": text}
                 )
                 assert said.status_code == 200
-                while await reviving.is_at_work(backend.histories, id):  # noqa: ASYNC110
+                while await is_at_work(backend.histories, id):  # noqa: ASYNC110
                     await asyncio.sleep(0.02)
                 await backend.meter.finish(PATIENCE)
                 if number:
@@ -224,7 +225,7 @@ def test_a_queue_of_typed_answers_is_not_taken_in_one_workflow_task(site):
     async def answer_all(backend):
         async with working(backend):
             await asyncio.to_thread(eventually, lambda: len(chat.answers()) == 4)
-            while await reviving.is_at_work(backend.histories, chat.id):  # noqa: ASYNC110
+            while await is_at_work(backend.histories, chat.id):  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
 
     site.with_backend(answer_all)

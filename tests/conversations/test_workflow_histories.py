@@ -1,8 +1,9 @@
 """What Temporal is given to keep."""
 
+import pytest
 from temporalio.api.enums.v1 import EventType
 
-from tests.support.deployment import PAYLOAD_KEY
+from tests.support.deployment import COUNTING, PAYLOAD_KEY
 from tests.support.provider import Answer
 from tests.support.waiting import run_async
 from turnkeeper.infra.temporal.codec import data_converter
@@ -77,3 +78,10 @@ def test_a_plain_turn_is_one_activity_and_its_text_stays_out_of_the_history(shar
         "write_title",
     ]
     assert size(long_history) < size(short_history) + 5000
+
+
+@pytest.mark.slow
+def test_a_long_flow_is_split_into_runs_that_are_quick_to_replay(shared):
+    chat = shared.chat(shared.add_agent(flows={"counting": COUNTING}), flow="counting")
+    assert {chat.say(str(number))["reply"] for number in range(1, 52)} == {"How many?"}
+    assert (len(shared.histories(chat)), chat.view()["slots"]) == (2, {"n": 51})

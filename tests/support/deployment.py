@@ -18,6 +18,15 @@ PROVIDER_KEY = "sk-right"
 WEBHOOK_SECRET = "whsec_b25seSBmb3IgdGVzdHM="
 TOOL_PROJECT = ROOT / "tests/support/project"
 DEMO_FLOW = (ROOT / "examples/starter/flows/demo.yaml").read_text()
+COUNTING = """
+name: Counting until 0
+slots: {n: {type: integer}}
+start: ask
+nodes:
+  ask: {type: question, slot: n, ask: "How many?", next: more}
+  more: {type: condition, when: "n > 0", then: ask, else: done}
+  done: {type: end}
+"""
 
 
 def basic_project(provider):

@@ -1,11 +1,14 @@
 """Finding conversations' workflows, and reading their histories."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from temporalio.api.common import v1 as common
 from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.history.v1 import HistoryEvent
 from temporalio.api.operatorservice import v1 as operator
+from temporalio.api.workflowservice.v1 import GetWorkflowExecutionHistoryReverseRequest
 from temporalio.client import (
     WorkflowExecution,
     WorkflowExecutionDescription,
@@ -84,6 +87,16 @@ class Histories:
                 return None
             raise
 
+    async def latest_events(self, run: WorkflowExecution, count: int) -> Sequence[HistoryEvent]:
+        """About that many, newest first."""
+        request = GetWorkflowExecutionHistoryReverseRequest(
+            namespace=self._client.namespace,
+            execution=common.WorkflowExecution(workflow_id=run.id, run_id=run.run_id),
+            maximum_page_size=count,
+        )
+        page = await self._client.workflow_service.get_workflow_execution_history_reverse(request)
+        return page.history.events
+
     async def of_conversation(self, conversation: str) -> list[WorkflowHistory]:
         """Of every run, oldest first."""
         if (latest := await self.describe(conversation)) is None:
@@ -117,11 +130,11 @@ class Histories:
         await codec.make_whole(history.events)
         return history
 
-    async def terminate(self, conversation: str, reason: str) -> None:
+    async def terminate(self, conversation: str, reason: str, run_id: str | None = None) -> None:
         """Loses nothing, since the next run begins from the last transition."""
         with suppress(RPCError):
             id = conversation_workflow_id(conversation)
-            await self._client.get_workflow_handle(id).terminate(reason=reason)
+            await self._client.get_workflow_handle(id, run_id=run_id).terminate(reason=reason)
 
     def link(self, workflow_id: str, run_id: str) -> str | None:
         path = f"namespaces/{self._client.namespace}/workflows/{workflow_id}/{run_id}/history"

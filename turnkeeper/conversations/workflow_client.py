@@ -9,10 +9,12 @@ from typing import TypeVar
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
-from turnkeeper.base.errors import RefusedError
+from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.workflow_ids import WAKE_SIGNAL, conversation_workflow_id
 from turnkeeper.channels.lanes import CHANNEL_WORKFLOW, Lane
 from turnkeeper.conversations import activity_types
+from turnkeeper.conversations.broken_runs import end_if_broken
+from turnkeeper.conversations.histories import Histories
 from turnkeeper.conversations.people import PersonInput
 from turnkeeper.flows.inputs import FlowInput
 from turnkeeper.infra.temporal.client import RPC_TIMEOUT, TASK_TIMEOUT, Temporal
@@ -21,11 +23,13 @@ Result = TypeVar("Result")
 
 _SECONDS_FOR_A_WORKER_TO_ANSWER = 0.5
 _SECONDS_OF_SIGNALS = 5
+_SECONDS_TO_LOOK_AT_A_RUN = 2
 
 
 class ConversationWorkflows:
-    def __init__(self, temporal: Temporal) -> None:
+    def __init__(self, temporal: Temporal, histories: Histories) -> None:
         self._temporal = temporal
+        self._histories = histories
         self._signals_until = 0.0
 
     async def wake_at_once(self, conversation: str, turn: int) -> None:
@@ -96,15 +100,25 @@ class ConversationWorkflows:
         with suppress(RefusedError):
             await self._temporal.signal(CHANNEL_WORKFLOW, lane, lane.workflow_id, WAKE_SIGNAL, [])
 
+    async def end_broken_run(self, conversation: str) -> None:
+        with suppress(RPCError, TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_LOOK_AT_A_RUN):
+                await end_if_broken(self._histories, conversation)
+
     async def _signal(self, conversation: str, name: str, turn: int) -> None:
         await self._temporal.signal(*_workflow_of(conversation), name, [turn])
 
     async def _update(
         self, conversation: str, name: str, arguments: list[object], result_type: type[Result]
     ) -> Result:
-        return await self._temporal.update(
-            *_workflow_of(conversation), name, arguments, result_type
-        )
+        request = *_workflow_of(conversation), name, arguments
+        try:
+            return await self._temporal.update(*request, result_type)
+        except RefusedError as error:
+            # No sweep looks at a run that has only an update to do.
+            if error.code == Code.NO_WORKER:
+                await self.end_broken_run(conversation)
+            raise
 
 
 def _schedule_id(conversation: str, number: int) -> str:

@@ -79,6 +79,8 @@ async def close(stores: ConversationStores, conversation: Conversation, seconds:
     last_turn = await stores.messages.last_turn(conversation.id)
     if start.state.outcome is not None and last_turn <= start.state.cursor:
         return
+    # No sweep looks at a run that has only to close.
+    await stores.workflows.end_broken_run(conversation.id)
     await stores.workflows.close(conversation.id, last_turn)
     # An ephemeral agent's conversation is erased as it closes.
     with suppress(RefusedError):

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.json_values import MAX_INTEGER
 from turnkeeper.base.settings import Limits
-from turnkeeper.conversations.intake import reviving
+from turnkeeper.conversations.broken_runs import is_at_work
 from turnkeeper.conversations.messages import Message
 from turnkeeper.conversations.state import Conversation
 from turnkeeper.conversations.storage.stores import ConversationStores
@@ -99,7 +99,7 @@ async def sweep(stores: ConversationStores) -> None:
                 continue
             state = await stores.conversations.state(await stores.conversations.get(id))
             last_turn = await stores.messages.last_turn(id)
-            at_work = last_turn > state.cursor and await reviving.is_at_work(stores.histories, id)
+            at_work = last_turn > state.cursor and await is_at_work(stores.histories, id)
             # An answer that is only long must not cost a signal, least of all under load.
             if last_turn > state.cursor + at_work:
                 await _tell_readers(stores, (await stores.messages.of_turn(id, last_turn))[0])

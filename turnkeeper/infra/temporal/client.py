@@ -28,8 +28,9 @@ from turnkeeper.infra.temporal.tls import advice_on_handshake, tls_for
 Result = TypeVar("Result")
 
 RPC_TIMEOUT = timedelta(seconds=5)
-# How long a conversation stalls if its worker dies in the middle of a workflow task.
-TASK_TIMEOUT = timedelta(seconds=4)
+# How long a conversation stalls if its worker dies in the middle of a workflow task. Much shorter,
+# and a busy worker's replays overrun it, and are begun again and again.
+TASK_TIMEOUT = timedelta(seconds=10)
 _SECONDS_TO_FIND_A_WORKER = 10
 
 
