@@ -15,7 +15,7 @@ import socket
 import statistics
 import sys
 import time
-from contextlib import redirect_stdout, suppress
+from contextlib import closing, redirect_stdout, suppress
 from itertools import cycle
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -25,7 +25,7 @@ import psutil
 import uvloop
 
 from benchmarks.speed.contenders import FLOW_STEPS, QUESTION, Talk, turnkeeper
-from benchmarks.wire import Connection
+from benchmarks.wire import Connection, UnavailableError
 from tests.support.receiver import Receiver
 
 _MOST_MEGABYTES = 1500
@@ -141,30 +141,45 @@ _VISITS = (chat_and_rate, stop_an_answer, finish_a_flow, hang_up_on_an_answer, c
 
 
 async def soak_a_minute(site, ids, chance):
-    """Waiting conversations answer at random, beside new visits, labelling and a dashboard."""
-    ends, turns, visits = time.monotonic() + 60, 0, cycle(_VISITS)
+    """Waiting conversations answer at random, beside new visits, labelling and a dashboard.
+
+    Returns how many turns were taken, and how many requests got a 503.
+    """
+    ends, turns, refused, visits = time.monotonic() + 60, [], [], cycle(_VISITS)
+
+    async def visit(connection):
+        path = f"/api/v1/conversations/{chance.choice(ids)}/messages"
+        await connection.ask("POST", path, {"text": "12"})
+        talk = await Talk.with_turnkeeper(site)
+        with closing(talk.connection):
+            following = await follow(site, talk.id)
+            try:
+                return 1 + await next(visits)(talk)
+            finally:
+                following.cancel()
 
     async def client():
-        nonlocal turns
-        connection = Connection(site.api.url)
-        while time.monotonic() < ends:
-            path = f"/api/v1/conversations/{chance.choice(ids)}/messages"
-            await connection.ask("POST", path, {"text": "12"})
-            talk = await Talk.with_turnkeeper(site)
-            following = await follow(site, talk.id)
-            taken = await next(visits)(talk)
-            following.cancel()
-            talk.connection.close()
-            turns += 1 + taken
-        connection.close()
+        with closing(Connection(site.api.url)) as connection:
+            while time.monotonic() < ends:
+                try:
+                    turns.append(await visit(connection))
+                except UnavailableError as error:
+                    refused.append(error)
 
     def staff():
-        site.admin.post("/enrichment").raise_for_status()
-        for path in ("sessions", "funnel/count", "costs"):
-            site.analytics(path)
+        figures = f"{site.api.url}/api/system/chat-analytics"
+        responses = [
+            site.admin.post("/enrichment"),
+            *(
+                site.admin.get(f"{figures}/{path}")
+                for path in ("sessions", "funnel/count", "costs")
+            ),
+        ]
+        refused.extend(one for one in responses if one.status_code == 503)
+        assert all(one.is_success or one.status_code == 503 for one in responses)
 
     await asyncio.gather(asyncio.to_thread(staff), *(client() for _ in range(4)))
-    return turns
+    return sum(turns), len(refused)
 
 
 async def beside_a_stuck_reader(site):
@@ -195,8 +210,8 @@ async def measure(site, conversations, streams, minutes):
     subscription = {"url": receiver.url, "events": ["flow.completed", "conversation.closed"]}
     site.apply({"subscriptions/soak.yaml": json.dumps(subscription)})
     for minute in range(1, minutes + 1):
-        turns = await soak_a_minute(site, ids, random.Random(minute))
-        soak.append(report(f"Soak, minute {minute} ({turns:,} turns)", site))
+        turns, refused = await soak_a_minute(site, ids, random.Random(minute))
+        soak.append(report(f"Soak, minute {minute} ({turns:,} turns, {refused} refused)", site))
     free, followed = await beside_a_stuck_reader(site)
     others.append(report(f"A turn: {free:.0f} ms; with a stuck reader {followed:.0f} ms", site))
     assert not any(follower.done() for follower in followers), "A stream was dropped"

@@ -16,6 +16,10 @@ class Exchange(NamedTuple):
     whole: float
 
 
+class UnavailableError(Exception):
+    """A store missed its deadline, as it may on a crowded machine."""
+
+
 class Connection:
     def __init__(self, url):
         self._address, self._reader, self._writer, self._used = urlsplit(url), None, None, 0
@@ -50,6 +54,8 @@ class Connection:
                 first_token = time.perf_counter() - self._began
             parser.feed_data(data)
         whole, self._used = time.perf_counter() - self._began, time.monotonic()
+        if parser.get_status_code() == 503:
+            raise UnavailableError(response.body)
         assert parser.get_status_code() < 300, response.body
         return Exchange(bytes(response.body), first_token, whole)
 
