@@ -31,7 +31,8 @@ RPC_TIMEOUT = timedelta(seconds=5)
 # How long a conversation stalls if its worker dies in the middle of a workflow task. Much shorter,
 # and a busy worker's replays overrun it, and are begun again and again.
 TASK_TIMEOUT = timedelta(seconds=10)
-_SECONDS_TO_FIND_A_WORKER = 10
+# An update may have to wait that out.
+_SECONDS_TO_FIND_A_WORKER = TASK_TIMEOUT.total_seconds() + 2
 
 
 class Temporal:
