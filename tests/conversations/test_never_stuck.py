@@ -1,5 +1,6 @@
 """Nothing that a visitor, a flow, a tool or a store does leaves a conversation stuck."""
 
+import asyncio
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ from tests.support.deployment import Deployment
 from tests.support.processes import Up, alive, run, write_files
 from tests.support.provider import Answer, Use
 from tests.support.receiver import Receiver
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 from turnkeeper.languages import language
 
 APOLOGY = language.phrase("failed", "en")
@@ -227,7 +228,7 @@ def test_a_killed_worker_leaves_no_tool_running(site):
 
 @pytest.mark.slow
 def test_a_run_that_cannot_be_replayed_is_begun_again_for_a_message_a_closing_or_an_update(site):
-    talking, closing, taken = chats = [begin(site, LOOP) for _ in range(3)]
+    talking, closing, taken, failing = chats = [begin(site, LOOP) for _ in range(4)]
     for chat, reply in product(chats, ("one", "two")):
         chat.say(reply)
     site.workers.pop().kill()
@@ -235,10 +236,22 @@ def test_a_run_that_cannot_be_replayed_is_begun_again_for_a_message_a_closing_or
         assert site.database.payloads.delete_many({"conversation": chat.id}).deleted_count
     site.workers.append(site.start_worker("--project", site.project))
 
+    async def until_temporal_refuses_updates(backend):
+        await backend.for_conversations.workflows.wake(failing.id, 0)
+        for _ in range(PATIENCE):
+            run = await backend.histories.describe(failing.id)
+            if run.raw_description.pending_workflow_task.attempt >= 3:
+                return True
+            await asyncio.sleep(1)
+        return False
+
     talking.send("enough")
     with ThreadPoolExecutor() as pool:
         closed = pool.submit(eventually, lambda: closing.post("close").status_code == 200)
-        eventually(lambda: site.admin.post(f"{taken.path}/takeover").is_success)
+        first_to_fail = pool.submit(site.admin.post, f"{taken.path}/takeover")
+        assert site.with_backend(until_temporal_refuses_updates)
+        assert site.admin.post(f"{failing.path}/takeover").is_success
+        assert first_to_fail.result().is_success
         closed.result()
     eventually(lambda: talking.answers()[-1] == "Ended with enough.")
 

@@ -22,6 +22,14 @@ async def end_if_broken(histories: Histories, id: str) -> bool:
     return await _end_if_broken(histories, id, await histories.describe(id))
 
 
+async def has_faltered(histories: Histories, id: str) -> bool:
+    """Its run is over, or its latest task failed. A broken one is ended."""
+    run = await histories.describe(id)
+    if run is None or await _end_if_broken(histories, id, run):
+        return True
+    return await _failures_in_a_row(histories, run) > 0
+
+
 async def is_at_work(histories: Histories, id: str) -> bool:
     """Its workflow has a task or an activity under way. A broken one is ended."""
     run = await histories.describe(id)

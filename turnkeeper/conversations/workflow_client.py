@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import uuid
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
@@ -13,7 +14,7 @@ from turnkeeper.base.errors import Code, RefusedError
 from turnkeeper.base.workflow_ids import WAKE_SIGNAL, conversation_workflow_id
 from turnkeeper.channels.lanes import CHANNEL_WORKFLOW, Lane
 from turnkeeper.conversations import activity_types
-from turnkeeper.conversations.broken_runs import end_if_broken
+from turnkeeper.conversations.broken_runs import end_if_broken, has_faltered
 from turnkeeper.conversations.histories import Histories
 from turnkeeper.conversations.people import PersonInput
 from turnkeeper.flows.inputs import FlowInput
@@ -24,6 +25,8 @@ Result = TypeVar("Result")
 _SECONDS_FOR_A_WORKER_TO_ANSWER = 0.5
 _SECONDS_OF_SIGNALS = 5
 _SECONDS_TO_LOOK_AT_A_RUN = 2
+_SECONDS_FOR_A_RUN_TO_RECOVER = 30
+_SECONDS_BETWEEN_TRIES = 0.5
 
 
 class ConversationWorkflows:
@@ -111,14 +114,25 @@ class ConversationWorkflows:
     async def _update(
         self, conversation: str, name: str, arguments: list[object], result_type: type[Result]
     ) -> Result:
-        request = *_workflow_of(conversation), name, arguments
-        try:
-            return await self._temporal.update(*request, result_type)
-        except RefusedError as error:
-            # No sweep looks at a run that has only an update to do.
-            if error.code == Code.NO_WORKER:
-                await self.end_broken_run(conversation)
-            raise
+        request = *_workflow_of(conversation), name, arguments, str(uuid.uuid4())
+        last_try = time.monotonic() + _SECONDS_FOR_A_RUN_TO_RECOVER
+        while True:
+            try:
+                return await self._temporal.update(*request, result_type)
+            except RefusedError as error:
+                if time.monotonic() > last_try or not await self._may_pass(conversation, error):
+                    raise
+            await asyncio.sleep(_SECONDS_BETWEEN_TRIES)
+
+    async def _may_pass(self, conversation: str, refusal: RefusedError) -> bool:
+        """A run whose task is failing takes no update. It soon recovers, or is ended here."""
+        if refusal.code in (Code.NO_WORKER, Code.SERVICE_UNAVAILABLE):
+            with suppress(RPCError, TimeoutError):
+                async with asyncio.timeout(_SECONDS_TO_LOOK_AT_A_RUN):
+                    faltered = await has_faltered(self._histories, conversation)
+                # Temporal has just answered, so it was the run that was unavailable.
+                return faltered or refusal.code == Code.SERVICE_UNAVAILABLE
+        return False
 
 
 def _schedule_id(conversation: str, number: int) -> str:

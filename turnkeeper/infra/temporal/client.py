@@ -94,6 +94,7 @@ class Temporal:
         id: str,
         name: str,
         arguments: list[object],
+        update_id: str,
         result_type: type[Result],
     ) -> Result:
         try:
@@ -101,6 +102,7 @@ class Temporal:
                 update = await self.client.start_update_with_start_workflow(
                     name,
                     args=arguments,
+                    id=update_id,
                     start_workflow_operation=self._starting(workflow, argument, id),
                     wait_for_stage=WorkflowUpdateStage.ACCEPTED,
                     result_type=result_type,
