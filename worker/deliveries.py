@@ -9,6 +9,7 @@ from temporalio.worker import Interceptor, PollerBehaviorSimpleMaximum, Worker
 from activities.deliveries import ChannelLanes, Deliveries
 from activities.registering import activities_of
 from turnkeeper.backend import Backend
+from turnkeeper.infra.temporal.client import BUILD_ID
 from turnkeeper.messaging.stores import Variables
 from turnkeeper.subscriptions.activity_types import delivery_queue
 from turnkeeper.subscriptions.courier import MOST_AT_ONCE_FOR_ONE, Courier
@@ -31,6 +32,7 @@ def build_worker(
     return Worker(
         backend.temporal.client,
         task_queue=delivery_queue(backend.temporal.task_queue),
+        build_id=BUILD_ID,
         activities=activities_of(Deliveries(courier), lanes),
         interceptors=interceptors,
         max_concurrent_activities=10 * MOST_AT_ONCE_FOR_ONE,

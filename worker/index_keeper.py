@@ -8,6 +8,7 @@ from temporalio.worker import Interceptor, Worker
 from activities.indexing import Embedding
 from activities.registering import activities_of
 from turnkeeper.backend import Backend
+from turnkeeper.infra.temporal.client import BUILD_ID
 from turnkeeper.search import upkeep
 from turnkeeper.search.activity_types import index_queue
 from worker.heartbeats import SHORTEST_PAUSE
@@ -24,6 +25,7 @@ async def run(backend: Backend, interceptors: Sequence[Interceptor]) -> None:
     async with Worker(
         backend.temporal.client,
         task_queue=index_queue(backend.temporal.task_queue),
+        build_id=BUILD_ID,
         activities=activities_of(Embedding(stores)),
         interceptors=interceptors,
         max_concurrent_activities=_SITES_AT_ONCE,

@@ -28,6 +28,7 @@ from activities.tool_calls import ToolCalls
 from activities.tracing import Tracing
 from turnkeeper.agents.toolbox import Toolbox
 from turnkeeper.backend import Backend
+from turnkeeper.infra.temporal.client import BUILD_ID
 from turnkeeper.messaging.outbound.sending import Sender
 from turnkeeper.models.observing import observed_by
 from turnkeeper.subscriptions.courier import Courier
@@ -78,6 +79,7 @@ def build_worker(
     return Worker(
         backend.temporal.client,
         task_queue=backend.temporal.task_queue,
+        build_id=BUILD_ID,
         workflows=WORKFLOWS,
         workflow_runner=RUNNER,
         activities=_activities(backend, toolbox, webhook_secret, courier),

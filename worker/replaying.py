@@ -9,6 +9,7 @@ from temporalio.converter import DataConverter
 from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.worker import Replayer
 
+from turnkeeper.infra.temporal.client import BUILD_ID
 from turnkeeper.operations.history_steps import type_of
 from worker.decision_log import DecisionLog, OtherDecision
 from worker.main import RUNNER, WORKFLOWS
@@ -37,6 +38,7 @@ class Checker:
         self._log = DecisionLog()
         self._replayer = Replayer(
             workflows=WORKFLOWS,
+            build_id=BUILD_ID,
             workflow_runner=RUNNER,
             data_converter=converter,
             interceptors=[self._log],

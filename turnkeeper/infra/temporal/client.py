@@ -20,6 +20,7 @@ from temporalio.exceptions import TemporalError
 from temporalio.service import RPCError, RPCStatusCode
 
 from turnkeeper.base.errors import Code, RefusedError, UnreachableError
+from turnkeeper.base.version import __version__
 from turnkeeper.infra.environment import Connections
 from turnkeeper.infra.temporal.codec import data_converter
 from turnkeeper.infra.temporal.payload_store import PayloadStore
@@ -27,6 +28,8 @@ from turnkeeper.infra.temporal.tls import advice_on_handshake, tls_for
 
 Result = TypeVar("Result")
 
+# Without one, a worker spends a second of its start hashing every module that is loaded.
+BUILD_ID = f"turnkeeper-{__version__}"
 RPC_TIMEOUT = timedelta(seconds=5)
 # How long a conversation stalls if its worker dies in the middle of a workflow task. Much shorter,
 # and a busy worker's replays overrun it, and are begun again and again.
