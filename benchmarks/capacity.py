@@ -24,7 +24,8 @@ import click
 import psutil
 import uvloop
 
-from benchmarks.speed.contenders import FLOW_STEPS, QUESTION, Talk, turnkeeper
+from benchmarks.speed.contenders import FLOW_STEPS, QUESTION, Talk, processes_of, turnkeeper
+from benchmarks.speed.load import cpu_seconds
 from benchmarks.wire import Connection, UnavailableError
 from tests.support.receiver import Receiver
 
@@ -198,6 +199,17 @@ async def beside_a_stuck_reader(site):
     return [statistics.median(times[20:]) * 1000 for times in zip(*rounds, strict=True)]
 
 
+async def report_cores_at_rest(site):
+    """Over a minute, in which every idle stream asks MongoDB once if it has missed anything."""
+    processes = processes_of(site)
+    before = cpu_seconds(processes)
+    await asyncio.sleep(60)
+    used = [
+        f"{name} {(now - before[name]) / 60:.2f}" for name, now in cpu_seconds(processes).items()
+    ]
+    print(f"Cores at rest, with the streams open: {', '.join(used)}", file=sys.stderr)
+
+
 async def measure(site, conversations, streams, minutes):
     """The sizes of the API and the worker after each minute of the soak, and at other times."""
     await (await Talk.with_turnkeeper(site)).turn()
@@ -214,6 +226,7 @@ async def measure(site, conversations, streams, minutes):
         soak.append(report(f"Soak, minute {minute} ({turns:,} turns, {refused} refused)", site))
     free, followed = await beside_a_stuck_reader(site)
     others.append(report(f"A turn: {free:.0f} ms; with a stuck reader {followed:.0f} ms", site))
+    await report_cores_at_rest(site)
     assert not any(follower.done() for follower in followers), "A stream was dropped"
     return soak, others
 
