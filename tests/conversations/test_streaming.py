@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import subprocess
+import weakref
 from threading import Event
 from unittest.mock import AsyncMock
 
@@ -210,3 +211,31 @@ def test_an_idle_reader_polls_seldom_and_still_learns_what_the_stream_never_told
         return [await anext(reader) for _ in range(10)]
 
     assert [now.state.cursor for now in shared.with_backend(idle_and_then_deaf) if now] == [1]
+
+
+def test_a_waiting_reader_keeps_neither_its_snapshot_nor_the_states_that_it_polls(
+    shared, monkeypatch
+):
+    monkeypatch.setattr(relay, "LONGEST_READ_SECONDS", 0.02)
+    chat, made = shared.chat(), []
+
+    def watch(owner, name):
+        make = getattr(owner, name)
+
+        async def watched(*arguments, **options):
+            made.append(weakref.ref(result := await make(*arguments, **options)))
+            return result
+
+        monkeypatch.setattr(owner, name, watched)
+
+    async def kept_while_idle(backend):
+        stores, conversation = backend.for_conversations, await backend.conversations.get(chat.id)
+        start = await relay.checkpoint(stores, conversation)
+        watch(relay.transcript, "view")
+        watch(relay, "checkpoint")
+        reader = relay.follow_conversation(stores, conversation, start, None, admin=False)
+        while len(made) < 3:
+            await anext(reader)
+        return [type(one()) for one in made if one()]
+
+    assert shared.with_backend(kept_while_idle) == []

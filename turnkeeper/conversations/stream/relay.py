@@ -68,11 +68,7 @@ async def follow_conversation(
     """Batches of events, for ever. An empty batch means that nothing has happened."""
     async for update in _follow(stores, conversation, start, resume, LONGEST_READ_SECONDS):
         if isinstance(update, Checkpoint):
-            view = await transcript.view(
-                stores, conversation.id, update.state, admin=admin, draft=update.draft
-            )
-            snapshot = events.event("snapshot", **view.model_dump(mode="json"))
-            yield [Delivery(update.position, snapshot)]
+            yield [await _snapshot(stores, conversation, update, admin)]
         else:
             yield _visible([Delivery(position, entry.event) for position, entry in update], admin)
 
@@ -144,6 +140,13 @@ async def is_soon_taken(stores: ConversationStores, sent: Message, after: Positi
     return False
 
 
+async def _snapshot(
+    stores: ConversationStores, conversation: Conversation, now: Checkpoint, admin: bool
+) -> Delivery:
+    view = await transcript.view(stores, conversation.id, now.state, admin=admin, draft=now.draft)
+    return Delivery(now.position, events.event("snapshot", **view.model_dump(mode="json")))
+
+
 def _visible(batch: list[Delivery], admin: bool) -> list[Delivery]:
     return batch if admin else [Delivery(at, events.for_visitor(event)) for at, event in batch]
 
@@ -179,18 +182,18 @@ async def _retell(
 async def _follow(
     stores: ConversationStores,
     conversation: Conversation,
-    latest: Checkpoint,
+    start: Checkpoint,
     position: Position | None,
     poll_seconds: float,
 ) -> AsyncIterator[Checkpoint | list[tuple[Position, Entry]]]:
-    patience = poll_seconds
+    head, patience = start.position, poll_seconds
+    if position is None or not _can_go_on(position, head):
+        position = head
+        yield start
     while True:
-        if position is None or not _can_go_on(position, latest.position):
-            position = latest.position
-            yield latest
         silent = 0.0
         while True:
-            behind = position.revision < latest.position.revision
+            behind = position.revision < head.revision
             seconds = _GRACE_SECONDS if behind else min(patience, LONGEST_READ_SECONDS)
             _raise_if_cancelled()
             entries = await _read(stores, conversation, position, seconds)
@@ -201,13 +204,16 @@ async def _follow(
             silent, patience = (0, poll_seconds) if entries else (silent + seconds, patience)
             if gap or entries is None or (silent and behind) or silent >= patience:
                 break
-        if gap or behind:
-            position = None
-        while (newer := await _try_checkpoint(stores, conversation)) is None:
+        while (latest := await _try_checkpoint(stores, conversation)) is None:
             yield []
         slower = min(patience * 1.5, poll_seconds * _MOST_SLOWING)
-        patience = slower if newer.state.revision == latest.state.revision else poll_seconds
-        latest = newer
+        patience = slower if latest.position.revision == head.revision else poll_seconds
+        head = latest.position
+        if gap or behind or not _can_go_on(position, head):
+            position = head
+            yield latest
+        # Thousands of readers may be waiting, and their states would grow with their flows.
+        del latest
 
 
 def _raise_if_cancelled() -> None:
