@@ -11,6 +11,7 @@ import uvloop
 from quart import Quart
 from temporalio import activity, workflow
 from temporalio.client import Client
+from temporalio.service import GrpcCompression
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from benchmarks.speed.serving import event_stream, serve
@@ -43,7 +44,8 @@ class Floor:
 
 
 async def main(address):
-    app, client = Quart(__name__), await Client.connect(address)
+    app = Quart(__name__)
+    client = await Client.connect(address, grpc_compression=GrpcCompression.NONE)
 
     @app.post("/<id>")
     async def turn(id):

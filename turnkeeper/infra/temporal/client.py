@@ -17,7 +17,7 @@ from temporalio.client import (
 )
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.exceptions import TemporalError
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.service import GrpcCompression, RPCError, RPCStatusCode
 
 from turnkeeper.base.errors import Code, RefusedError, UnreachableError
 from turnkeeper.base.version import __version__
@@ -55,6 +55,9 @@ class Temporal:
                 api_key=api_key.get_secret_value() if api_key else None,
                 tls=tls,
                 data_converter=data_converter(connections.payload_key.get_secret_value(), payloads),
+                # Encrypted payloads do not shrink. And gzip takes 380 KB for each call, which
+                # leaves holes in the heap that make a process grow for hours.
+                grpc_compression=GrpcCompression.NONE,
             )
         except (RuntimeError, ValueError) as error:
             if tls and (advice := advice_on_handshake(str(error), tls)):
