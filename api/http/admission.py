@@ -6,7 +6,8 @@ import re
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from quart import Quart, Response, g, request
+from quart import Quart, Response, current_app, g, request
+from quart.typing import ResponseTypes
 
 from api.http import origins
 from api.http.context import (
@@ -43,8 +44,9 @@ def attach(app: Quart, backend: Backend, admin_key: str) -> None:
         backend.credentials, admin_key, read_oidc_settings()
     )
     app.before_request(_admit)
-    app.after_request(_show_only_what_may_be_seen)
+    # The last runs first.
     app.after_request(_share_with_listed_origins)
+    app.after_request(_show_only_what_may_be_seen)
 
 
 async def _admit() -> None:
@@ -98,12 +100,14 @@ async def _identify() -> None:
         raise RefusedError(Code.UNAUTHORIZED, "That is not the admin key.")
 
 
-async def _show_only_what_may_be_seen(response: Response) -> Response:
+async def _show_only_what_may_be_seen(response: Response) -> ResponseTypes:
     if response.mimetype == "application/json" and (staff_view := current_sight()):
-        document = await staff_view.shown(
-            json.loads(await response.get_data()), named_conversation()
-        )
-        response.set_data(json.dumps(document))
+        document = json.loads(await response.get_data())
+        try:
+            response.set_data(json.dumps(await staff_view.shown(document, named_conversation())))
+        except Exception as error:
+            # Masking reads MongoDB, and Quart would answer any failure here with a bare 500.
+            return await current_app.make_response(await current_app.handle_user_exception(error))
     return response
 
 

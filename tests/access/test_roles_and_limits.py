@@ -5,9 +5,11 @@ import time
 from collections import defaultdict
 
 import pytest
+from pymongo.errors import NetworkTimeout
 
 from api.http.app import create_app
 from api.http.roles import allowed_on
+from api.http.staff_view import StaffView
 from tests.flows.test_approvals_and_timers import REVIEW
 from tests.support.client import Chat
 from tests.support.deployment import basic_project
@@ -161,6 +163,26 @@ def test_every_route_says_who_may_use_it_and_one_that_does_not_is_refused(shared
         return silent, answer.status_code
 
     assert shared.with_backend(ask) == ([], 403)
+
+
+def test_an_outage_while_a_response_is_masked_gives_503_and_shows_nothing(shared, monkeypatch):
+    origin = "https://shop.example"
+    chat = shared.chat(shared.add_agent(origins=[origin]))
+    headers = {"Authorization": f"Bearer {shared.client_for('viewer').key}", "Origin": origin}
+
+    async def time_out(*_):
+        raise NetworkTimeout("timed out")
+
+    async def read(backend):
+        path = f"/api/v1/conversations/{reference_to(chat.id)}"
+        response = await create_app(backend, "key").test_client().get(path, headers=headers)
+        return response.status_code, response.headers, await response.get_json()
+
+    # A real outage would be met earlier, by the route itself.
+    monkeypatch.setattr(StaffView, "shown", time_out)
+    status, given, problem = shared.with_backend(read)
+    assert (status, problem["detail"]) == (503, "MongoDB cannot be reached. Try again.")
+    assert (given["Retry-After"], given["Access-Control-Allow-Origin"]) == ("1", origin)
 
 
 def test_a_designer_decides_only_in_a_test_chat_and_a_revoked_key_ends_its_sessions(shared):
