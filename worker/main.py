@@ -4,9 +4,11 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from temporalio.service import RPCError
 from temporalio.worker import Interceptor, UnsandboxedWorkflowRunner, Worker
 
 from activities.approvals import Approvals
@@ -28,7 +30,7 @@ from activities.tool_calls import ToolCalls
 from activities.tracing import Tracing
 from turnkeeper.agents.toolbox import Toolbox
 from turnkeeper.backend import Backend
-from turnkeeper.infra.temporal.client import BUILD_ID
+from turnkeeper.infra.temporal.client import BUILD_ID, Temporal
 from turnkeeper.messaging.outbound.sending import Sender
 from turnkeeper.models.observing import observed_by
 from turnkeeper.subscriptions.courier import Courier
@@ -174,10 +176,18 @@ async def _run(
                 backend, common, admission, toolbox, webhook_secret, courier, drain_seconds
             ),
         ):
-            log.info("The worker is ready, on task queue %r.", backend.temporal.task_queue)
+            chores.append(asyncio.create_task(_announce(backend.temporal)))
             await stop.wait()
     finally:
         for chore in chores:
             chore.cancel()
         await asyncio.gather(*chores, return_exceptions=True)
         await toolbox.close()
+
+
+async def _announce(temporal: Temporal) -> None:
+    """Until Temporal has seen a poll, requests that need a worker are refused."""
+    with suppress(RPCError):
+        while not await temporal.has_worker():  # noqa: ASYNC110 - Temporal has no event for it
+            await asyncio.sleep(0.05)
+    log.info("The worker is ready, on task queue %r.", temporal.task_queue)

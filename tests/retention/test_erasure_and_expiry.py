@@ -159,7 +159,8 @@ def test_three_workers_killed_at_random_classify_and_expire_each_session_once(ow
         with ThreadPoolExecutor() as background:
             cycle = background.submit(own.admin.post, route)
             for reached in sorted(chance.sample(range(5, BATCH // 2), 2)):
-                eventually(lambda: progress() >= reached)  # noqa: B023
+                eventually(lambda: cycle.done() or progress() >= reached)  # noqa: B023
+                assert progress() >= reached, cycle.result().text
                 own.workers.pop(chance.randrange(len(own.workers))).kill()
             own.workers += background.map(
                 lambda _: own.start_worker(), range(2 * (route == "/enrichment"))

@@ -11,8 +11,6 @@ from tests.support.processes import run, write_files
 from tests.support.provider import Answer, Refuse, Use
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.usefixtures("polling_worker")
-
 
 def played(shared, agent, *steps, head=(), edited=None, **case):
     file = {"agent": agent, **dict(head), "cases": [{"name": "One", "steps": steps, **case}]}

@@ -12,8 +12,6 @@ from tests.support.provider import Answer, Refuse, Use
 from tests.support.waiting import eventually
 from turnkeeper.base.references import reference_to
 
-pytestmark = pytest.mark.usefixtures("polling_worker")
-
 EMAIL = "ana.real@private.example"
 CONTACT = """
 name: Contact
