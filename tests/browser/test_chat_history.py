@@ -33,6 +33,8 @@ def delete(page, entry):
     entry.hover()
     entry.get_by_role("button", name="Delete").click()
     button(page, "Delete").click()
+    # While it is open, the history is hidden from queries by role, and so seems to be empty.
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def drafts(page):
