@@ -4,12 +4,16 @@ import asyncio
 
 import pytest
 from pymongo.errors import AutoReconnect
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.enums.v1 import ResetReapplyType
+from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowExecutionStatus
 
 from tests.support.deployment import Deployment
 from tests.support.in_process import working
 from tests.support.waiting import eventually
 from turnkeeper.base.workflow_ids import conversation_workflow_id
+from turnkeeper.conversations.broken_runs import is_at_work
 from turnkeeper.conversations.storage.scheduled_flows import ScheduledFlowStore
 from turnkeeper.conversations.storage.submissions import SubmissionStore
 from turnkeeper.conversations.storage.waits import WaitStore
@@ -27,6 +31,10 @@ HANDS_OFF = ASKING.replace("NEXT", "person") + "  person: {type: handoff, next: 
 SCHEDULES = ASKING.replace("NEXT", "later") + (
     "  later: {type: schedule, flow: ends, after: 1h, next: done}\n"
 )
+TIMES_OUT = ASKING.replace("NEXT", "review") + (
+    "  review: {type: approval, request: Go, timeout: 2s, approved: n, rejected: n,\n"
+    "           on_timeout: done}\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +42,12 @@ def site(services, provider):
     """It has no worker of its own."""
     with Deployment(services, provider) as deployment:
         deployment.agent = deployment.start(workers=0).add_agent(
-            flows={"ends": ENDS, "hands-off": HANDS_OFF, "schedules": SCHEDULES}
+            flows={
+                "ends": ENDS,
+                "hands-off": HANDS_OFF,
+                "schedules": SCHEDULES,
+                "times-out": TIMES_OUT,
+            }
         )
         yield deployment
 
@@ -98,3 +111,37 @@ def test_a_new_run_writes_what_the_last_one_left_undone(site, monkeypatch, flow,
         return records.count_documents(theirs)
 
     assert site.with_backend(scene) == 1
+
+
+@pytest.mark.slow
+def test_a_timer_fires_although_temporal_has_lost_the_typed_step_that_set_it(site):
+    def is_at_rest(chat):
+        return not site.with_backend(lambda backend: is_at_work(backend.histories, chat.id))
+
+    async def scene(backend):
+        client = backend.temporal.client
+        async with working(backend):
+            chat = await asyncio.to_thread(site.chat, site.agent, flow="times-out")
+            workflow = client.get_workflow_handle(conversation_workflow_id(chat.id))
+            await asyncio.to_thread(eventually, lambda: is_at_rest(chat))
+            last_task = max(
+                event.event_id
+                for event in (await workflow.fetch_history()).events
+                if event.HasField("workflow_task_completed_event_attributes")
+            )
+            await asyncio.to_thread(chat.say, "12")
+        # The run goes on as if that message, and the task that stored its step, had never been.
+        await client.workflow_service.reset_workflow_execution(
+            ResetWorkflowExecutionRequest(
+                namespace=client.namespace,
+                workflow_execution=WorkflowExecution(workflow_id=workflow.id),
+                workflow_task_finish_event_id=last_task,
+                reset_reapply_type=ResetReapplyType.RESET_REAPPLY_TYPE_NONE,
+                request_id=chat.id,
+            )
+        )
+        async with working(backend):
+            await asyncio.to_thread(eventually, lambda: "Thanks." in chat.answers())
+        return chat.answers()
+
+    assert site.with_backend(scene).count("Thanks.") == 1

@@ -34,14 +34,16 @@ def test_workers_register_the_attributes_again_whenever_they_are_lost(site):
             )
         )
 
-    async def can_be_found(backend):
+    async def attributes(backend):
         run = await backend.histories.describe(chat.id)
-        return "seats" in [pair.value for pair in run.typed_search_attributes]
+        return [pair.value for pair in run.typed_search_attributes]
 
     # So that setting up the schedules is not what restores them.
     eventually(lambda: site.with_backend(lambda b: b.schedules.has_schedule(RETENTION_WORKFLOW)))
-    site.with_backend(lose)
     chat = site.chat(flow="demo")
+    eventually(lambda: "email" in site.with_backend(attributes))
+    site.with_backend(lose)
+    # The task that stores this step then fails, and Temporal forgets the update that began it.
     chat.say("ana@example.com")
     assert chat.post("compact").status_code == 200
-    eventually(lambda: site.with_backend(can_be_found))
+    eventually(lambda: "seats" in site.with_backend(attributes))

@@ -19,7 +19,6 @@ from turnkeeper.documents.conversation_files import ConversationFiles, check_upl
 from turnkeeper.documents.files import File
 from turnkeeper.flows.inputs import Started
 from turnkeeper.infra import telemetry
-from turnkeeper.infra.beside import beside
 
 _FIRST_SWEEP_AFTER = timedelta(seconds=5)
 _NEXT_SWEEP_AFTER = timedelta(seconds=30)
@@ -27,6 +26,7 @@ _SWEEP_BATCH = 500
 
 # The unique index decides the order. These only spare one process from racing with itself.
 _locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_wakings: set[asyncio.Task[None]] = set()
 
 
 async def send(
@@ -154,13 +154,19 @@ async def _tell_readers(stores: ConversationStores, entry: Message) -> None:
 async def _wake_at_once(
     stores: ConversationStores, entry: Message, start: relay.Checkpoint
 ) -> None:
-    """Temporal confirms only after a typed step is over, so the step's own events will do."""
-    async with beside(stores.workflows.wake_at_once(entry.conversation, entry.turn)) as woken:
-        if start.state.flows.waiting_at:
-            # Left to end by itself, since cancelling a read costs its connection.
-            heard = asyncio.create_task(relay.is_soon_taken(stores, entry, start.position))
-            either: list[asyncio.Future[Any]] = [woken, heard]
-            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-            if heard.done() and heard.result():
-                return
-        await woken
+    """Temporal confirms only after a typed step is over, so the step's own events will do.
+
+    The waking goes on even then. If the step's task fails, it tells the workflow again.
+    """
+    woken = asyncio.create_task(stores.workflows.wake_at_once(entry.conversation, entry.turn))
+    _wakings.add(woken)
+    woken.add_done_callback(_wakings.remove)
+    woken.add_done_callback(lambda done: done.cancelled() or done.exception())
+    if start.state.flows.waiting_at:
+        # Left to end by itself, since cancelling a read costs its connection.
+        heard = asyncio.create_task(relay.is_soon_taken(stores, entry, start.position))
+        either: list[asyncio.Future[Any]] = [woken, heard]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if heard.done() and heard.result():
+            return
+    await woken
