@@ -65,20 +65,25 @@ def growth(sizes):
     return hourly, hourly <= _MOST_GROWTH_AN_HOUR * statistics.mean(later)
 
 
+async def start_waiting(connection):
+    """The id of a running workflow, at a flow's first question."""
+    body = {"agentId": "a", "flow": "count"}
+    created = await connection.json("POST", "/api/v1/conversations", body)
+    # On a crowded machine, the response does not wait for the first question.
+    while not created["answeredTurn"]:
+        await asyncio.sleep(1)
+        created = await connection.json("GET", f"/api/v1/conversations/{created['id']}")
+    assert created["flow"], created
+    return created["id"]
+
+
 async def waiting_conversations(site, count):
-    """Each is a running workflow, at a flow's first question."""
     ids, remaining = [], iter(range(count))
 
     async def client():
-        connection, body = Connection(site.api.url), {"agentId": "a", "flow": "count"}
+        connection = Connection(site.api.url)
         for _ in remaining:
-            created = await connection.json("POST", "/api/v1/conversations", body)
-            # On a crowded machine, the response does not wait for the first question.
-            while not created["answeredTurn"]:
-                await asyncio.sleep(1)
-                created = await connection.json("GET", f"/api/v1/conversations/{created['id']}")
-            assert created["flow"], created
-            ids.append(created["id"])
+            ids.append(await start_waiting(connection))
 
     await asyncio.gather(*(client() for _ in range(_CLIENTS)))
     return ids
@@ -141,7 +146,22 @@ async def chat_and_erase(talk):
 _VISITS = (chat_and_rate, stop_an_answer, finish_a_flow, hang_up_on_an_answer, chat_and_erase)
 
 
-async def soak_a_minute(site, ids, chance):
+async def answer_and_replace(site, connection, ids, followers, chance):
+    """Unless a new conversation took its place, they would all grow longer during the soak.
+
+    The worker's cache would grow with them, and that could not be told from a leak.
+    """
+    place = chance.randrange(len(ids))
+    await connection.ask("POST", f"/api/v1/conversations/{ids[place]}/messages", {"text": "12"})
+    ids[place] = await start_waiting(connection)
+    if place < len(followers):
+        follower = await follow(site, ids[place])
+        assert followers[place].cancel(), "A stream was dropped"
+        followers[place] = follower
+    return 2
+
+
+async def soak_a_minute(site, ids, followers, chance):
     """Waiting conversations answer at random, beside new visits, labelling and a dashboard.
 
     Returns how many turns were taken, and how many requests got a 503.
@@ -149,13 +169,12 @@ async def soak_a_minute(site, ids, chance):
     ends, turns, refused, visits = time.monotonic() + 60, [], [], cycle(_VISITS)
 
     async def visit(connection):
-        path = f"/api/v1/conversations/{chance.choice(ids)}/messages"
-        await connection.ask("POST", path, {"text": "12"})
+        taken = await answer_and_replace(site, connection, ids, followers, chance)
         talk = await Talk.with_turnkeeper(site)
         with closing(talk.connection):
             following = await follow(site, talk.id)
             try:
-                return 1 + await next(visits)(talk)
+                return taken + await next(visits)(talk)
             finally:
                 following.cancel()
 
@@ -222,7 +241,7 @@ async def measure(site, conversations, streams, minutes):
     subscription = {"url": receiver.url, "events": ["flow.completed", "conversation.closed"]}
     site.apply({"subscriptions/soak.yaml": json.dumps(subscription)})
     for minute in range(1, minutes + 1):
-        turns, refused = await soak_a_minute(site, ids, random.Random(minute))
+        turns, refused = await soak_a_minute(site, ids, followers, random.Random(minute))
         soak.append(report(f"Soak, minute {minute} ({turns:,} turns, {refused} refused)", site))
     free, followed = await beside_a_stuck_reader(site)
     others.append(report(f"A turn: {free:.0f} ms; with a stuck reader {followed:.0f} ms", site))
