@@ -55,8 +55,7 @@ class Temporal:
                 api_key=api_key.get_secret_value() if api_key else None,
                 tls=tls,
                 data_converter=data_converter(connections.payload_key.get_secret_value(), payloads),
-                # Encrypted payloads do not shrink. And gzip takes 380 KB for each call, which
-                # leaves holes in the heap that make a process grow for hours.
+                # Encrypted payloads do not shrink, and gzip allocates 380 KB for each call.
                 grpc_compression=GrpcCompression.NONE,
             )
         except (RuntimeError, ValueError) as error:
