@@ -121,6 +121,39 @@ def test_what_a_visitor_does_is_not_their_name(type):
     assert visit.slots == {"time": "19:00", "name": "Darby Malas"}
 
 
+@pytest.mark.parametrize(
+    ("text", "locale"),
+    [
+        ("A real person would know that", "en"),
+        ("A rep called me yesterday", "en"),
+        ("An agent already took my details", "en"),
+        ("El servicio al cliente fue pésimo", "es"),
+        ("Un conseiller m'a déjà appelé", "fr"),
+        ("Ein Mitarbeiter hat mich gestern angerufen", "de"),
+        ("Um atendente me ligou ontem", "pt"),
+    ],
+)
+def test_talk_about_staff_asks_for_nobody(text, locale):
+    assert booking(text, locale=locale).state.parked is None
+    assert booking("19:00", "Ana", "+14155550132", text, locale=locale).slots["note"] == text
+
+
+@pytest.mark.parametrize(
+    ("text", "locale"),
+    [
+        ("a human agent would be great", "en"),
+        ("Can I get a real person on this?", "en"),
+        ("Can I have a human instead", "en"),
+        ("Quiero un agente para mi factura", "es"),
+        ("Un conseiller tout de suite", "fr"),
+        ("Einen Mitarbeiter bitte", "de"),
+        ("Um atendente urgente", "pt"),
+    ],
+)
+def test_naming_staff_in_a_wish_asks_for_a_person(text, locale):
+    assert booking(text, locale=locale).state.parked.kind == "person"
+
+
 def test_a_flow_goes_on_if_no_person_comes():
     visit = booking("I want a human", extra="handoff_timeout: 10m\n")
     visit.said = []

@@ -199,9 +199,6 @@ acts:
     [ich] verstehe [(ich|das|die frage)] nicht, (was|wie) war [nochmal] die frage,
     (was|wie) (meinen sie|meinst du), wo waren wir, bin wieder da
   person: >-
-    [(ein|einen|eine)] [(echter|echten|echte)]
-    (mensch|menschen|mitarbeiter|mitarbeiterin|berater|agent),
-    [eine] echte person, kundenservice, kundendienst,
     mit [(einem|einer|dem)] [(echten|richtigen)]
     (menschen|mitarbeiter|mitarbeiterin|person|berater|jemandem|chef|support|vorgesetzten)
     (sprechen|reden|verbinden|chatten),
@@ -262,6 +259,13 @@ words:
   preposition: in, an, auf, zu, zum, zur, mit, bei, von, aus, per
   for: für
   and: und, sowie, plus, &, +
+  staff: >-
+    [(ein|einen|eine)] [(echter|echten|echte)]
+    (mensch|menschen|mitarbeiter|mitarbeiterin|berater|agent),
+    [eine] echte person, kundenservice, kundendienst
+  after_staff: >-
+    jetzt, sofort, hier, dringend, schnell, stattdessen, gesucht, benötigt,
+    wäre (gut|besser|toll|schön|hilfreich), [und] (kein|keinen) (bot|roboter)
   around_acts: >-
     ich, wir, sie, du, mir, mich, das, es, die, diese, ein, eine, einen, nur, jetzt, erstmal, erst,
     noch, hier, alles, kann, können, kannst, könnten, möchte, will, würde, gern, gerne, brauche,

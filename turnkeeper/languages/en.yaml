@@ -216,11 +216,9 @@ acts:
     did not (catch|get|understand) (that|it|the question), do not understand [the question], rephrase,
     what do you mean, i am back
   person: >-
-    [(a|an)] [(real|live|actual)] (human|agent|operator|representative|rep|human being|human agent),
-    [(a|an)] (real|live|actual) person, customer (service|support|care),
     (talk|speak|chat) (to|with) [(a|an|the|your)] [(real|live|actual)] (person|human|agent|someone|somebody|operator|representative|manager|supervisor|staff|support|employee),
     (get|give|connect|transfer|put) me [through] [(to|with)] [(a|an|your)] [(real|live)] (person|human|agent|someone|somebody|operator|representative|manager|supervisor|support),
-    (want|need) a person
+    (want|need) a person, (can|could|may) i have a [(real|live)] human
   resume: continue, go on, carry on, keep going, resume, [i am] ready
 
 # Sentences that the embedding model compares a reply with, when no phrase above fits it.
@@ -373,6 +371,15 @@ words:
     in, at, to, from, with, near, through, via, into, around, towards, inside
   for: for
   and: and, &, plus, +
+  # These ask for a person, unless the clause says something about them, as "An agent called me" does.
+  staff: >-
+    [(a|an)] [(real|live|actual)] (human|agent|operator|representative|rep|human being|human agent),
+    [(a|an)] (real|live|actual) person, customer (service|support|care)
+  # What may follow them in a request.
+  after_staff: >-
+    [right] (now|away), here, asap, immediately, urgently, quick, quickly, instead, needed, wanted,
+    required, help [me], would (help|be (great|good|nice|better|best|helpful|easier)),
+    [and] not a (bot|robot|machine)
   # What may stand around an act without changing it.
   around_acts: >-
     i, we, you, me, us, it, this, that, one, to, a, an, the, just, now, for now, right now, here, all,

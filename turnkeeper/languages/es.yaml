@@ -170,9 +170,7 @@ acts:
     no [(te|lo)] (entiendo|entendí|he entendido) [la pregunta], cuál (era|fue|es) la pregunta,
     qué (dijiste|has dicho|preguntaste|quieres decir), ya volví, dónde (estábamos|íbamos)
   person: >-
-    [(un|una)] (agente|humano|operador|operadora|asesor|asesora|representante|ser humano|agente
-    humano),
-    [una] persona (real|de verdad), (atención|servicio) al cliente, (quiero|necesito) una persona,
+    (quiero|necesito) una persona,
     (hablar|chatear|pásame|páseme|ponme|comunícame|comunicarme) con [(un|una|el|la)]
     (persona|humano|agente|alguien|operador|asesor|representante|gerente|encargado|supervisor|soporte|ser
     humano) [(real|de verdad|humano)]
@@ -241,6 +239,13 @@ words:
   for: para, por, durante
   and: y, e, &, +
   # Not "no", which also makes "no quiero cancelar".
+  staff: >-
+    [(un|una)] (agente|humano|operador|operadora|asesor|asesora|representante|ser humano|agente
+    humano),
+    [una] persona (real|de verdad), (atención|servicio) al cliente
+  after_staff: >-
+    ya, ahora [mismo], aquí, urgente, rápido, de inmediato, mejor, sería (mejor|genial|ideal),
+    [y] no un (bot|robot)
   around_acts: >-
     yo, me, te, lo, eso, esto, esta, este, ese, esa, un, una, el, la, a, solo, ahora, por ahora, ya,
     aquí, todo, puedo, puedes, puede, podemos, podrías, quiero, quisiera, gustaría, necesito, vamos,

@@ -171,8 +171,6 @@ acts:
     je [ne] comprends pas [la question], c'est-à-dire, (quelle était|c'était quoi) la question,
     vous disiez, où en étions-nous, me revoilà, reformuler
   person: >-
-    [(un|une)] (humain|conseiller|conseillère|agent|opérateur|opératrice|être humain),
-    [une] (vraie personne|personne réelle), service (client|clients|clientèle),
     (parler|discuter) (à|avec|au) [(un|une|le|la)] [(vrai|vraie)]
     (humain|conseiller|conseillère|agent|opérateur|personne|quelqu'un|responsable|support|être
     humain),
@@ -236,6 +234,12 @@ words:
   preposition: à, au, aux, en, dans, de, d, du, avec, par, sur, chez, près de, vers, via
   for: pour, pendant
   and: et, &, +
+  staff: >-
+    [(un|une)] (humain|conseiller|conseillère|agent|opérateur|opératrice|être humain),
+    [une] (vraie personne|personne réelle), service (client|clients|clientèle)
+  after_staff: >-
+    maintenant, tout de suite, ici, vite, urgent, immédiatement, plutôt, serait (mieux|bien|parfait),
+    [et] pas un (bot|robot)
   around_acts: >-
     je, j, nous, on, vous, tu, me, moi, ça, cela, ce, cette, le, la, un, une, à, de, juste,
     maintenant, pour l'instant, là, ici, tout, peux, peut, puis, pouvez, pourriez, veux, voudrais,

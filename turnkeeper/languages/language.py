@@ -66,6 +66,8 @@ WordKind = Literal[
     "no",
     "minding",
     "confirmation",
+    "staff",
+    "after_staff",
     # Numbers.
     "one",
     "zero",

@@ -191,8 +191,6 @@ acts:
     voltei, onde (estávamos|paramos), qual (era|foi|é) [mesmo] a pergunta,
     o que [você] (disse|perguntou|quer dizer), (fala|diz|diga) de novo
   person: >-
-    [(um|uma)] (atendente|humano|operador|operadora|agente|ser humano|atendente humano),
-    atendimento humano, [uma] pessoa (de verdade|real), atendimento ao cliente,
     (quero|preciso de) uma pessoa,
     (falar|conversar) com [(um|uma|o|a)]
     (atendente|humano|pessoa|alguém|operador|agente|gerente|supervisor|suporte|responsável|vendedor|funcionário|ser
@@ -268,6 +266,12 @@ words:
   for: para, por, durante
   and: e, e mais, &, +
   # Not "não", which also makes "não cancela".
+  staff: >-
+    [(um|uma)] (atendente|humano|operador|operadora|agente|ser humano|atendente humano),
+    atendimento humano, [uma] pessoa (de verdade|real), atendimento ao cliente
+  after_staff: >-
+    agora [mesmo], já, aqui, aí, urgente, rápido, imediatamente, seria (melhor|bom|ótimo),
+    [e] não um (bot|robô)
   around_acts: >-
     eu, nós, você, me, isso, isto, disso, essa, esta, esse, este, um, uma, o, a, de, só, agora,
     por enquanto, aqui, aí, tudo, pode, posso, podemos, poderia, quero, queria, gostaria, preciso,

@@ -57,7 +57,8 @@ def opening_among(reply: Reply, acts: Collection[Command]) -> Act | None:
         clause = reply.clauses[phrase.start]
         opens = all(i in around or reply.is_sign(i) for i in range(clause.start, phrase.start))
         is_word = phrase.end - phrase.start == 1
-        is_alone = all(i in around or reply.is_sign(i) for i in range(phrase.end, clause.stop))
+        after = around | reply.covered_by("after_staff") if command == "person" else around
+        is_alone = all(i in after or reply.is_sign(i) for i in range(phrase.end, clause.stop))
         is_other = reply.is_foreign or any(
             reply.is_a(i, "unsure", "yes") for i in (phrase.start, phrase.end - 1)
         )
@@ -78,7 +79,19 @@ def is_cancellation(entry: Message, locale: str | None) -> bool:
 
 
 def _phrases(reply: Reply, acts: Collection[Command]) -> Iterator[tuple[Command, Phrase]]:
-    return ((act, phrase) for act in acts for phrase in reply.anywhere(f"act:{act}"))
+    said = ((act, phrase) for act in acts for phrase in reply.anywhere(f"act:{act}"))
+    return ((act, phrase) for act, phrase in said if not _only_mentions_staff(reply, phrase))
+
+
+def _only_mentions_staff(reply: Reply, phrase: Phrase) -> bool:
+    """ "An agent called me" asks for nobody. "An agent, please" and "I need an agent for…" do."""
+    if "staff" not in phrase.kinds:
+        return False
+    clause = reply.clauses[phrase.start]
+    if any(clause.start <= wish.start < phrase.start for wish in reply.anywhere("request")):
+        return False
+    fitting = reply.covered_by("staff", "after_staff", "courtesy")
+    return not all(i in fitting or reply.is_sign(i) for i in range(phrase.end, clause.stop))
 
 
 def covering(reply: Reply, acts: Collection[Command], target: Target | None) -> Command | None:

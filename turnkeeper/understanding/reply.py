@@ -42,6 +42,8 @@ _OVERLAID = frozenset(
         "until",
         "duty",
         "around_changes",
+        "staff",
+        "after_staff",
     }
 )
 # Likewise their longer phrases, such as "for me".

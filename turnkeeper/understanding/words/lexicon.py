@@ -184,6 +184,7 @@ class Lexicon:
         lists = [
             *language.words.items(),
             *((f"act:{act}", listed) for act, listed in language.acts.items()),
+            ("act:person", language.words.get("staff", "")),
             *((TERM, one) for name, rows in tables if name not in _HINTS for one in rows.values()),
             *(("period", one) for one in language.tables.get("periods", {}).values()),
             (TERM, ",".join(self._calendar_words)),
