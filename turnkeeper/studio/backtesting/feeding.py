@@ -69,10 +69,13 @@ def _reread(player: Player, past_input: PastInput, recorded: Answered) -> Answer
     if old == new:
         return recorded
     situation = scenes.situation_of(state, entry.at, past.conversation.locale)
-    was, now = (
-        interpret(*scenes.current_scene(*side, entry.content, situation)).answered for side in sides
+    readings = (
+        interpret(*scenes.current_scene(*side, entry.content, situation)).answered
+        for side in reversed(sides)
     )
-    return recorded if player.naming.reply(was) == now else now
+    # Reading is most of a backtest's time, so the old version reads only if the draft disagrees.
+    now = next(readings)
+    return recorded if now == recorded or now == player.naming.reply(next(readings)) else now
 
 
 def _reread_opening(player: Player, past_input: PastInput, recorded: Started) -> Started:
@@ -86,13 +89,13 @@ def _reread_opening(player: Player, past_input: PastInput, recorded: Started) ->
     ):
         return recorded
     situation = scenes.situation_of(player.state, entry.at, past.conversation.locale)
-    was, now = (
+    readings = (
         interpret(*scenes.opening_scene(flow, entry.content, situation)).answered
-        for flow in (old, new)
+        for flow in (new, old)
     )
-    if player.naming.reply(was) == now:
-        return recorded
-    return recorded.but(values=now.values, guesses=now.other_guesses)
+    now = next(readings)
+    reread = recorded.but(values=now.values, guesses=now.other_guesses)
+    return recorded if reread == recorded or now == player.naming.reply(next(readings)) else reread
 
 
 def from_anywhere(
