@@ -60,6 +60,7 @@ def _unanswered(waiting: _Waiting[_Request]) -> _Waiting[_Request]:
 
 
 def _is_cluster(valkey: object) -> bool:
+    """Slow, since `RedisCluster` inherits from a protocol."""
     return isinstance(valkey, RedisCluster)
 
 
@@ -73,11 +74,12 @@ class SharedScript:
 
     def __init__(self, valkey: Redis, source: str) -> None:
         self._valkey = valkey
+        self._is_cluster = _is_cluster(valkey)
         self._alone = Script(valkey, source)
         self._group: _Group[_Run] | None = None
 
     async def __call__(self, keys: Sequence[str], arguments: Sequence[str | int]) -> Any:
-        if _is_cluster(self._valkey):
+        if self._is_cluster:
             return await self._alone(keys, arguments)
         if not (self._group and self._group.has_room):
             self._group = _Group(self._serve)
@@ -108,12 +110,13 @@ class SharedReads:
 
     def __init__(self, valkey: Redis, count: int) -> None:
         self._valkey: Any = valkey
+        self._is_cluster = _is_cluster(valkey)
         self._count = count
         self._forming: dict[float, tuple[_Group[_Read], set[str]]] = {}
 
     async def __call__(self, key: str, after: str, seconds: float) -> list[Any]:
         """The entries after that id, as soon as there are any. Empty once the time is up."""
-        if _is_cluster(self._valkey):
+        if self._is_cluster:
             return (await self._read({key: after}, seconds)).get(key, [])
         group, keys = self._forming.get(seconds, (None, set()))
         # One XREAD cannot follow a stream from two places.
