@@ -17,12 +17,14 @@ ORDINAL = "º"
 _TOKEN = regex.compile(
     r"\p{Nd}+(?:[.,:]\p{Nd}+)*(?:\.(?=[ºª]))?|\p{L}[\p{L}\p{M}]*(?:['\u2019]\p{L}[\p{L}\p{M}]*)*|\X"
 )
+_BETWEEN_APOSTROPHES = regex.compile(r"[^'\u2019]+")
 _CHUNK = regex.compile(r"[^\s<>]+|[<>\n]")
 # Quotes, brackets and punctuation around an address, and a label glued to it, are no part of it.
 _WRAPPED = regex.compile(
     r"""[\p{Pi}\p{Pf}\p{Ps}"'`*„]*(?:\p{L}+:(?!//))?(?P<core>.+?)"""
     r"""[\p{Pi}\p{Pf}\p{Pe}\p{So}\ufe0f"'`*.,;:!?…]*"""
 )
+_MAILBOX = regex.compile(r"\w@\w*\p{L}|\w@\d+\.\p{L}")
 _HOST = regex.compile(r"(?P<host>[\w-]+(?:\.[\w-]+)+)(?::\d{1,5})?(?:[/?#]\S*)?")
 # Invisible marks, skin tones, and the frame of a keycap.
 _DECORATION = regex.compile(r"[\p{Mn}\p{Me}\p{Cf}\U0001f3fb-\U0001f3ff]")
@@ -85,6 +87,10 @@ def address_in(text: str, start: int, end: int) -> tuple[int, int]:
 def split(text: str, spellings: Mapping[str, str]) -> list[Token]:
     tokens: list[Token] = []
     for chunk in _CHUNK.finditer(text):
+        # Most are plain words, and the patterns below cost many times as much.
+        if chunk[0].isascii() and chunk[0].isalpha() and (word := fold(chunk[0])) not in spellings:
+            tokens.append(Token(word, *chunk.span(), word))
+            continue
         start, end = address_in(text, *chunk.span())
         if _is_address(text[start:end]):
             tokens += (Token(WEB, start, end, WEB), *_split(text, end, chunk.end(), spellings))
@@ -98,7 +104,7 @@ def split(text: str, spellings: Mapping[str, str]) -> list[Token]:
 
 
 def _is_address(text: str) -> bool:
-    if "://" in text or regex.search(r"\w@\w*\p{L}|\w@\d+\.\p{L}", text):
+    if "://" in text or _MAILBOX.search(text):
         return True
     return bool((named := _HOST.fullmatch(text)) and has_public_suffix(named["host"]))
 
@@ -114,7 +120,7 @@ def _split(text: str, start: int, end: int, spellings: Mapping[str, str]) -> Ite
         elif spelt := spellings.get(word):
             yield from (Token(fold(part), first, last, part) for part in spelt.split())
         elif typed[0].isalpha():
-            for part in regex.finditer(r"[^'\u2019]+", typed):
+            for part in _BETWEEN_APOSTROPHES.finditer(typed):
                 place = first + part.start(), first + part.end()
                 yield Token(fold(part[0]), *place, unicodedata.normalize("NFC", part[0].lower()))
         elif "/" in word:
