@@ -1,6 +1,8 @@
 """A Tika server on loopback. It parses with the native build, and answers as version 3 does."""
 
 import json
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 from iscc_tika import Extractor, OfficeParserConfig, TesseractOcrConfig
 
@@ -12,6 +14,12 @@ class TikaServer(LoopbackServer):
         """With a `status`, it answers that to everything."""
         super().__init__(_Handler, "127.0.0.1")
         self.status, self.parsed = status, 0
+        # The native build's streams break at random on any thread but the first that used it.
+        self.parser = ProcessPoolExecutor(1, get_context("spawn"))
+
+    def server_close(self):
+        super().server_close()
+        self.parser.shutdown()
 
 
 class _Handler(QuietHandler):
@@ -28,7 +36,8 @@ class _Handler(QuietHandler):
             self._answer(500)
         else:
             self.server.parsed += 1
-            self._answer(200, [_parsed(content, self.path != "/rmeta/text", int(limit))])
+            job = self.server.parser.submit(_parse, content, self.path != "/rmeta/text", int(limit))
+            self._answer(200, [job.result()])
 
     def _answer(self, status, parts=None):
         body = json.dumps(parts).encode() if parts else b""
@@ -38,7 +47,7 @@ class _Handler(QuietHandler):
         self.wfile.write(body)
 
 
-def _parsed(content, as_xml, limit):
+def _parse(content, as_xml, limit):
     """A failure is reported in the metadata, with status 200."""
     office = OfficeParserConfig().set_include_headers_and_footers(True)
     extractor = Extractor().set_xml_output(as_xml).set_office_config(office)

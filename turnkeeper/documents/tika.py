@@ -75,7 +75,8 @@ def _natively(content: bytes, most: int) -> _Answer:
         locked = re.search("encrypt|password", str(error), re.I)
         raise NotReadError(LOCKED if locked else UNREADABLE) from None
     is_cut = len(xml) >= most and not xml.rstrip().endswith("</html>")
-    # Its strings garble characters beyond U+FFFF. Its streams do not, but they report no faults.
+    # Its strings garble characters beyond U+FFFF. Its streams do not, but they report no faults,
+    # and break at random on any thread but the first that used it.
     if "\ufffd" in xml:
         with suppress(TypeError, OSError):
             xml = _read(extractor.extract_bytes(bytearray(content))[0], len(xml.encode()) + 10_000)
