@@ -10,7 +10,10 @@ from turnkeeper.access.roles import signature
 from turnkeeper.base.records import Record
 from turnkeeper.base.staff import ADMIN_KEY
 from turnkeeper.infra.mongo.driver import Database
-from turnkeeper.infra.mongo.records import find, find_all
+from turnkeeper.infra.mongo.records import find
+
+# Ids alone will not do: within a second, those of two processes are in no order.
+_NEWEST_FIRST = [("at", -1), ("_id", -1)]
 
 
 class Operator(NamedTuple):
@@ -55,6 +58,7 @@ class OperatorLog:
 
     async def create_indexes(self) -> None:
         await self._log.create_index("conversation")
+        await self._log.create_index(_NEWEST_FIRST)
         await self._log.create_index(
             ["conversation", "once"],
             unique=True,
@@ -95,6 +99,6 @@ class OperatorLog:
         return await find(self._log, LogEntry, query) if once else None
 
     async def newest(self, conversation: str | None, limit: int, offset: int = 0) -> list[LogEntry]:
-        return await find_all(
-            self._log, LogEntry, {"conversation": conversation}, "-_id", limit, offset
-        )
+        query = {} if conversation is None else {"conversation": conversation}
+        found = self._log.find(query, sort=_NEWEST_FIRST, skip=offset, limit=limit)
+        return [LogEntry.model_validate(stored) async for stored in found]
